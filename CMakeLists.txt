@@ -1,0 +1,50 @@
+cmake_minimum_required(VERSION 3.25)
+project(gcnspv VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Recompiles PS4 shaders to SPIR-V and runs them on Vulkan")
+
+option(GCNSPV_BUILD_TESTS "Build the test suites" ${PROJECT_IS_TOP_LEVEL})
+option(GCNSPV_WERROR "Treat compiler warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+find_package(fmt REQUIRED)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+find_package(SPIRV-Headers REQUIRED)
+find_package(tl-expected REQUIRED)
+
+add_library(gcnspv_options INTERFACE)
+target_include_directories(gcnspv_options INTERFACE ${PROJECT_SOURCE_DIR})
+if(NOT MSVC)
+  # Designated initialisers leave members at their defaults on purpose, and the interpreter's
+  # arithmetic must round where it says so.
+  target_compile_options(gcnspv_options INTERFACE
+    -Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off
+    $<$<BOOL:${GCNSPV_WERROR}>:-Werror>)
+endif()
+
+# A static library of the sources that match GLOBS. It can call only into what it USES.
+function(gcnspv_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "GLOBS;USES")
+  file(GLOB sources CONFIGURE_DEPENDS ${arg_GLOBS})
+  add_library(${name} STATIC ${sources})
+  target_link_libraries(${name} PUBLIC gcnspv_options ${arg_USES})
+endfunction()
+
+add_subdirectory(ir)
+add_subdirectory(gcn)
+add_subdirectory(spv)
+add_subdirectory(transform)
+add_subdirectory(emulator-hooks)
+add_subdirectory(cli)
+
+if(GCNSPV_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

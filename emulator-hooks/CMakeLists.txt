@@ -1,0 +1,1 @@
+gcnspv_library(gcnspv_core GLOBS *.cpp USES gcnspv_gcn gcnspv_spv gcnspv_transform)

@@ -1,0 +1,1 @@
+#include "gcn/decoder.hpp"

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "gcn/instruction.hpp"
+#include "ir/error.hpp"
+
+#include <span>
+
+namespace gcnspv::gcn {
+
+/// Decodes the instruction at the front of `words`. An unknown opcode, a reserved operand, a range
+/// that runs off the register file or a missing second word is an error that names the words.
+Result<Instruction> decode(std::span<const u32> words);
+
+} // namespace gcnspv::gcn

@@ -1,0 +1,115 @@
+#pragma once
+
+#include "gcn/opcodes.hpp"
+
+#include <array>
+
+namespace gcnspv::gcn {
+
+/// A register or constant, in the hardware's 9-bit source numbering. A range of registers is named
+/// by its first.
+struct Operand {
+  static constexpr u16 sgprCount = 104;
+  static constexpr u16 flatScratch = 104;
+  static constexpr u16 vcc = 106;
+  static constexpr u16 m0 = 124;
+  static constexpr u16 exec = 126;
+  static constexpr u16 zero = 128;       ///< Then 1 to 64, then -1 to -16.
+  static constexpr u16 firstFloat = 240; ///< 0.5, -0.5, 1, -1, 2, -2, 4, -4.
+  static constexpr u16 vccz = 251;
+  static constexpr u16 execz = 252;
+  static constexpr u16 scc = 253;
+  static constexpr u16 ldsDirect = 254;
+  static constexpr u16 literal = 255;
+  static constexpr u16 firstVgpr = 256;
+  static constexpr u16 absent = 0xffff;
+
+  u16 code = absent;
+
+  bool exists() const { return code != absent; }
+  bool isScalarRegister() const { return code < zero; }
+  bool isVgpr() const { return code >= firstVgpr && exists(); }
+  bool isInlineInteger() const { return code >= zero && code <= 208; }
+  bool isInlineFloat() const { return code >= firstFloat && code < firstFloat + 8; }
+
+  u32 vgpr() const { return code - firstVgpr; }
+  i32 inlineInteger() const { return code <= 192 ? code - zero : 192 - code; }
+  float inlineFloat() const {
+    constexpr float values[] = {0.5F, -0.5F, 1, -1, 2, -2, 4, -4};
+    return values[code - firstFloat];
+  }
+
+  /// The register `count` further on.
+  Operand operator+(u32 count) const { return {static_cast<u16>(code + count)}; }
+  bool operator==(const Operand&) const = default;
+};
+
+/// One decoded instruction. Implicit operands are spelt out, so that an opcode reads the same in
+/// each of its encodings.
+///
+///   encoding  dst    sdst   src[0]   src[1]  src[2]  src[3]
+///   SOP*      SDST          SSRC0    SSRC1                   SOPK: src[0] is SDST too
+///   SMRD      SDST          SBASE    SGPR offset, or absent with `offset` in dwords
+///   VOP*      VDST   mask   SRC0     SRC1    SRC2
+///   VINTRP    VDST          VSRC                             v_interp_mov: `immediate` instead
+///   DS        VDST          ADDR     DATA0   DATA1
+///   M*BUF     VDATA         VADDR    SRSRC   SOFFSET         VDATA is `dst` for stores too
+///   MIMG      VDATA         VADDR    SRSRC   SSAMP
+///   FLAT      VDST          ADDR     DATA
+///   EXP                     VSRC0    VSRC1   VSRC2   VSRC3
+///
+/// A compare's result and a carry out are `sdst`; a carry in and v_cndmask's mask are src[2];
+/// v_mac has its destination as src[2]; v_madmk and v_madak are src[0] * src[1] + src[2], with the
+/// literal in its place. v_readlane and v_readfirstlane have their SGPR as `dst`.
+struct Instruction {
+  Opcode opcode{};
+  Encoding encoding{}; ///< Vop3 for a promoted VOP1, VOP2 or VOPC opcode.
+  u8 size = 4;         ///< In bytes.
+  Operand dst;
+  Operand sdst;
+  std::array<Operand, 4> src;
+  u32 literal = 0;
+  u32 offset = 0;    ///< SMRD, M*BUF; DS, with OFFSET0 in the low byte and OFFSET1 above it.
+  u16 immediate = 0; ///< SOPK, SOPP; v_interp_mov's parameter.
+
+  // VOP3. `abs` and `neg` have a bit for each source.
+  u8 abs = 0;
+  u8 neg = 0;
+  u8 omod = 0;
+  bool clamp = false;
+
+  // VINTRP
+  u8 attribute = 0;
+  u8 channel = 0;
+
+  // MTBUF
+  u8 dataFormat = 0;
+  u8 numberFormat = 0;
+
+  // EXP's TGT; its EN or MIMG's DMASK
+  u8 target = 0;
+  u8 channelMask = 0;
+
+  bool offen : 1 = false;
+  bool idxen : 1 = false;
+  bool addr64 : 1 = false;
+  bool glc : 1 = false;
+  bool slc : 1 = false;
+  bool tfe : 1 = false;
+  bool lds : 1 = false;
+  bool gds : 1 = false;
+  bool unorm : 1 = false;
+  bool da : 1 = false;
+  bool r128 : 1 = false;
+  bool lwe : 1 = false;
+  bool compressed : 1 = false;
+  bool done : 1 = false;
+  bool validMask : 1 = false;
+
+  const OpcodeInfo& info() const { return infoOf(opcode); }
+
+  /// Where a SOPP or SOPK branch at `address` goes.
+  u64 branchTarget(u64 address) const { return address + 4 + 4 * signExtend(immediate, 16); }
+};
+
+} // namespace gcnspv::gcn

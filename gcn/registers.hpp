@@ -1,0 +1,91 @@
+#pragma once
+
+#include "ir/integers.hpp"
+
+#include <array>
+
+namespace gcnspv::gcn {
+
+enum class Stage : u8 { Compute, Vertex, Pixel };
+
+inline constexpr u32 waveSize = 64;
+inline constexpr u32 userDataCount = 16;
+
+/// The registers that every stage has one of.
+struct ProgramRegisters {
+  u32 pgmLo = 0;
+  u32 pgmHi = 0;
+  u32 rsrc1 = 0;
+  u32 rsrc2 = 0;
+  std::array<u32, userDataCount> userData{};
+
+  u64 codeAddress() const { return u64{pgmHi & 0xff} << 40 | u64{pgmLo} << 8; }
+};
+
+/// The raw values of the Sea Islands registers that bear on a shader.
+struct Registers {
+  std::array<ProgramRegisters, 3> programs{}; ///< By Stage.
+
+  std::array<u32, 3> computeNumThread{};
+  u32 computeTmpringSize = 0;
+
+  std::array<u32, 2> vgtInstanceStepRate{};
+  u32 spiVsOutConfig = 0;
+  u32 spiShaderPosFormat = 0;
+  u32 paClVsOutCntl = 0;
+  u32 paClClipCntl = 0;
+  u32 paSuPointSize = 0;
+  u32 paSuPointMinmax = 0;
+
+  std::array<u32, 32> spiPsInputCntl{};
+  u32 spiPsInputEna = 0;
+  u32 spiPsInputAddr = 0;
+  u32 spiPsInControl = 0;
+  u32 spiInterpControl0 = 0;
+  u32 spiBarycCntl = 0;
+  u32 spiShaderZFormat = 0;
+  u32 spiShaderColFormat = 0;
+  u32 cbShaderMask = 0;
+  u32 cbTargetMask = 0;
+  u32 dbShaderControl = 0;
+
+  ProgramRegisters& program(Stage stage) { return programs[static_cast<u8>(stage)]; }
+  const ProgramRegisters& program(Stage stage) const { return programs[static_cast<u8>(stage)]; }
+};
+
+namespace rsrc1 {
+inline constexpr BitField vgprs{0, 6}; ///< In fours, less one.
+inline constexpr BitField floatMode{12, 8};
+inline constexpr BitField dx10Clamp{21, 1};
+inline constexpr BitField ieeeMode{23, 1};
+} // namespace rsrc1
+
+namespace rsrc2 {
+inline constexpr BitField scratchEnable{0, 1};
+inline constexpr BitField userSgprs{1, 5};
+inline constexpr BitField computeGroupIdEnable{7, 3};
+inline constexpr BitField computeGroupSizeEnable{10, 1};
+inline constexpr BitField computeThreadIdComponents{11, 2}; ///< Less one.
+inline constexpr BitField computeLdsSize{15, 9};
+inline constexpr BitField vertexOffChipLdsEnable{7, 1};
+inline constexpr BitField vertexStreamOutEnable{8, 5};
+inline constexpr BitField pixelWaveCountEnable{7, 1};
+inline constexpr BitField pixelExtraLdsSize{8, 8};
+inline constexpr u32 ldsGranuleBytes = 512;
+} // namespace rsrc2
+
+inline constexpr BitField numThreadFull{0, 16};
+
+namespace tmpring {
+inline constexpr BitField waves{0, 12};
+inline constexpr BitField waveKibibytes{12, 13};
+} // namespace tmpring
+
+namespace ps_input_cntl {
+inline constexpr BitField parameter{0, 5};
+inline constexpr BitField useDefault{5, 1};
+inline constexpr BitField defaultValue{8, 2}; ///< 0000, 0001, 1110 or 1111.
+inline constexpr BitField flatShade{10, 1};
+} // namespace ps_input_cntl
+
+} // namespace gcnspv::gcn

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "gcn/guest_memory.hpp"
+#include "gcn/registers.hpp"
+
+namespace gcnspv::gcn {
+
+/// Where a vertex shader expects its missing fetch shader to leave one input.
+struct VertexInput {
+  u8 semantic = 0;
+  u8 firstVgpr = 0;
+  u8 components = 0;
+};
+
+/// One stage's program and the state that it runs in. It owns nothing.
+struct Shader {
+  Stage stage;
+  const Registers& registers;
+  const GuestMemory& memory;
+
+  /// False for a shader file, which has code and some registers but neither user data nor
+  /// descriptors. Its call to the fetch shader then loads `vertexInputs` from vertex attributes.
+  bool hasUserData = true;
+  std::span<const VertexInput> vertexInputs;
+
+  const ProgramRegisters& program() const { return registers.program(stage); }
+};
+
+} // namespace gcnspv::gcn

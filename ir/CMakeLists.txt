@@ -1,0 +1,13 @@
+get_target_property(spirv_include SPIRV-Headers::SPIRV-Headers INTERFACE_INCLUDE_DIRECTORIES)
+set(GCNSPV_GRAMMAR_DIR ${spirv_include}/spirv/unified1 CACHE INTERNAL "")
+
+set(generated ${PROJECT_BINARY_DIR}/generated)
+add_custom_command(
+  OUTPUT ${generated}/ir/spirv_ops.inc
+  COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/generate_ops.py
+          ${GCNSPV_GRAMMAR_DIR} ${generated}/ir/spirv_ops.inc
+  DEPENDS generate_ops.py)
+
+gcnspv_library(gcnspv_ir GLOBS *.cpp USES fmt::fmt tl::expected SPIRV-Headers::SPIRV-Headers)
+target_sources(gcnspv_ir PRIVATE ${generated}/ir/spirv_ops.inc)
+target_include_directories(gcnspv_ir PUBLIC ${generated})

@@ -1,0 +1,71 @@
+// The operations that the IR adds to SPIR-V's. All but Text are lowered before a module is written.
+// A `mask` is a u64 with a bit for each of the wave's lanes. A `guard` is a per-lane bool: the
+// operation has no effect where it is false. Operands in [brackets] are literals.
+// clang-format off
+
+// [words...]: a string, which the writer splices into the instruction that names it.
+GCNSPV_OP(Text,              0, Guest)
+
+// low, high -> a 64-bit value; and back
+GCNSPV_OP(Pack64,            0, Guest | Result | Pure)
+GCNSPV_OP(Low32,             0, Guest | Result | Pure)
+GCNSPV_OP(High32,            0, Guest | Result | Pure)
+
+// -> the mask of the lanes that hold a thread
+GCNSPV_OP(LaunchMask,        0, Guest | Result | Pure)
+// bool -> the mask of the lanes where it holds, whatever EXEC is
+GCNSPV_OP(Ballot,            0, Guest | Result | Pure)
+// mask -> the mask of the quads that have a lane in it
+GCNSPV_OP(WholeQuads,        0, Guest | Result | Pure)
+// mask -> each lane's own bit
+GCNSPV_OP(LaneBit,           0, Guest | Result | Pure | PerLane)
+// mask -> whether it has a bit set
+GCNSPV_OP(AnyBit,            0, Guest | Result | Pure)
+// -> 0 to 63
+GCNSPV_OP(LaneId,            0, Guest | Result | Pure | PerLane)
+// value, scalar lane -> scalar
+GCNSPV_OP(ReadLane,          0, Guest | Result | Pure)
+// value, mask -> scalar from the mask's lowest lane, or from lane 0
+GCNSPV_OP(ReadFirstLane,     0, Guest | Result | Pure)
+// value, scalar, scalar lane -> the value with that lane replaced
+GCNSPV_OP(WriteLane,         0, Guest | Result | Pure | PerLane)
+// value, [ds_swizzle_b32 pattern] -> the value of the lane that the pattern picks
+GCNSPV_OP(Swizzle,           0, Guest | Result | Pure | PerLane)
+
+// [index] -> a user SGPR
+GCNSPV_OP(UserData,          0, Guest | Result | Pure)
+// [index of the piece of code] -> the address that it was loaded at
+GCNSPV_OP(CodeAddress,       0, Guest | Result | Pure)
+// [node] -> a value that the resource plan computes at each draw
+GCNSPV_OP(PlanValue,         0, Guest | Result | Pure)
+// [gcn::SystemValue], [component] -> what the hardware put in an SGPR; in a VGPR
+GCNSPV_OP(WaveInput,         0, Guest | Result | Pure)
+GCNSPV_OP(LaneInput,         0, Guest | Result | Pure | PerLane)
+// [location], [component]
+GCNSPV_OP(VertexAttribute,   0, Guest | Result | Pure | PerLane)
+
+// words... -> a V#, T# or S#
+GCNSPV_OP(Descriptor,        0, Guest | Result | Pure)
+// The operands of the memory operations are in gcn/guest_operations.hpp.
+GCNSPV_OP(ScalarLoad,        0, Guest | Result)
+GCNSPV_OP(ScalarBufferLoad,  0, Guest | Result)
+GCNSPV_OP(BufferLoad,        0, Guest | Result | PerLane)
+GCNSPV_OP(BufferStore,       0, Guest | Effect | PerLane)
+GCNSPV_OP(BufferAtomic,      0, Guest | Result | Effect | PerLane)
+GCNSPV_OP(SharedLoad,        0, Guest | Result | PerLane)
+GCNSPV_OP(SharedStore,       0, Guest | Effect | PerLane)
+GCNSPV_OP(SharedAtomic,      0, Guest | Result | Effect | PerLane)
+GCNSPV_OP(TextureRead,       0, Guest | Result | PerLane)
+GCNSPV_OP(TextureWrite,      0, Guest | Result | Effect | PerLane)
+GCNSPV_OP(WorkgroupBarrier,  0, Guest | Effect | Convergent)
+
+// [attribute], [channel], [barycentric pair] -> the interpolated value
+GCNSPV_OP(Interpolate,       0, Guest | Result | Pure | PerLane)
+// [attribute], [channel], [0: P10, 1: P20, 2: P0]
+GCNSPV_OP(AttributeTerm,     0, Guest | Result | Pure | PerLane)
+// f32, f32 -> both as f16, rounded toward zero
+GCNSPV_OP(PackHalfTruncated, 0, Guest | Result | Pure)
+// guard, [gcn::ExportControl], four values
+GCNSPV_OP(Export,            0, Guest | Effect | PerLane)
+// guard: the pixels where it is false are killed. It ends a pixel shader.
+GCNSPV_OP(KeepPixels,        0, Guest | Effect | PerLane)

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "ir/integers.hpp"
+
+#include <string_view>
+
+namespace gcnspv::ir {
+
+/// SPIR-V's operations, then GLSL.std.450's (GlslFAbs ...), then the guest's; numbered densely.
+enum class Op : u16 {
+#define GCNSPV_OP(name, opcode, traits) name,
+#include "ir/spirv_ops.inc"
+
+#include "ir/guest_ops.inc"
+#undef GCNSPV_OP
+  Count
+};
+
+namespace trait {
+enum : u16 {
+  Result = 1 << 0,     ///< Defines a value.
+  Pure = 1 << 1,       ///< The result depends on the operands alone.
+  Effect = 1 << 2,     ///< Must run even if its result is unused.
+  Convergent = 1 << 3, ///< Depends on which invocations run it together: never cloned.
+  Glsl = 1 << 4,       ///< Written as an OpExtInst.
+  Guest = 1 << 5,      ///< Has no SPIR-V form.
+  PerLane = 1 << 6,    ///< Differs between lanes even if its operands do not.
+};
+} // namespace trait
+
+struct OpInfo {
+  u16 opcode; ///< In SPIR-V, or in GLSL.std.450.
+  u16 traits;
+};
+
+extern const OpInfo opInfos[];
+
+inline u16 opcodeOf(Op op) {
+  return opInfos[static_cast<u16>(op)].opcode;
+}
+
+/// Whether `op` has any of `traits`.
+inline bool has(Op op, unsigned traits) {
+  return (opInfos[static_cast<u16>(op)].traits & traits) != 0;
+}
+
+std::string_view nameOf(Op op);
+
+} // namespace gcnspv::ir

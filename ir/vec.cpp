@@ -1,0 +1,82 @@
+#include "ir/vec.hpp"
+
+#include <array>
+#include <bit>
+#include <new>
+
+namespace gcnspv::recycler {
+namespace {
+
+#if defined(__SANITIZE_ADDRESS__) || defined(GCNSPV_NO_RECYCLING)
+constexpr std::size_t largestRecycled = 0; // Recycling would hide misuse from the sanitizer.
+#else
+constexpr std::size_t largestRecycled = std::size_t{1} << 20;
+#endif
+constexpr std::size_t smallestBlock = 32;
+constexpr std::size_t budgetPerThread = std::size_t{32} << 20;
+
+struct FreeBlock {
+  FreeBlock* next;
+};
+
+/// Trivially destructible, so that it can still be used while a thread's other objects die.
+struct FreeLists {
+  std::array<FreeBlock*, 32> bySizeClass;
+  std::size_t room;
+  bool opened;
+};
+
+constinit thread_local FreeLists lists{};
+
+struct ThreadCleanup {
+  ~ThreadCleanup() {
+    lists.room = 0;
+    for (FreeBlock*& head : lists.bySizeClass) {
+      while (FreeBlock* block = head) {
+        head = block->next;
+        ::operator delete(block);
+      }
+    }
+  }
+};
+
+unsigned sizeClass(std::size_t bytes) {
+  return std::bit_width((bytes - 1) | (smallestBlock - 1));
+}
+
+[[gnu::noinline]] void* allocateFresh(std::size_t bytes) {
+  if (!lists.opened) {
+    thread_local const ThreadCleanup cleanup;
+    lists.opened = true;
+    lists.room = budgetPerThread;
+  }
+  return ::operator new(bytes);
+}
+
+} // namespace
+
+void* allocate(std::size_t bytes) {
+  if (bytes - 1 >= largestRecycled) {
+    return ::operator new(bytes);
+  }
+  const unsigned log = sizeClass(bytes);
+  FreeBlock* block = lists.bySizeClass[log];
+  if (block == nullptr) {
+    return allocateFresh(std::size_t{1} << log);
+  }
+  lists.bySizeClass[log] = block->next;
+  lists.room += std::size_t{1} << log;
+  return block;
+}
+
+void release(void* block, std::size_t bytes) noexcept {
+  const unsigned log = sizeClass(bytes);
+  if (bytes - 1 >= largestRecycled || lists.room < std::size_t{1} << log) {
+    ::operator delete(block);
+    return;
+  }
+  lists.room -= std::size_t{1} << log;
+  lists.bySizeClass[log] = new (block) FreeBlock{lists.bySizeClass[log]};
+}
+
+} // namespace gcnspv::recycler

@@ -1,0 +1,68 @@
+#pragma once
+
+#include "ir/integers.hpp"
+
+#include <vector>
+
+namespace gcnspv {
+
+/// Blocks that a thread frees are kept for its next translation, so a warm one does not reach the
+/// heap. A block may be freed on any thread.
+namespace recycler {
+void* allocate(std::size_t bytes);
+void release(void* block, std::size_t bytes) noexcept;
+} // namespace recycler
+
+template <typename T>
+struct RecyclingAllocator {
+  using value_type = T;
+
+  RecyclingAllocator() = default;
+  template <typename U>
+  RecyclingAllocator(const RecyclingAllocator<U>& /*other*/) {}
+
+  // NOLINTBEGIN(bugprone-sizeof-expression): T may be a pointer
+  T* allocate(std::size_t count) { return static_cast<T*>(recycler::allocate(count * sizeof(T))); }
+  void deallocate(T* block, std::size_t count) { recycler::release(block, count * sizeof(T)); }
+  // NOLINTEND(bugprone-sizeof-expression)
+  bool operator==(const RecyclingAllocator&) const = default;
+};
+
+/// The container for everything on the translation path.
+template <typename T>
+using Vec = std::vector<T, RecyclingAllocator<T>>;
+
+template <typename Key>
+constexpr u32 indexOf(Key key) {
+  return static_cast<u32>(key);
+}
+
+/// A dense side table, indexed by an id type. Use u8 in place of bool.
+template <typename Key, typename T>
+class Table {
+public:
+  Table() = default;
+  explicit Table(std::size_t size, const T& fill = T{}) : items_(size, fill) {}
+
+  T& operator[](Key key) { return items_[indexOf(key)]; }
+  const T& operator[](Key key) const { return items_[indexOf(key)]; }
+
+  /// For keys made after the table was sized.
+  T& grownTo(Key key, const T& fill = T{}) {
+    if (indexOf(key) >= items_.size()) {
+      items_.resize(2 * std::size_t{indexOf(key)} + 16, fill);
+    }
+    return (*this)[key];
+  }
+  T getOr(Key key, const T& fallback = T{}) const {
+    return indexOf(key) < items_.size() ? (*this)[key] : fallback;
+  }
+
+  void assign(std::size_t size, const T& fill = T{}) { items_.assign(size, fill); }
+  u32 size() const { return static_cast<u32>(items_.size()); }
+
+private:
+  Vec<T> items_;
+};
+
+} // namespace gcnspv

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "ir/error.hpp"
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gcnspv::spv {
+
+/// Checks the module by the rules of the oldest Vulkan version, from 1.1 on, that takes it.
+Result<void> validate(std::span<const u32> words);
+
+/// Text to SPIR-V for Vulkan 1.2.
+Result<std::vector<u32>> assemble(std::string_view text);
+
+Result<std::string> disassemble(std::span<const u32> words);
+
+} // namespace gcnspv::spv

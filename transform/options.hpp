@@ -1,0 +1,46 @@
+#pragma once
+
+#include "ir/integers.hpp"
+
+#include <optional>
+
+namespace gcnspv {
+
+/// How the 64 lanes of a wave map to Vulkan invocations: see docs/wave-models.md.
+enum class WaveModel : u8 { Lane, Partial, Folded };
+
+/// What the target device offers. The defaults describe a desktop GPU. robustBufferAccess, which
+/// every device has, must be enabled.
+struct DeviceProfile {
+  /// Compute pipelines whose reflection asks for full subgroups must be made with this size.
+  u32 subgroupSize = 64;
+  /// minStorageBufferOffsetAlignment, and at least 4.
+  u32 bufferAlignment = 256;
+  u32 sharedMemoryBytes = 32768;
+
+  bool int64 = true;
+  bool float64 = true;
+  bool bufferDeviceAddress = true;
+
+  /// Workaround: the driver miscompiles values that leave a loop which the invocations of a
+  /// subgroup leave at different times (lavapipe 22). Such loops are made to end together.
+  bool avoidDivergentLoops = false;
+};
+
+/// Where the host wants one stage's resources.
+struct BindingLayout {
+  u32 descriptorSet = 0;
+  u32 firstBinding = 0;
+  u32 pushConstantOffset = 0;
+  /// Parameters that need more room than this go to a storage buffer.
+  u32 pushConstantBytes = 64;
+};
+
+struct TranslationOptions {
+  DeviceProfile device;
+  BindingLayout layout;
+  /// For tests. A model that cannot give the hardware's answer for the shader is an error.
+  std::optional<WaveModel> forcedWaveModel;
+};
+
+} // namespace gcnspv

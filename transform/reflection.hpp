@@ -1,0 +1,104 @@
+#pragma once
+
+#include "gcn/descriptors.hpp"
+#include "gcn/registers.hpp"
+#include "ir/vec.hpp"
+#include "transform/options.hpp"
+
+#include <string_view>
+
+namespace gcnspv {
+
+/// A storage buffer.
+struct BufferBinding {
+  u32 binding = 0;
+  bool read = false;
+  bool written = false;
+};
+
+enum class ImageDimension : u8 { D1, D2, D3 };
+enum class TexelType : u8 { Float, Uint, Sint };
+
+/// The view that the host binds covers the T#'s levels and slices, and takes DST_SEL as its
+/// component mapping unless it is a storage image. A cube is viewed as a 2D array.
+struct ImageBinding {
+  u32 binding = 0;
+  ImageDimension dimension = ImageDimension::D2;
+  TexelType texelType = TexelType::Float;
+  bool arrayed = false;
+  bool multisampled = false;
+  bool depthCompare = false; ///< Needs a depth format.
+  bool storage = false;      ///< A storage image that is written; otherwise a sampled one.
+};
+
+/// The host makes it from the S#, always with normalised coordinates.
+struct SamplerBinding {
+  u32 binding = 0;
+  bool depthCompare = false;
+};
+
+struct VertexAttribute {
+  u32 location = 0;
+  u32 semantic = 0;
+  u32 components = 0;
+};
+
+/// Finds device addresses for memory that a shader reaches at run time. It is a storage buffer of
+/// 32-bit words. Word `address >> 27` is the index of the first word of a leaf. Words
+/// `2 * (address >> 14 & 0x1fff)` and the next of that leaf are the page's 64-bit device address,
+/// or zero if it is unmapped. Directory entries with nothing mapped share one leaf of zeros.
+namespace page_table {
+inline constexpr u32 pageBits = 14;
+inline constexpr u32 leafBits = 13;
+inline constexpr u32 directoryBits = 13;
+} // namespace page_table
+
+/// What a host needs to know to run a translated shader. The entry point is "main".
+struct Reflection {
+  gcn::Stage stage = gcn::Stage::Compute;
+  u32 guestInstructions = 0;
+
+  WaveModel waveModel = WaveModel::Lane;
+  std::string_view waveModelReason;
+  /// The compute pipeline needs full subgroups of DeviceProfile::subgroupSize.
+  bool fullSubgroups = false;
+  /// In Vulkan invocations. A guest workgroup is always one Vulkan workgroup.
+  std::array<u32, 3> workgroupSize{};
+
+  u32 descriptorSet = 0;
+  Vec<BufferBinding> buffers;
+  Vec<ImageBinding> images;
+  Vec<SamplerBinding> samplers;
+  std::optional<u32> pageTableBinding;
+
+  /// DrawResources::parameters go to push constants, or to a storage buffer if this names one.
+  u32 parameterWords = 0;
+  u32 pushConstantOffset = 0;
+  std::optional<u32> parameterBinding;
+
+  Vec<VertexAttribute> vertexAttributes;
+  u32 inputLocations = 0;  ///< A bit for each parameter that a pixel shader reads.
+  u32 outputLocations = 0; ///< A bit for each parameter or colour target written.
+
+  /// What translation had to take for granted, as the shader came without it.
+  Vec<std::string_view> assumptions;
+};
+
+/// The guest bytes behind a BufferBinding. The address is a multiple of
+/// DeviceProfile::bufferAlignment, and may lie before the V#'s base; the range may run past mapped
+/// memory, where the host cuts it short. Bind any buffer if the size is zero.
+struct BufferRange {
+  u64 address = 0;
+  u64 size = 0;
+  u64 base = 0; ///< The V#'s own.
+};
+
+/// What one draw binds, in the order of the reflection's lists.
+struct DrawResources {
+  Vec<BufferRange> buffers;
+  Vec<gcn::TextureDescriptor> images;
+  Vec<gcn::SamplerDescriptor> samplers;
+  Vec<u32> parameters;
+};
+
+} // namespace gcnspv
