@@ -3,6 +3,7 @@
 #include "gcn/opcodes.hpp"
 
 #include <array>
+#include <bit>
 
 namespace gcnspv::gcn {
 
@@ -12,6 +13,8 @@ struct Operand {
   static constexpr u16 sgprCount = 104;
   static constexpr u16 flatScratch = 104;
   static constexpr u16 vcc = 106;
+  static constexpr u16 firstTrapRegister = 108; ///< TBA, TMA, then TTMP0 to TTMP11.
+  static constexpr u16 firstTtmp = 112;
   static constexpr u16 m0 = 124;
   static constexpr u16 exec = 126;
   static constexpr u16 zero = 128;       ///< Then 1 to 64, then -1 to -16.
@@ -61,6 +64,7 @@ struct Operand {
 /// A compare's result and a carry out are `sdst`; a carry in and v_cndmask's mask are src[2];
 /// v_mac has its destination as src[2]; v_madmk and v_madak are src[0] * src[1] + src[2], with the
 /// literal in its place. v_readlane and v_readfirstlane have their SGPR as `dst`.
+/// A register that the instruction does not use is absent, except in SOPK and EXP.
 struct Instruction {
   Opcode opcode{};
   Encoding encoding{}; ///< Vop3 for a promoted VOP1, VOP2 or VOPC opcode.
@@ -107,6 +111,16 @@ struct Instruction {
   bool validMask : 1 = false;
 
   const OpcodeInfo& info() const { return infoOf(opcode); }
+
+  /// How many registers a buffer instruction's VADDR has.
+  u32 bufferAddressDwords() const { return addr64 ? 2 : u32{idxen} + u32{offen}; }
+
+  /// How many registers a buffer or image instruction's VDATA has, with the one for TFE's status.
+  u32 dataDwords() const {
+    const bool byMask = encoding == Encoding::Mimg && !info().has(trait::Gather);
+    const u32 channels = channelMask == 0 ? 1 : static_cast<u32>(std::popcount(channelMask));
+    return (byMask ? channels : dwordsOf(info().dst)) + u32{tfe};
+  }
 
   /// Where a SOPP or SOPK branch at `address` goes.
   u64 branchTarget(u64 address) const { return address + 4 + 4 * signExtend(immediate, 16); }

@@ -13,4 +13,10 @@ function(gcnspv_test_suite folder)
   add_test(NAME ${folder} COMMAND ${name})
 endfunction()
 
+find_program(GCNSPV_LLVM_MC NAMES llvm-mc-19 llvm-mc REQUIRED)
+find_program(GCNSPV_LLVM_OBJCOPY NAMES llvm-objcopy-19 llvm-objcopy REQUIRED)
+gcnspv_library(gcnspv_test_assembler GLOBS support/assembler.cpp USES gcnspv_ir)
+target_compile_definitions(gcnspv_test_assembler PRIVATE
+  GCNSPV_LLVM_MC="${GCNSPV_LLVM_MC}" GCNSPV_LLVM_OBJCOPY="${GCNSPV_LLVM_OBJCOPY}")
+
 gcnspv_test_suite(ir gcnspv_ir)
