@@ -1,0 +1,30 @@
+#pragma once
+
+#include "emulator-hooks/cases/case.hpp"
+#include "ir/error.hpp"
+
+namespace gcnspv {
+
+/// Something that can run a case.
+class Backend {
+public:
+  virtual ~Backend() = default;
+
+  /// The case's memory after its dispatch or draw. Any number of threads may run cases at once.
+  virtual Result<RegionMemory> run(const Case& testCase) = 0;
+};
+
+enum class Verdict : u8 { Pass, Fail, Skip };
+
+struct Outcome {
+  Verdict verdict = Verdict::Pass;
+  std::string why; ///< Empty for a pass.
+};
+
+/// A feature that the device lacks is a skip; any other error is a failure.
+Outcome outcomeOf(const Error& error);
+
+/// Compares what a backend returned with the case's expectations.
+Outcome judge(const Case& testCase, const Result<RegionMemory>& result);
+
+} // namespace gcnspv

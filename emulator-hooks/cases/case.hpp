@@ -1,0 +1,81 @@
+#pragma once
+
+#include "emulator-hooks/cases/region_memory.hpp"
+#include "gcn/shader.hpp"
+
+#include <optional>
+#include <string>
+
+namespace gcnspv {
+
+enum class ElementType : u8 { U8, F32, F64 };
+
+constexpr u32 elementBytes(ElementType type) {
+  return type == ElementType::U8 ? 1 : type == ElementType::F32 ? 4 : 8;
+}
+
+/// What some memory must hold afterwards. An element passes within either tolerance.
+struct Expectation {
+  u64 address = 0;
+  Bytes bytes;
+  ElementType type = ElementType::U8;
+  u64 ulp = 0;
+  double abs = 0;
+};
+
+enum class Topology : u8 {
+  PointList,
+  LineList,
+  LineStrip,
+  TriangleList,
+  TriangleStrip,
+  RectList,
+  QuadList,
+  PatchList,
+};
+
+/// By Topology.
+inline constexpr std::array<std::string_view, 8> topologyNames = {
+    "point_list",     "line_list", "line_strip", "triangle_list",
+    "triangle_strip", "rect_list", "quad_list",  "patch_list"};
+
+inline constexpr u32 colorTargetSlots = 8;
+
+/// Rows are packed, top row first.
+struct ColorTarget {
+  u32 slot = 0;
+  u64 address = 0;
+  std::string format = "R8G8B8A8_UNORM"; ///< A VkFormat name without its prefix.
+};
+
+struct Draw {
+  Topology topology = Topology::TriangleList;
+  u32 vertices = 3;
+  u32 instances = 1;
+  u32 width = 1;
+  u32 height = 1;
+  std::vector<ColorTarget> targets;
+};
+
+/// One dispatch or draw, frozen, and its expected result: see docs/cases.md.
+struct Case {
+  std::string origin;
+  gcn::Registers registers;
+  RegionMemory memory;
+  std::array<u32, 3> dispatch{1, 1, 1}; ///< Workgroup counts, unless there is a draw.
+  std::optional<Draw> draw;
+  std::vector<Expectation> expect;
+
+  /// It refers to this case.
+  gcn::Shader shader(gcn::Stage stage) const { return {stage, registers, memory}; }
+
+  /// In pipeline order.
+  std::vector<gcn::Stage> stages() const {
+    if (draw) {
+      return {gcn::Stage::Vertex, gcn::Stage::Pixel};
+    }
+    return {gcn::Stage::Compute};
+  }
+};
+
+} // namespace gcnspv

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "emulator-hooks/cases/case.hpp"
+#include "ir/error.hpp"
+
+namespace gcnspv {
+
+inline constexpr std::string_view caseFileSuffix = ".case.json";
+inline constexpr u32 caseFormatVersion = 1;
+
+/// By ElementType.
+inline constexpr std::array<std::string_view, 3> elementTypeNames = {"u8", "f32", "f64"};
+
+/// Reads the text of a case file. An error names the key at fault.
+Result<Case> parseCase(std::string_view text);
+
+/// The text of a case file.
+std::string formatCase(const Case& testCase);
+
+} // namespace gcnspv

@@ -1,0 +1,89 @@
+#include "emulator-hooks/cases/case_file.hpp"
+#include "emulator-hooks/cases/register_names.hpp"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+
+namespace gcnspv {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+std::string hexNumber(u64 value) {
+  return fmt::format("{:#x}", value);
+}
+
+std::string hexBytes(const Bytes& bytes) {
+  return fmt::format("{:02x}", fmt::join(bytes, ""));
+}
+
+Json toJson(const RegionMemory::Region& region) {
+  Json json = {{"address", hexNumber(region.address)}};
+  const u8 first = region.bytes.front();
+  if (std::all_of(region.bytes.begin(), region.bytes.end(),
+                  [&](u8 byte) { return byte == first; })) {
+    json["size"] = region.bytes.size();
+    json["fill"] = hexNumber(first);
+  } else {
+    json["hex"] = hexBytes(region.bytes);
+  }
+  return json;
+}
+
+Json toJson(const Draw& draw) {
+  Json targets = Json::array();
+  for (const ColorTarget& target : draw.targets) {
+    targets.push_back(
+        {{"slot", target.slot}, {"address", hexNumber(target.address)}, {"format", target.format}});
+  }
+  return {{"topology", topologyNames[static_cast<u8>(draw.topology)]},
+          {"vertices", draw.vertices},
+          {"instances", draw.instances},
+          {"width", draw.width},
+          {"height", draw.height},
+          {"targets", targets}};
+}
+
+Json toJson(const Expectation& expectation) {
+  Json json = {{"address", hexNumber(expectation.address)},
+               {"type", elementTypeNames[static_cast<u8>(expectation.type)]}};
+  if (expectation.ulp != 0) {
+    json["ulp"] = expectation.ulp;
+  }
+  if (expectation.abs != 0) {
+    json["abs"] = expectation.abs;
+  }
+  json["hex"] = hexBytes(expectation.bytes);
+  return json;
+}
+
+template <typename T>
+Json toJson(const std::vector<T>& items) {
+  Json json = Json::array();
+  for (const T& item : items) {
+    json.push_back(toJson(item));
+  }
+  return json;
+}
+
+} // namespace
+
+std::string formatCase(const Case& testCase) {
+  Json json = {
+      {"format", caseFormatVersion}, {"origin", testCase.origin}, {"registers", Json::object()}};
+  for (const auto& [name, value] : listRegisters(testCase.registers)) {
+    json["registers"][std::string(name)] = hexNumber(value);
+  }
+  json["memory"] = toJson(testCase.memory.regions());
+  if (testCase.draw) {
+    json["draw"] = toJson(*testCase.draw);
+  } else {
+    json["dispatch"] = testCase.dispatch;
+  }
+  json["expect"] = toJson(testCase.expect);
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+} // namespace gcnspv

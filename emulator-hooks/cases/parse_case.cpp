@@ -1,0 +1,177 @@
+#include "emulator-hooks/cases/case_file.hpp"
+#include "emulator-hooks/cases/json_field.hpp"
+#include "emulator-hooks/cases/register_names.hpp"
+
+namespace gcnspv {
+namespace {
+
+constexpr u64 mostMemoryBytes = u64{256} << 20;
+constexpr std::size_t mostRegions = 16384;
+constexpr u64 mostWorkgroups = u64{1} << 24;
+constexpr u64 mostVertices = u64{1} << 26;
+constexpr u32 largestTargetSide = 16384;
+
+u64 readAddress(const JsonField& field) {
+  return field["address"].integer(0, gcn::addressMask);
+}
+
+gcn::Registers readRegisters(const JsonField& field) {
+  gcn::Registers registers;
+  for (const std::string& name : field.keys()) {
+    setRegister(registers, name, field[name].word());
+  }
+  return registers;
+}
+
+Bytes readRegionBytes(const JsonField& region, u64 bytesLeft) {
+  const auto requireRoom = [&](u64 size) {
+    if (size > bytesLeft) {
+      region.reject(fmt::format("a size of {} bytes takes the case past its limit of {} MiB", size,
+                                mostMemoryBytes >> 20),
+                    ErrorCode::Limit);
+    }
+  };
+  const auto hex = region.find("hex");
+  const auto fill = region.find("fill");
+  if (hex.has_value() == region.find("size").has_value() || (hex && fill)) {
+    region.reject(R"(give either "hex", or "size" with an optional "fill")");
+  }
+  if (hex) {
+    Bytes bytes = hex->hexBytes();
+    requireRoom(bytes.size());
+    return bytes;
+  }
+  const u64 size = region["size"].integer(0, ~u64{0});
+  requireRoom(size);
+  return Bytes(size, static_cast<u8>(fill ? fill->word(0, 0xff) : 0));
+}
+
+RegionMemory readMemory(const JsonField& field) {
+  const std::vector<JsonField> regions = field.elements();
+  if (regions.size() > mostRegions) {
+    field.reject(fmt::format("more than the limit of {} regions", mostRegions), ErrorCode::Limit);
+  }
+  RegionMemory memory;
+  u64 bytesLeft = mostMemoryBytes;
+  for (const JsonField& region : regions) {
+    region.allowKeys({"address", "hex", "size", "fill"});
+    const u64 address = readAddress(region);
+    Bytes bytes = readRegionBytes(region, bytesLeft);
+    bytesLeft -= bytes.size();
+    if (const auto mapped = guarded([&] { memory.map(address, std::move(bytes)); }); !mapped) {
+      region.reject(mapped.error().message);
+    }
+  }
+  return memory;
+}
+
+std::array<u32, 3> readDispatch(const JsonField& field) {
+  const std::vector<JsonField> counts = field.elements();
+  if (counts.size() != 3) {
+    field.reject("expected three workgroup counts, [x, y, z]");
+  }
+  const std::array groups = {counts[0].word(), counts[1].word(), counts[2].word()};
+  if (static_cast<double>(groups[0]) * groups[1] * groups[2] > mostWorkgroups) {
+    field.reject(fmt::format("more than the limit of {} workgroups", mostWorkgroups),
+                 ErrorCode::Limit);
+  }
+  return groups;
+}
+
+std::vector<ColorTarget> readTargets(const JsonField& field) {
+  std::vector<ColorTarget> targets;
+  std::array<bool, colorTargetSlots> taken{};
+  for (const JsonField& target : field.elements()) {
+    target.allowKeys({"slot", "address", "format"});
+    const u32 slot = target["slot"].word(0, colorTargetSlots - 1);
+    if (std::exchange(taken[slot], true)) {
+      target.reject(fmt::format("slot {} is given twice", slot));
+    }
+    const u64 address = readAddress(target);
+    std::string format = target["format"].text();
+    targets.push_back({slot, address, std::move(format)});
+  }
+  return targets;
+}
+
+Draw readDraw(const JsonField& field) {
+  field.allowKeys({"topology", "vertices", "instances", "width", "height", "targets"});
+  Draw draw;
+  draw.topology = static_cast<Topology>(field["topology"].choice(topologyNames));
+  draw.vertices = field["vertices"].word();
+  if (const auto instances = field.find("instances")) {
+    draw.instances = instances->word();
+  }
+  if (u64{draw.vertices} * draw.instances > mostVertices) {
+    field.reject(fmt::format("more than the limit of {} vertices in all", mostVertices),
+                 ErrorCode::Limit);
+  }
+  draw.width = field["width"].word(1, largestTargetSide);
+  draw.height = field["height"].word(1, largestTargetSide);
+  if (const auto targets = field.find("targets")) {
+    draw.targets = readTargets(*targets);
+  }
+  return draw;
+}
+
+Expectation readExpectation(const JsonField& field, const RegionMemory& memory) {
+  field.allowKeys({"address", "hex", "type", "ulp", "abs"});
+  Expectation expectation;
+  expectation.address = readAddress(field);
+  expectation.bytes = field["hex"].hexBytes();
+  if (const auto type = field.find("type")) {
+    expectation.type = static_cast<ElementType>(type->choice(elementTypeNames));
+  }
+  if (const auto ulp = field.find("ulp")) {
+    expectation.ulp = ulp->integer(0, ~u64{0});
+  }
+  if (const auto abs = field.find("abs")) {
+    expectation.abs = abs->nonNegativeNumber();
+  }
+  const u64 size = expectation.bytes.size();
+  if (size % elementBytes(expectation.type) != 0) {
+    field.reject(
+        fmt::format("{} bytes are not a whole number of {} elements", size, field["type"].text()));
+  }
+  if (const u64 mapped = memory.mappedBytes(expectation.address, size); mapped < size) {
+    field.reject(fmt::format("the memory at {:#x} is unmapped", expectation.address + mapped));
+  }
+  return expectation;
+}
+
+Case readCase(const JsonField& root) {
+  root.allowKeys({"format", "origin", "registers", "memory", "dispatch", "draw", "expect"});
+  if (const u32 version = root["format"].word(); version != caseFormatVersion) {
+    root["format"].reject(
+        fmt::format("this is version {}, and gcnspv reads version {}", version, caseFormatVersion));
+  }
+  Case testCase;
+  if (const auto origin = root.find("origin")) {
+    testCase.origin = origin->text();
+  }
+  testCase.registers = readRegisters(root["registers"]);
+  testCase.memory = readMemory(root["memory"]);
+  const auto draw = root.find("draw");
+  if (draw.has_value() == root.find("dispatch").has_value()) {
+    root.reject(R"(a case has either "dispatch" or "draw")");
+  }
+  if (draw) {
+    testCase.draw = readDraw(*draw);
+  } else {
+    testCase.dispatch = readDispatch(root["dispatch"]);
+  }
+  if (const auto expect = root.find("expect")) {
+    for (const JsonField& field : expect->elements()) {
+      testCase.expect.push_back(readExpectation(field, testCase.memory));
+    }
+  }
+  return testCase;
+}
+
+} // namespace
+
+Result<Case> parseCase(std::string_view text) {
+  return guarded([&] { return readCase(JsonField::parse(text)); });
+}
+
+} // namespace gcnspv
