@@ -23,4 +23,23 @@ std::string_view nameOf(Op op) {
   return names[static_cast<u16>(op)];
 }
 
+bool isTerminator(Op op) {
+  switch (op) {
+  case Op::Branch:
+  case Op::BranchConditional:
+  case Op::Switch:
+  case Op::Return:
+  case Op::ReturnValue:
+  case Op::Kill:
+  case Op::Unreachable:
+  case Op::TerminateInvocation:
+  case Op::IgnoreIntersectionKHR:
+  case Op::TerminateRayKHR:
+  case Op::EmitMeshTasksEXT:
+    return true;
+  default:
+    return false;
+  }
+}
+
 } // namespace gcnspv::ir

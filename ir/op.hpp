@@ -46,4 +46,7 @@ inline bool has(Op op, unsigned traits) {
 
 std::string_view nameOf(Op op);
 
+/// Whether `op` ends a block.
+bool isTerminator(Op op);
+
 } // namespace gcnspv::ir
