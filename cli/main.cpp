@@ -1,3 +1,4 @@
+#include "cli/disasm.hpp"
 #include "cli/translate.hpp"
 
 #include <CLI/CLI.hpp>
@@ -59,12 +60,20 @@ void addTranslate(Commands& commands) {
   flags.add_flag("--no-validate", options.skipValidation, "Do not validate the SPIR-V");
 }
 
+void addDisasm(Commands& commands) {
+  auto [flags, options] =
+      commands.add("disasm", disasmCommand, "List a shader's code in LLVM's syntax", "shader.sb");
+  flags.add_option("FILE", options.path, "A shader file or a case")->required();
+  flags.add_flag("--raw", options.raw, "Take the whole file as bare code");
+}
+
 ExitStatus runCommandLine(int argc, char** argv) {
   CLI::App app("Recompiles PS4 shaders to SPIR-V and runs them on Vulkan.", "gcnspv");
   app.set_version_flag("--version", GCNSPV_VERSION);
   app.require_subcommand(0, 1);
   Commands commands(app);
   addTranslate(commands);
+  addDisasm(commands);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

@@ -130,6 +130,12 @@ inline Operand scalarSource(u32 code, OperandType type) {
   return operand(code, type);
 }
 
+/// The vector ALU also reads a pair of SGPRs from the middle of a group of four.
+inline Operand vectorSource(u32 code, OperandType type) {
+  const bool isOddPair = code % 4 == 1 && code < Operand::sgprCount && dwordsOf(type) == 2;
+  return operand(code, isOddPair ? B32 : type);
+}
+
 Operand vgprRange(u32 first, u32 count) {
   if (count == 0) {
     return {};
@@ -153,8 +159,7 @@ inline void takeLiteralIfNamed(Instruction& out, u64 bits) {
 
 void decodeScalarAlu(Instruction& out, const OpcodeInfo& info, u64 bits) {
   out.dst = operand(sop::dst.of(bits), info.dst);
-  out.src[0] = info.has(trait::IndexedSource) ? scalarRegister(sop::src0.of(bits), info.src[0])
-                                              : scalarSource(sop::src0.of(bits), info.src[0]);
+  out.src[0] = scalarSource(sop::src0.of(bits), info.src[0]);
   out.src[1] = scalarSource(sop::src1.of(bits), info.src[1]);
   takeLiteralIfNamed(out, bits);
 }
@@ -214,7 +219,7 @@ void finishUnusualVectorAlu(Instruction& out, const OpcodeInfo& info) {
 
 void decodeShortVectorAlu(Instruction& out, const OpcodeInfo& info, u64 bits) {
   out.dst = vgpr(vop::dst.of(bits), info.dst);
-  out.src[0] = operand(vop::src0.of(bits), info.src[0]);
+  out.src[0] = vectorSource(vop::src0.of(bits), info.src[0]);
   out.src[1] = vgpr(vop::src1.of(bits), info.src[1]);
   if (info.has(trait::WritesMask)) {
     out.sdst = {Operand::vcc};
@@ -245,10 +250,10 @@ inline Operand withoutLiteral(Operand source) {
 
 void decodeVop3(Instruction& out, const OpcodeInfo& info, u64 bits) {
   out.dst = vgpr(vop3::dst.of(bits), info.dst);
-  out.src[0] = withoutLiteral(operand(vop3::src[0].of(bits), info.src[0]));
-  out.src[1] = withoutLiteral(operand(vop3::src[1].of(bits), info.src[1]));
+  out.src[0] = withoutLiteral(vectorSource(vop3::src[0].of(bits), info.src[0]));
+  out.src[1] = withoutLiteral(vectorSource(vop3::src[1].of(bits), info.src[1]));
   if (!info.has(trait::ReadsDst)) {
-    out.src[2] = withoutLiteral(operand(vop3::src[2].of(bits), info.src[2]));
+    out.src[2] = withoutLiteral(vectorSource(vop3::src[2].of(bits), info.src[2]));
   }
   out.neg = static_cast<u8>(vop3::neg.of(bits));
   out.omod = static_cast<u8>(vop3::omod.of(bits));

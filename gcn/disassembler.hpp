@@ -2,11 +2,21 @@
 
 #include "gcn/instruction.hpp"
 
+#include <span>
 #include <string>
 
 namespace gcnspv::gcn {
 
-/// The instruction in LLVM's syntax, which assembles to the same bytes.
+/// The instruction in LLVM's syntax. It assembles to the same bytes, unless LLVM has no way to
+/// spell them: see `disassembleCode`.
 std::string disassemble(const Instruction& instruction);
+
+/// A line for each instruction, which llvm-mc assembles to exactly `words`. What does not decode,
+/// and what LLVM cannot spell, is a `.long` with a comment that says what it is.
+std::string disassembleCode(std::span<const u32> words);
+
+/// The fewest address registers that LLVM accepts for an image opcode. The encoding names only the
+/// first.
+u32 leastImageAddressDwords(const OpcodeInfo& info);
 
 } // namespace gcnspv::gcn

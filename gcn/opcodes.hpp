@@ -71,6 +71,8 @@ enum Trait : u32 {
   TwoOffsets = 1U << 22, ///< Two LDS accesses, at OFFSET0 and OFFSET1.
   DataInLds = 1U << 23,  ///< The operand, typed as src[1], is in LDS and not in a register.
   GdsOnly = 1U << 24,
+
+  IgnoresImmediate = 1U << 25, ///< In SOPP.
 };
 } // namespace trait
 

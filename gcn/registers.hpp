@@ -81,6 +81,15 @@ inline constexpr BitField waves{0, 12};
 inline constexpr BitField waveKibibytes{12, 13};
 } // namespace tmpring
 
+/// The immediate of s_getreg and s_setreg.
+namespace hwreg {
+inline constexpr BitField id{0, 6};
+inline constexpr BitField offset{6, 5};
+inline constexpr BitField widthLessOne{11, 5};
+inline constexpr u32 modeId = 1;
+inline constexpr u32 statusId = 2;
+} // namespace hwreg
+
 namespace ps_input_cntl {
 inline constexpr BitField parameter{0, 5};
 inline constexpr BitField useDefault{5, 1};
