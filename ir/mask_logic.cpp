@@ -1,0 +1,250 @@
+#include "ir/mask_logic.hpp"
+
+#include "ir/evaluate.hpp"
+
+namespace gcnspv::ir {
+namespace {
+
+bool isLogic(Op op) {
+  switch (op) {
+  case Op::BitwiseAnd:
+  case Op::BitwiseOr:
+  case Op::BitwiseXor:
+  case Op::Not:
+  case Op::LogicalAnd:
+  case Op::LogicalOr:
+  case Op::LogicalNotEqual:
+  case Op::LogicalNot:
+    return true;
+  default:
+    return false;
+  }
+}
+
+bool isClear(const Module& module, Id mask) {
+  return module.constantBits(mask) == 0;
+}
+
+bool isFull(const Module& module, Id mask) {
+  return mask == constantTrue || module.constantBits(mask) == allOnes(64);
+}
+
+/// The newest instructions that some masks are made from, as truth tables over at most six
+/// unknowns: 64 rows, one word. Operands have lower ids than their users, which gives the order.
+class TruthTables {
+public:
+  TruthTables(const Module& module, std::initializer_list<Id> roots) : module_(module) {
+    for (const Id root : roots) {
+      insert(root);
+    }
+    for (u32 i = 0; i < count_; ++i) {
+      expand(i);
+    }
+    tabulate();
+  }
+
+  u64 of(Id id) const { return nodes_[position(id)].table; }
+
+  Id find(u64 table) const {
+    for (u32 i = count_; i-- > 0;) {
+      if (nodes_[i].table == table) {
+        return nodes_[i].id;
+      }
+    }
+    return Id::None;
+  }
+
+private:
+  struct Node {
+    Id id;
+    bool expanded;
+    u64 table;
+  };
+  static constexpr u32 mostNodes = 16;
+  static constexpr u32 mostUnknowns = 6;
+
+  u32 position(Id id) const {
+    u32 at = 0;
+    while (at < count_ && nodes_[at].id > id) {
+      ++at;
+    }
+    return at;
+  }
+
+  bool contains(Id id) const {
+    const u32 at = position(id);
+    return at < count_ && nodes_[at].id == id;
+  }
+
+  void insert(Id id) {
+    if (contains(id)) {
+      return;
+    }
+    u32 at = count_++;
+    for (; at > 0 && nodes_[at - 1].id < id; --at) {
+      nodes_[at] = nodes_[at - 1];
+    }
+    nodes_[at] = {id, false, 0};
+    ++unknowns_;
+  }
+
+  void expand(u32 at) {
+    const Id id = nodes_[at].id;
+    if (!isLogic(module_[id].op)) {
+      return;
+    }
+    u32 added = 0;
+    for (const Id operand : module_.operands(id)) {
+      if (operand > id) {
+        return;
+      }
+      added += contains(operand) ? 0 : 1;
+    }
+    if (count_ + added <= mostNodes && unknowns_ + added - 1 <= mostUnknowns) {
+      nodes_[at].expanded = true;
+      --unknowns_;
+      for (const Id operand : module_.operands(id)) {
+        insert(operand);
+      }
+    }
+  }
+
+  void tabulate() {
+    static constexpr u64 columns[] = {0xaaaaaaaaaaaaaaaa, 0xcccccccccccccccc, 0xf0f0f0f0f0f0f0f0,
+                                      0xff00ff00ff00ff00, 0xffff0000ffff0000, 0xffffffff00000000};
+    const u64* column = columns;
+    for (u32 i = count_; i-- > 0;) {
+      Node& node = nodes_[i];
+      if (node.expanded) {
+        const auto operands = module_.operands(node.id);
+        node.table = *evaluate(module_[node.id].op, 64, {of(operands[0]), of(operands.back())});
+      } else if (isClear(module_, node.id) || isFull(module_, node.id)) {
+        node.table = isClear(module_, node.id) ? 0 : allOnes(64);
+      } else {
+        node.table = *column++;
+      }
+    }
+  }
+
+  const Module& module_;
+  Node nodes_[mostNodes];
+  u32 count_ = 0;
+  u32 unknowns_ = 0;
+};
+
+class SubsetProof {
+public:
+  explicit SubsetProof(const Module& module) : module_(module) {}
+
+  bool holds(Id part, Id whole) {
+    if (part == whole || isClear(module_, part) || isFull(module_, whole)) {
+      return true;
+    }
+    if (steps_ == 0) {
+      return false;
+    }
+    --steps_;
+    const Op partOp = module_[part].op;
+    const Op wholeOp = module_[whole].op;
+    const auto eachPart = [&](u32 i) { return holds(module_.operand(part, i), whole); };
+    const auto eachWhole = [&](u32 i) { return holds(part, module_.operand(whole, i)); };
+
+    if (partOp == Op::BitwiseAnd &&
+        (module_.operand(part, 0) == whole || module_.operand(part, 1) == whole)) {
+      return true;
+    }
+    if (partOp == Op::Not && wholeOp == Op::Not) {
+      return holds(module_.operand(whole, 0), module_.operand(part, 0));
+    }
+    if (partOp == Op::Phi && wholeOp == Op::Phi && module_[part].block == module_[whole].block) {
+      return holdsOnEveryEdge(part, whole);
+    }
+    // Taking the later of the two apart first brings both to the same point of the program.
+    if (whole > part || !isLogic(partOp)) {
+      if (wholeOp == Op::BitwiseAnd) {
+        return eachWhole(0) && eachWhole(1);
+      }
+      if (wholeOp == Op::Phi && isSettledBefore(part, whole) && holdsOnEveryEdge(part, whole)) {
+        return true;
+      }
+      if ((wholeOp == Op::BitwiseOr && (eachWhole(0) || eachWhole(1))) ||
+          (wholeOp == Op::WholeQuads && eachWhole(0))) {
+        return true;
+      }
+    }
+    switch (partOp) {
+    case Op::BitwiseAnd:
+      return eachPart(1) || eachPart(0) ||
+             (wholeOp == Op::BitwiseAnd && eachWhole(0) && eachWhole(1));
+    case Op::BitwiseOr:
+    case Op::BitwiseXor:
+      return eachPart(0) && eachPart(1);
+    case Op::Phi:
+      return isSettledBefore(whole, part) && holdsOnEveryEdge(part, whole);
+    default:
+      return false;
+    }
+  }
+
+private:
+  /// Blocks are numbered in reverse post-order, so of two values that are both available somewhere,
+  /// the one from the earlier block dominates the other and is not made again on the way to it.
+  bool isSettledBefore(Id value, Id phi) const {
+    const BlockId home = module_[value].block;
+    return home == BlockId::Interned || home < module_[phi].block;
+  }
+
+  bool holdsOnEveryEdge(Id part, Id whole) {
+    const std::pair claim{part, whole};
+    if (std::find(assumed_.begin(), assumed_.end(), claim) != assumed_.end()) {
+      return true;
+    }
+    const bool wholeIsLater = module_[whole].op == Op::Phi && isSettledBefore(part, whole);
+    const Id phi = wholeIsLater ? whole : part;
+    const auto onEdge = [&](Id value, u32 edge) {
+      const bool moves = module_[value].op == Op::Phi && module_[value].block == module_[phi].block;
+      return moves ? module_.operand(value, edge) : value;
+    };
+    assumed_.push_back(claim);
+    bool proved = module_[phi].operandCount != 0;
+    for (u32 edge = 0; proved && edge < module_[phi].operandCount; ++edge) {
+      proved = holds(onEdge(part, edge), onEdge(whole, edge));
+    }
+    assumed_.pop_back();
+    return proved;
+  }
+
+  const Module& module_;
+  u32 steps_ = 96;
+  Vec<std::pair<Id, Id>> assumed_;
+};
+
+} // namespace
+
+Id equalSubexpression(Module& module, Op op, Id a, Id b) {
+  // The older mask cannot be made from the newer, so an opaque newer one shares nothing with it.
+  if (!isLogic(module[std::max(a, b)].op)) {
+    return Id::None;
+  }
+  const TruthTables tables(module, {a, b});
+  const u64 result = *evaluate(op, 64, {tables.of(a), tables.of(b)});
+  if (result == 0 || result == allOnes(64)) {
+    return module.constant(module[a].type, result);
+  }
+  return tables.find(result);
+}
+
+bool isSubset(const Module& module, Id part, Id whole) {
+  if (SubsetProof(module).holds(part, whole)) {
+    return true;
+  }
+  const TruthTables tables(module, {part, whole});
+  return (tables.of(part) & ~tables.of(whole)) == 0;
+}
+
+bool agreeOutside(const Module& module, Id a, Id b, Id exceptIn) {
+  const TruthTables tables(module, {a, b, exceptIn});
+  return ((tables.of(a) ^ tables.of(b)) & ~tables.of(exceptIn)) == 0;
+}
+
+} // namespace gcnspv::ir
