@@ -22,6 +22,9 @@ struct ProgramRegisters {
   u64 codeAddress() const { return u64{pgmHi & 0xff} << 40 | u64{pgmLo} << 8; }
 };
 
+inline constexpr BitField numThreadFull{0, 16};
+inline constexpr u32 mostThreadsPerWorkgroup = 1024;
+
 /// The raw values of the Sea Islands registers that bear on a shader.
 struct Registers {
   std::array<ProgramRegisters, 3> programs{}; ///< By Stage.
@@ -49,6 +52,9 @@ struct Registers {
   u32 cbTargetMask = 0;
   u32 dbShaderControl = 0;
 
+  u32 threadsAlong(u32 axis) const { return numThreadFull.of(computeNumThread[axis]); }
+  u32 threadsPerWorkgroup() const { return threadsAlong(0) * threadsAlong(1) * threadsAlong(2); }
+
   ProgramRegisters& program(Stage stage) { return programs[static_cast<u8>(stage)]; }
   const ProgramRegisters& program(Stage stage) const { return programs[static_cast<u8>(stage)]; }
 };
@@ -73,8 +79,6 @@ inline constexpr BitField pixelWaveCountEnable{7, 1};
 inline constexpr BitField pixelExtraLdsSize{8, 8};
 inline constexpr u32 ldsGranuleBytes = 512;
 } // namespace rsrc2
-
-inline constexpr BitField numThreadFull{0, 16};
 
 namespace tmpring {
 inline constexpr BitField waves{0, 12};

@@ -9,7 +9,7 @@ void Builder::setBlock(BlockId block) {
   block_ = block;
 }
 
-Value Builder::emit(Op op, Id type, Operands operands) {
+Value Builder::emitFrom(Op op, Id type, Operands operands) {
   if (!has(op, trait::Pure)) {
     return append(op, type, operands);
   }

@@ -22,10 +22,8 @@ public:
   void setBlock(BlockId block);
   BlockId block() const { return block_; }
 
-  Value emit(Op op, Id type, Operands operands);
-  Value emit(Op op, Id type, const OperandList& operands) {
-    return emit(op, type, Operands(operands));
-  }
+  Value emit(Op op, Id type, const OperandList& operands) { return emitFrom(op, type, operands); }
+  Value emitFrom(Op op, Id type, Operands operands);
   /// For a read of something that never changes: an earlier equal read is reused.
   Value emitInvariant(Op op, Id type, const OperandList& operands) {
     return numbered(op, type, operands);

@@ -1,6 +1,7 @@
 // The operations that the IR adds to SPIR-V's. All but Text are lowered before a module is written.
 // A `mask` is a u64 with a bit for each of the wave's lanes. A `guard` is a per-lane bool: the
-// operation has no effect where it is false. Operands in [brackets] are literals.
+// operation has no effect where it is false. Each PerLane Effect has one as its first operand.
+// Operands in [brackets] are literals.
 // clang-format off
 
 // [words...]: a string, which the writer splices into the instruction that names it.
@@ -34,8 +35,10 @@ GCNSPV_OP(Swizzle,           0, Guest | Result | Pure | PerLane)
 
 // [index] -> a user SGPR
 GCNSPV_OP(UserData,          0, Guest | Result | Pure)
-// [index of the piece of code] -> the address that it was loaded at
+// -> the address of the shader's first instruction
 GCNSPV_OP(CodeAddress,       0, Guest | Result | Pure)
+// address: where an indirect jump goes, kept until that has been checked
+GCNSPV_OP(JumpTarget,        0, Guest | Effect)
 // [node] -> a value that the resource plan computes at each draw
 GCNSPV_OP(PlanValue,         0, Guest | Result | Pure)
 // [gcn::SystemValue], [component] -> what the hardware put in an SGPR; in a VGPR
@@ -46,15 +49,18 @@ GCNSPV_OP(VertexAttribute,   0, Guest | Result | Pure | PerLane)
 
 // words... -> a V#, T# or S#
 GCNSPV_OP(Descriptor,        0, Guest | Result | Pure)
-// The operands of the memory operations are in gcn/guest_operations.hpp.
+// address, [byte offset] -> a word
 GCNSPV_OP(ScalarLoad,        0, Guest | Result)
+// descriptor, byte offset -> a word
 GCNSPV_OP(ScalarBufferLoad,  0, Guest | Result)
+// The operands of these are in gcn/guest_operations.hpp.
 GCNSPV_OP(BufferLoad,        0, Guest | Result | PerLane)
 GCNSPV_OP(BufferStore,       0, Guest | Effect | PerLane)
 GCNSPV_OP(BufferAtomic,      0, Guest | Result | Effect | PerLane)
 GCNSPV_OP(SharedLoad,        0, Guest | Result | PerLane)
 GCNSPV_OP(SharedStore,       0, Guest | Effect | PerLane)
 GCNSPV_OP(SharedAtomic,      0, Guest | Result | Effect | PerLane)
+GCNSPV_OP(TextureSample,     0, Guest | Result | PerLane | Convergent) // with implicit derivatives
 GCNSPV_OP(TextureRead,       0, Guest | Result | PerLane)
 GCNSPV_OP(TextureWrite,      0, Guest | Result | Effect | PerLane)
 GCNSPV_OP(WorkgroupBarrier,  0, Guest | Effect | Convergent)

@@ -13,14 +13,17 @@ struct ResourcePlan {
   enum class Node : u32 { None = 0xffffffff };
 
   /// One of the IR's integer operations on earlier nodes, or:
-  ///   Constant          inputs are the low and high word
-  ///   UserData          inputs[0] is the index
-  ///   CodeAddress       the shader's own
-  ///   ScalarLoad        the word at the address in node inputs[0]; zero if it is unmapped
+  ///   Constant     inputs are the low and the high word
+  ///   UserData     inputs[0] is the index
+  ///   CodeAddress  the shader's own
+  ///   ScalarLoad   the word inputs[1] bytes past the address in node inputs[0]
   struct Step {
     ir::Op op = ir::Op::Nop;
     u8 width = 32; ///< Of the first input, in bits.
     u8 resultWidth = 32;
+    /// For a load that every wave makes. Others may lie in code that is never run with this state,
+    /// so they read zero from unmapped memory and do not fail.
+    bool mustBeMapped = false;
     std::array<u32, 3> inputs{};
 
     bool operator==(const Step&) const = default;
@@ -31,6 +34,15 @@ struct ResourcePlan {
     Node node;
     u32 mask;
     u32 value;
+
+    bool operator==(const Requirement&) const = default;
+  };
+
+  /// Code outside the shader, such as a fetch shader, that was translated along with it.
+  struct CalledCode {
+    Node address;
+    i64 offset;
+    Vec<u32> words;
   };
 
   struct Buffer {
@@ -43,14 +55,19 @@ struct ResourcePlan {
 
   Vec<Step> steps;
   Vec<Requirement> requirements;
+  Vec<CalledCode> calledCode;
   Vec<Buffer> buffers;
   Vec<std::array<Node, 8>> images;
   Vec<std::array<Node, 4>> samplers;
   Vec<Node> parameters;
   u32 bufferAlignment = 4;
 
-  /// Fails if a descriptor lies in unmapped memory or a requirement does not hold.
+  /// Fails if a table lies in unmapped memory, or if the state needs another translation.
   Result<DrawResources> run(const gcn::Shader& shader) const;
+
+  /// The value of `step`, given those of the steps before it. Empty for unmapped memory.
+  static std::optional<u64> evaluate(const Step& step, std::span<const u64> earlier,
+                                     const gcn::Shader& shader);
 };
 
 } // namespace gcnspv

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "ir/integers.hpp"
+
+// What the literal operands of the guest operations in ir/guest_ops.inc mean. The lifter and the
+// lowering passes agree through this header alone.
+
+namespace gcnspv::gcn {
+
+/// What the hardware puts in a register before the first instruction.
+enum class SystemValue : u8 {
+  // In SGPRs.
+  WorkgroupId,
+  WaveInWorkgroup,
+  ScratchOffset,
+
+  // In VGPRs.
+  ThreadId,
+  VertexId,
+  InstanceId,
+};
+
+} // namespace gcnspv::gcn

@@ -1,0 +1,80 @@
+#include "gcn/lift/bit_operations.hpp"
+#include "gcn/lift/families.hpp"
+
+namespace gcnspv::gcn {
+namespace {
+
+using namespace ir;
+
+void readLane(Wave& wave) {
+  const Instruction& in = wave.instruction();
+  const Value lane = wave.source(1) & (waveSize - 1);
+  if (lane.constant() && in.src[0].isVgpr()) {
+    wave.write(in.dst, wave.registers.lane(in.src[0].vgpr(), static_cast<u32>(*lane.constant())));
+  } else {
+    wave.write(in.dst, wave.readAllLanes(in.src[0], type::U32).apply(Op::ReadLane, lane));
+  }
+}
+
+void readFirstLane(Wave& wave) {
+  const Instruction& in = wave.instruction();
+  const Value exec = wave.exec();
+  const Value value = wave.readAllLanes(in.src[0], type::U32);
+  wave.write(in.dst, value.apply(Op::ReadFirstLane, exec));
+}
+
+void writeLane(Wave& wave) {
+  const u32 vgpr = wave.instruction().dst.vgpr();
+  const Value lane = wave.source(1) & (waveSize - 1);
+  const Value word = wave.source(0);
+  const auto unchanged = [&] {
+    return wave.registers.vector(vgpr, type::U32).as(type::U32).apply(Op::ReadLane, lane);
+  };
+  const Value skipped = wave.registers.special(RegisterFile::Special::VectorSkip);
+  wave.registers.setLane(vgpr, lane, skipped.selectLazily(unchanged, [&] { return word; }));
+}
+
+void countLowerLanes(Wave& wave, bool upperHalf) {
+  const Value laneId = wave.builder.emit(Op::LaneId, type::U32, {});
+  const Value below = (laneId.like(1) << (laneId & 31)) - 1;
+  const Value inUpperHalf = laneId >= 32;
+  const Value lanes = upperHalf ? inUpperHalf.select(below, 0) : inUpperHalf.select(-1, below);
+  const Value mask = wave.source(0);
+  wave.write(wave.instruction().dst, countBits(mask & lanes) + wave.source(1));
+}
+
+void swizzle(Wave& wave) {
+  const Instruction& in = wave.instruction();
+  const Value guard = wave.guard();
+  const Value value = wave.readAllLanes(in.src[0], type::U32);
+  // A lane that is switched off gives zero.
+  const Value offered = guard.select(value, 0);
+  wave.write(in.dst, wave.builder.emit(Op::Swizzle, type::U32, {offered, Literal(in.offset)}));
+}
+
+} // namespace
+
+bool liftCrossLane(Wave& wave) {
+  switch (wave.instruction().opcode) {
+  case Opcode::v_readlane_b32:
+    readLane(wave);
+    return true;
+  case Opcode::v_readfirstlane_b32:
+    readFirstLane(wave);
+    return true;
+  case Opcode::v_writelane_b32:
+    writeLane(wave);
+    return true;
+  case Opcode::v_mbcnt_lo_u32_b32:
+  case Opcode::v_mbcnt_hi_u32_b32:
+    countLowerLanes(wave, wave.instruction().opcode == Opcode::v_mbcnt_hi_u32_b32);
+    return true;
+  case Opcode::ds_swizzle_b32:
+    swizzle(wave);
+    return true;
+  default:
+    return false;
+  }
+}
+
+} // namespace gcnspv::gcn

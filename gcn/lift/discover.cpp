@@ -1,0 +1,202 @@
+#include "gcn/lift/discover.hpp"
+
+#include "gcn/decoder.hpp"
+#include "gcn/disassembler.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+namespace gcnspv::gcn {
+namespace {
+
+/// Reads ahead, as each read of guest memory is a call into the host.
+class CodeWindow {
+public:
+  explicit CodeWindow(const GuestMemory& memory) : memory_(memory) {}
+
+  /// Two words, or as many as are mapped.
+  std::span<const u32> at(u64 address) {
+    if (address < start_ || address + 8 > start_ + 4 * count_) {
+      start_ = address;
+      count_ = memory_.read(address, std::as_writable_bytes(std::span(words_))) / 4;
+    }
+    return std::span(words_).first(count_).subspan((address - start_) / 4);
+  }
+
+private:
+  const GuestMemory& memory_;
+  std::array<u32, 64> words_{};
+  u64 start_ = 0;
+  std::size_t count_ = 0;
+};
+
+class Discovery {
+public:
+  Discovery(const Shader& shader, std::span<const KnownJump> known)
+      : shader_(shader), known_(known), code_(shader.memory) {
+    program_.steps.reserve(64);
+    stepAt_.reserve(128);
+  }
+
+  Program run() {
+    program_.frames.emplace_back();
+    decodeRun(shader_.program().codeAddress() & addressMask, 0, Program::none);
+    while (!pending_.empty()) {
+      const Edge edge = pending_.back();
+      pending_.pop_back();
+      const u32 target = decodeRun(edge.target, edge.frame, edge.from);
+      program_.steps[edge.from].*edge.link = target;
+    }
+    return std::move(program_);
+  }
+
+private:
+  struct Edge {
+    u32 from;
+    u32 Program::Step::*link;
+    u64 target;
+    u32 frame;
+  };
+
+  /// Decodes up to the next transfer of control or known instruction, and returns the first step.
+  u32 decodeRun(u64 address, u32 frame, u32 from) {
+    u32 first = Program::none;
+    for (bool goesOn = true; goesOn;) {
+      const auto index = static_cast<u32>(program_.steps.size());
+      const auto [entry, isNew] = stepAt_.try_emplace(u64{frame} << 40 | address, index);
+      if (first == Program::none) {
+        first = entry->second;
+      } else {
+        program_.steps.back().next = entry->second;
+      }
+      if (!isNew) {
+        program_.steps[entry->second].startsBlock = true;
+        break;
+      }
+      program_.steps.push_back({.instruction = decodeAt(address, from),
+                                .address = address,
+                                .frame = frame,
+                                .startsBlock = index == first});
+      goesOn = follow(index);
+      address = (address + program_.steps[index].instruction.size) & addressMask;
+      from = index;
+    }
+    return first;
+  }
+
+  Instruction decodeAt(u64 address, u32 from) {
+    if (program_.steps.size() == mostInstructions) {
+      failAt(address, ErrorCode::Limit, "the shader has more than {} instructions",
+             mostInstructions);
+    }
+    const std::span<const u32> words = code_.at(address);
+    if (words.empty() || address % 4 != 0) {
+      failToReach(address, from);
+    }
+    Result<Instruction> instruction = decode(words);
+    if (!instruction) {
+      instruction.error().address = address;
+    }
+    return orThrow(std::move(instruction));
+  }
+
+  [[noreturn]] void failToReach(u64 address, u32 from) const {
+    const char* fault = address % 4 != 0 ? "is not a multiple of 4" : "is outside mapped memory";
+    if (from == Program::none) {
+      fail(ErrorCode::BadInput, "the shader's address {:#x} {}", address, fault);
+    }
+    throw Failure({.code = ErrorCode::BadInput,
+                   .message = fmt::format("the program goes on at {:#x}, which {}", address, fault),
+                   .address = program_.steps[from].address,
+                   .instruction = disassemble(program_.steps[from].instruction)});
+  }
+
+  /// Notes where control goes after a step, and says whether that is simply the next instruction.
+  bool follow(u32 index) {
+    const Program::Step& step = program_.steps[index];
+    const OpcodeInfo& info = step.instruction.info();
+    if (info.has(trait::Jump | trait::Branch)) {
+      const u64 target = step.instruction.branchTarget(step.address) & addressMask;
+      pending_.push_back({index, &Program::Step::taken, target, step.frame});
+      if (info.has(trait::Branch)) {
+        pending_.push_back({index, &Program::Step::next, step.address + 4, step.frame});
+      }
+      return false;
+    }
+    if (info.has(trait::IndirectJump) && !callsMissingFetchShader(shader_, step.instruction)) {
+      followIndirect(index);
+      return false;
+    }
+    return !info.has(trait::EndsProgram);
+  }
+
+  void followIndirect(u32 index) {
+    const Program::Step& step = program_.steps[index];
+    const Program::Frame frame = program_.frames[step.frame];
+    const u64 site = (frame.path ^ frame.path >> 23) * 0x9e3779b97f4a7c15 + step.address + 1;
+    const auto found = std::ranges::find(known_, site, &KnownJump::site);
+    const std::optional<KnownJump> jump = found != known_.end() ? *found : guess(index, site);
+    const auto jumpIndex = static_cast<u32>(program_.jumps.size());
+    program_.jumps.push_back({index, site, jump});
+    if (!jump) {
+      return;
+    }
+
+    const bool calls = step.instruction.opcode == Opcode::s_swappc_b64;
+    u32 targetFrame = step.frame;
+    if (step.frame != 0 && jump->target == frame.returnAddress) {
+      targetFrame = frame.caller;
+    } else if (calls || jump->leavesShader) {
+      if (frame.depth == deepestCall) {
+        failAt(step.address, ErrorCode::Limit, "calls nest more than {} deep", deepestCall);
+      }
+      targetFrame = static_cast<u32>(program_.frames.size());
+      program_.frames.push_back({step.frame, frame.depth + 1, site,
+                                 step.address + step.instruction.size,
+                                 jump->leavesShader ? jumpIndex : frame.foreignJump});
+    }
+    pending_.push_back({index, &Program::Step::taken, jump->target, targetFrame});
+  }
+
+  /// A right guess saves lifting the program once more for each jump.
+  std::optional<KnownJump> guess(u32 index, u64 site) const {
+    const Program::Step& step = program_.steps[index];
+    if (step.instruction.opcode == Opcode::s_setpc_b64 && step.frame != 0) {
+      return KnownJump{site, program_.frames[step.frame].returnAddress, false};
+    }
+    const u32 pair = step.instruction.src[0].code;
+    const auto& userData = shader_.program().userData;
+    const bool untouched = std::all_of(program_.steps.begin(), program_.steps.begin() + index,
+                                       [](const Program::Step& earlier) {
+                                         return earlier.instruction.opcode == Opcode::s_mov_b32 &&
+                                                earlier.instruction.dst.code >= userDataCount;
+                                       });
+    const u32 userSgprs = std::min(rsrc2::userSgprs.of(shader_.program().rsrc2), userDataCount);
+    if (shader_.hasUserData && untouched && pair + 1 < userSgprs) {
+      return KnownJump{site, join64(userData[pair], userData[pair + 1]) & addressMask, true};
+    }
+    return std::nullopt;
+  }
+
+  const Shader& shader_;
+  std::span<const KnownJump> known_;
+  CodeWindow code_;
+  Program program_;
+  Vec<Edge> pending_;
+  std::unordered_map<u64, u32, std::hash<u64>, std::equal_to<>,
+                     RecyclingAllocator<std::pair<const u64, u32>>>
+      stepAt_;
+};
+
+} // namespace
+
+Program discover(const Shader& shader, std::span<const KnownJump> known) {
+  return Discovery(shader, known).run();
+}
+
+bool callsMissingFetchShader(const Shader& shader, const Instruction& instruction) {
+  return !shader.hasUserData && shader.stage == Stage::Vertex &&
+         instruction.opcode == Opcode::s_swappc_b64 && instruction.src[0].code < userDataCount;
+}
+
+} // namespace gcnspv::gcn

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "gcn/lift/wave.hpp"
+
+// Each function lifts the wave's current instruction, which belongs to its family.
+
+namespace gcnspv::gcn {
+
+void liftScalarAlu(Wave& wave);     ///< SOP1, SOP2, SOPK, SOPC
+void liftScalarControl(Wave& wave); ///< SOPP; what a branch does is the lifter's business
+void liftScalarMemory(Wave& wave);  ///< SMRD
+void liftVectorAlu(Wave& wave);     ///< VOP1, VOP2, VOPC, VOP3, but for the next
+/// v_readlane, v_readfirstlane, v_writelane, v_mbcnt and ds_swizzle; false for any other.
+bool liftCrossLane(Wave& wave);
+void liftBuffer(Wave& wave);        ///< MUBUF, MTBUF, FLAT
+void liftSharedMemory(Wave& wave);  ///< DS
+void liftImage(Wave& wave);         ///< MIMG
+void liftInterpolation(Wave& wave); ///< VINTRP
+void liftExport(Wave& wave);        ///< EXP
+
+/// The operand src_lds_direct.
+ir::Value readLdsDirect(Wave& wave);
+
+/// Sets the registers that a wave starts with.
+void launch(Wave& wave);
+/// Sets a pixel shader's VGPRs.
+void launchPixels(Wave& wave);
+/// Does what the fetch shader would, from vertex attributes.
+void fetchVertexAttributes(Wave& wave);
+
+} // namespace gcnspv::gcn

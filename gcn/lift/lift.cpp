@@ -1,0 +1,198 @@
+#include "gcn/lift/lift.hpp"
+
+#include "gcn/lift/families.hpp"
+#include "ir/cfg.hpp"
+
+namespace gcnspv::gcn {
+namespace {
+
+using namespace ir;
+
+void liftInstruction(Wave& wave) {
+  switch (wave.instruction().encoding) {
+  case Encoding::Sop1:
+  case Encoding::Sop2:
+  case Encoding::Sopk:
+  case Encoding::Sopc:
+    return liftScalarAlu(wave);
+  case Encoding::Sopp:
+    return liftScalarControl(wave);
+  case Encoding::Smrd:
+    return liftScalarMemory(wave);
+  case Encoding::Vop1:
+  case Encoding::Vop2:
+  case Encoding::Vopc:
+  case Encoding::Vop3:
+    return liftCrossLane(wave) ? void() : liftVectorAlu(wave);
+  case Encoding::Ds:
+    return liftCrossLane(wave) ? void() : liftSharedMemory(wave);
+  case Encoding::Mubuf:
+  case Encoding::Mtbuf:
+  case Encoding::Flat:
+    return liftBuffer(wave);
+  case Encoding::Mimg:
+    return liftImage(wave);
+  case Encoding::Vintrp:
+    return liftInterpolation(wave);
+  case Encoding::Exp:
+    return liftExport(wave);
+  }
+}
+
+Value isTaken(Wave& wave) {
+  const auto anyIn = [&](u16 mask) { return wave.registers.scalarPair(mask).test(Op::AnyBit); };
+  switch (wave.instruction().opcode) {
+  case Opcode::s_cbranch_scc0:
+    return !wave.scc();
+  case Opcode::s_cbranch_scc1:
+    return wave.scc();
+  case Opcode::s_cbranch_vccz:
+    return !anyIn(Operand::vcc);
+  case Opcode::s_cbranch_vccnz:
+    return anyIn(Operand::vcc);
+  case Opcode::s_cbranch_execz:
+    return !anyIn(Operand::exec);
+  case Opcode::s_cbranch_execnz:
+    return anyIn(Operand::exec);
+  default:
+    return wave.builder.boolean(false); // On a debugger's flags; none is attached.
+  }
+}
+
+/// Makes a block for each run of steps, between a new entry and a new exit.
+class Skeleton {
+public:
+  Skeleton(const Program& program, Function& function) : blockAt_(program.steps.size()) {
+    function.blocks.reserve(8);
+    function.addBlock();
+    firstStep_.push_back(Program::none);
+    for (u32 step = 0; step < program.steps.size(); ++step) {
+      if (program.steps[step].startsBlock) {
+        blockAt_[step] = function.addBlock();
+        firstStep_.push_back(step);
+      }
+    }
+    exit_ = function.addBlock();
+    function.addEdge(BlockId::Entry, blockAt_[0]);
+    for (u32 block = 1; block < indexOf(exit_); ++block) {
+      link(function, BlockId{block}, program.steps[stepsOf(BlockId{block}).second - 1]);
+    }
+    function.layout = reversePostOrder(function);
+  }
+
+  BlockId exit() const { return exit_; }
+
+  /// From the first up to, but not including, the second.
+  std::pair<u32, u32> stepsOf(BlockId block) const {
+    const u32 next = indexOf(block) + 1;
+    return {firstStep_[next - 1],
+            next < firstStep_.size() ? firstStep_[next] : static_cast<u32>(blockAt_.size())};
+  }
+
+private:
+  void link(Function& function, BlockId block, const Program::Step& last) const {
+    if (last.taken != Program::none) {
+      function.addEdge(block, blockAt_[last.taken]);
+    }
+    if (last.next != Program::none && last.next != last.taken) {
+      function.addEdge(block, blockAt_[last.next]);
+    }
+    if (function[block].successors.empty()) {
+      function.addEdge(block, exit_);
+    }
+  }
+
+  Vec<BlockId> blockAt_;
+  Vec<u32> firstStep_;
+  BlockId exit_;
+};
+
+class Lifter {
+public:
+  Lifter(const Shader& shader, const Program& program, bool lanesAreAlone, Module& module,
+         Function& function)
+      : program_(program), skeleton_(program, function), builder_(module, function),
+        registers_(builder_, program, 4 * (rsrc1::vgprs.of(shader.program().rsrc1) + 1)),
+        wave_(builder_, registers_, shader, lanesAreAlone), jumpTargets_(program.jumps.size()) {}
+
+  Vec<Id> run() {
+    wave_.begin(program_.steps[0]);
+    launch(wave_);
+    builder_.terminate(Op::Branch);
+    for (const BlockId block : std::span(builder_.function.layout).subspan(1)) {
+      registers_.enter(block);
+      if (block == skeleton_.exit()) {
+        liftExit();
+      } else {
+        liftBlock(block);
+      }
+    }
+    registers_.completePhis();
+    return std::move(jumpTargets_);
+  }
+
+private:
+  void liftBlock(BlockId block) {
+    const auto [first, end] = skeleton_.stepsOf(block);
+    for (u32 step = first; step < end; ++step) {
+      wave_.begin(program_.steps[step]);
+      if (wave_.instruction().info().has(trait::IndirectJump)) {
+        liftIndirectJump(step);
+      } else {
+        liftInstruction(wave_);
+      }
+    }
+    Vec<BlockId>& successors = builder_.function[block].successors;
+    if (successors.size() == 1) {
+      builder_.terminate(Op::Branch);
+      return;
+    }
+    Value condition = isTaken(wave_);
+    if (condition.op() == Op::LogicalNot) {
+      condition = condition.operand(0);
+      std::swap(successors[0], successors[1]);
+    }
+    builder_.terminate(Op::BranchConditional, {condition});
+  }
+
+  void liftIndirectJump(u32 step) {
+    const Instruction& in = wave_.instruction();
+    if (callsMissingFetchShader(wave_.shader, in)) {
+      fetchVertexAttributes(wave_);
+      return;
+    }
+    if (in.opcode == Opcode::s_rfe_b64) {
+      wave_.unsupported("there is no trap handler to return from");
+    }
+    const auto jump = std::ranges::lower_bound(program_.jumps, step, {}, &Program::Jump::step);
+    jumpTargets_[jump - program_.jumps.begin()] =
+        builder_.emit(Op::JumpTarget, Id::None, {wave_.source(0)}).id;
+    if (in.opcode == Opcode::s_swappc_b64) {
+      wave_.write(in.dst, wave_.nextAddress());
+    }
+  }
+
+  void liftExit() {
+    if (wave_.shader.stage == Stage::Pixel) {
+      const Value valid = registers_.special(RegisterFile::Special::ValidPixels);
+      builder_.emit(Op::KeepPixels, Id::None, {valid.test(Op::LaneBit)});
+    }
+    builder_.terminate(Op::Return);
+  }
+
+  const Program& program_;
+  Skeleton skeleton_;
+  Builder builder_;
+  RegisterFile registers_;
+  Wave wave_;
+  Vec<Id> jumpTargets_;
+};
+
+} // namespace
+
+Vec<Id> lift(const Shader& shader, const Program& program, bool lanesAreAlone, Module& module,
+             Function& function) {
+  return Lifter(shader, program, lanesAreAlone, module, function).run();
+}
+
+} // namespace gcnspv::gcn

@@ -1,0 +1,243 @@
+#include "gcn/lift/register_file.hpp"
+
+#include "ir/error.hpp"
+
+namespace gcnspv::gcn {
+namespace {
+
+using namespace ir;
+
+constexpr u32 mostVgprs = 256;
+constexpr u32 longestVgprRange = 16;
+constexpr std::size_t mostStateWords = std::size_t{1} << 27;
+
+// A slot that awaits a phi holds the block of that phi, with this bit.
+constexpr u32 awaitsPhi = 1U << 31;
+
+Id phiMark(BlockId block) {
+  return Id{awaitsPhi | indexOf(block)};
+}
+
+} // namespace
+
+RegisterFile::RegisterFile(Builder& builder, const Program& program, u32 allocatedVgprs)
+    : builder_(builder), entered_(builder.function.blockCount()) {
+  survey(program, allocatedVgprs);
+  slotCount_ = firstVector + vgprCount_ + static_cast<u32>(spills_.size());
+  const std::size_t stateWords = std::size_t{slotCount_} * builder.function.blockCount();
+  if (stateWords > mostStateWords) {
+    fail(ErrorCode::Limit, "{} blocks are too many for a shader with this many registers",
+         builder.function.blockCount());
+  }
+  states_.resize(stateWords);
+  state_ = stateOf(BlockId::Entry);
+  entered_[BlockId::Entry] = 1;
+
+  // The hardware leaves junk in these; any value will do.
+  const Id zero = builder.word(0).id;
+  std::fill_n(state_, firstPair, zero);
+  std::fill_n(state_ + firstVector, vgprCount_, zero);
+}
+
+void RegisterFile::survey(const Program& program, u32 allocatedVgprs) {
+  u32 highest = Operand::firstVgpr + longestVgprRange;
+  bool setsMode = false;
+  bool skipsVectors = false;
+  for (const Program::Step& step : program.steps) {
+    const Instruction& in = step.instruction;
+    for (const Operand operand : {in.dst, in.src[0], in.src[1], in.src[2], in.src[3]}) {
+      highest = std::max<u32>(highest, operand.exists() ? operand.code : 0);
+    }
+    if (in.opcode == Opcode::v_writelane_b32 && in.src[1].isInlineInteger()) {
+      spills_.push_back({in.dst.vgpr(), static_cast<u32>(in.src[1].inlineInteger()) % waveSize});
+    }
+    setsMode |= in.opcode == Opcode::s_setreg_b32 || in.opcode == Opcode::s_setreg_imm32_b32 ||
+                in.info().has(trait::Fork);
+    skipsVectors |= in.opcode == Opcode::s_setvskip;
+  }
+  vgprCount_ = std::min(std::max(highest - Operand::firstVgpr + longestVgprRange, allocatedVgprs),
+                        mostVgprs);
+  std::ranges::sort(spills_);
+  spills_.erase(std::unique(spills_.begin(), spills_.end()), spills_.end());
+  if (!setsMode) {
+    neverWritten_.push_back(firstSpecial + indexOf(Special::Mode));
+  }
+  if (!skipsVectors) {
+    neverWritten_.push_back(firstSpecial + indexOf(Special::VectorSkip));
+  }
+}
+
+void RegisterFile::enter(BlockId block) {
+  builder_.setBlock(block);
+  state_ = stateOf(block);
+  const auto isEntered = [&](BlockId from) { return entered_[from] != 0; };
+  if (std::ranges::all_of(builder_.function[block].predecessors, isEntered)) {
+    mergePredecessors(block);
+  } else {
+    markLoopHeader(block);
+  }
+  entered_[block] = 1;
+}
+
+void RegisterFile::mergePredecessors(BlockId block) {
+  const std::span<const BlockId> predecessors = builder_.function[block].predecessors;
+  Id* const state = state_;
+  std::copy_n(stateOf(predecessors[0]), slotCount_, state);
+  for (const BlockId predecessor : predecessors.subspan(1)) {
+    const Id* other = stateOf(predecessor);
+    for (Slot slot = 0, count = slotCount_; slot < count; ++slot) {
+      state[slot] = state[slot] == other[slot] ? state[slot] : phiMark(block);
+    }
+  }
+}
+
+void RegisterFile::markLoopHeader(BlockId block) {
+  std::fill_n(state_, slotCount_, phiMark(block));
+  for (const Slot slot : neverWritten_) {
+    state_[slot] = stateOf(BlockId::Entry)[slot];
+  }
+}
+
+void RegisterFile::completePhis() {
+  Vec<Id> operands;
+  // Reading at the end of a predecessor can add phis to the list.
+  for (std::size_t i = 0; i < phis_.size(); ++i) { // NOLINT(modernize-loop-convert)
+    const Phi phi = phis_[i];
+    const Id type = builder_.module[phi.id].type;
+    builder_.origin = builder_.module[phi.id].origin;
+    operands.clear();
+    for (const BlockId predecessor : builder_.function[phi.block].predecessors) {
+      builder_.setBlock(predecessor);
+      state_ = stateOf(predecessor);
+      operands.push_back(read(phi.slot, type).as(type).id);
+    }
+    builder_.module.setOperands(phi.id, {operands});
+  }
+}
+
+Value RegisterFile::read(Slot slot, Id type) {
+  if (slot < firstPair) {
+    return scalar(slot);
+  }
+  if (slot < firstSpecial) {
+    return scalarPair(2 * (slot - firstPair));
+  }
+  if (slot < firstVector + vgprCount_) {
+    return held(slot, type);
+  }
+  const Spill& spill = spills_[slot - firstVector - vgprCount_];
+  return lane(spill.vgpr, spill.lane);
+}
+
+Value RegisterFile::held(Slot slot, Id type) {
+  const u32 word = indexOf(state_[slot]);
+  if ((word & awaitsPhi) != 0) {
+    return builder_.value(phiFor(BlockId{word & ~awaitsPhi}, slot, type));
+  }
+  return builder_.value(state_[slot]);
+}
+
+Id RegisterFile::phiFor(BlockId block, Slot slot, Id type) {
+  for (const Id phi : builder_.function[block].phis) {
+    if (slotOfPhi_[phi] == slot) {
+      return phi;
+    }
+  }
+  const Id phi = builder_.phi(block, type).id;
+  slotOfPhi_.grownTo(phi) = slot;
+  phis_.push_back({block, slot, phi});
+  return phi;
+}
+
+Value RegisterFile::scalar(u32 code) {
+  if (state_[code] != Id::None) {
+    return held(code, type::U32);
+  }
+  const Value pair = held(firstPair + code / 2, type::U64);
+  return code % 2 == 0 ? pair.low() : pair.high();
+}
+
+Value RegisterFile::scalarPair(u32 code) {
+  if (code % 2 == 0 && state_[firstPair + code / 2] != Id::None) {
+    return held(firstPair + code / 2, type::U64);
+  }
+  const Value low = scalar(code);
+  return pack64(low, scalar(code + 1));
+}
+
+void RegisterFile::setScalar(u32 code, Value word) {
+  if (state_[code ^ 1] == Id::None) {
+    state_[code ^ 1] = scalar(code ^ 1).id;
+  }
+  state_[code] = word.as(type::U32).id;
+  state_[firstPair + code / 2] = Id::None;
+}
+
+void RegisterFile::setScalarPair(u32 code, Value doubleWord) {
+  if (code % 2 != 0) {
+    setScalar(code, doubleWord.low());
+    setScalar(code + 1, doubleWord.high());
+    return;
+  }
+  state_[code] = state_[code + 1] = Id::None;
+  state_[firstPair + code / 2] = doubleWord.as(type::U64).id;
+}
+
+Value RegisterFile::vector(u32 number, Id preferredType) {
+  return number < vgprCount_ ? held(firstVector + number, preferredType) : builder_.word(0);
+}
+
+void RegisterFile::setVector(u32 number, Value value) {
+  if (number >= vgprCount_) {
+    return;
+  }
+  state_[firstVector + number] = value.id;
+  for (const Spill& spill : spillsIn(number)) {
+    state_[slotOf(spill)] = Id::None;
+  }
+}
+
+Value RegisterFile::lane(u32 number, u32 lane) {
+  for (const Spill& spill : spillsIn(number)) {
+    if (spill.lane == lane && state_[slotOf(spill)] != Id::None) {
+      return held(slotOf(spill), type::U32);
+    }
+  }
+  return vector(number, type::U32).as(type::U32).apply(Op::ReadLane, builder_.word(lane));
+}
+
+void RegisterFile::setLane(u32 number, Value lane, Value word) {
+  const Value updated = vector(number, type::U32).as(type::U32).apply(Op::WriteLane, word, lane);
+  if (!lane.constant()) {
+    setVector(number, updated);
+    return;
+  }
+  state_[firstVector + number] = updated.id;
+  for (const Spill& spill : spillsIn(number)) {
+    if (spill.lane == lane.constant()) {
+      state_[slotOf(spill)] = word.id;
+    }
+  }
+}
+
+std::span<const RegisterFile::Spill> RegisterFile::spillsIn(u32 vgpr) const {
+  if (spills_.empty()) {
+    return {};
+  }
+  return std::ranges::equal_range(spills_, vgpr, {}, &Spill::vgpr);
+}
+
+RegisterFile::Slot RegisterFile::slotOf(const Spill& spill) const {
+  return firstVector + vgprCount_ + static_cast<u32>(&spill - spills_.data());
+}
+
+Value RegisterFile::special(Special which) {
+  constexpr Id types[] = {type::Bool, type::U32, type::Bool, type::U64};
+  return held(firstSpecial + indexOf(which), types[indexOf(which)]);
+}
+
+void RegisterFile::setSpecial(Special which, Value value) {
+  state_[firstSpecial + indexOf(which)] = value.id;
+}
+
+} // namespace gcnspv::gcn

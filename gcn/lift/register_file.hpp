@@ -1,0 +1,87 @@
+#pragma once
+
+#include "gcn/lift/discover.hpp"
+#include "ir/builder.hpp"
+
+namespace gcnspv::gcn {
+
+/// The wave's registers as SSA values, built while blocks are lifted in reverse post-order. Where
+/// paths meet, a register that differs is marked, and becomes a phi only if it is read. A loop's
+/// header marks them all; transform/simplify removes the phis that turn out to be needless.
+///
+/// Two more views keep values whole across blocks: an aligned pair of SGPRs as one 64-bit value,
+/// and a VGPR's lane that a scalar was spilled to. Where a view holds nothing, it is derived from
+/// the register.
+class RegisterFile {
+public:
+  /// State that is not in a numbered register.
+  enum class Special : u8 {
+    Scc,
+    Mode,
+    VectorSkip,
+    ValidPixels, ///< EXEC at the last export that carried the valid mask.
+    Count
+  };
+
+  RegisterFile(ir::Builder& builder, const Program& program, u32 allocatedVgprs);
+
+  /// The function's edges must be complete. The builder is moved to `block`.
+  void enter(ir::BlockId block);
+  /// Gives the phis their operands, once every block is lifted.
+  void completePhis();
+
+  ir::Value scalar(u32 code);
+  ir::Value scalarPair(u32 code);
+  void setScalar(u32 code, ir::Value word);
+  void setScalarPair(u32 code, ir::Value doubleWord);
+
+  u32 vgprCount() const { return vgprCount_; }
+  /// The value has whatever 32-bit type it was written with; a new phi takes `preferredType`.
+  ir::Value vector(u32 number, ir::Id preferredType);
+  void setVector(u32 number, ir::Value value);
+  ir::Value lane(u32 number, u32 lane);
+  void setLane(u32 number, ir::Value lane, ir::Value word);
+
+  ir::Value special(Special which);
+  void setSpecial(Special which, ir::Value value);
+
+private:
+  using Slot = u32;
+  static constexpr Slot firstPair = 128;
+  static constexpr Slot firstSpecial = firstPair + 64;
+  static constexpr Slot firstVector = firstSpecial + indexOf(Special::Count);
+
+  struct Spill {
+    u32 vgpr;
+    u32 lane;
+    auto operator<=>(const Spill&) const = default;
+  };
+  struct Phi {
+    ir::BlockId block;
+    Slot slot;
+    ir::Id id;
+  };
+
+  void survey(const Program& program, u32 allocatedVgprs);
+  std::span<const Spill> spillsIn(u32 vgpr) const;
+  Slot slotOf(const Spill& spill) const;
+  ir::Id* stateOf(ir::BlockId block) { return &states_[std::size_t{slotCount_} * indexOf(block)]; }
+  void mergePredecessors(ir::BlockId block);
+  void markLoopHeader(ir::BlockId block);
+  ir::Value held(Slot slot, ir::Id type);
+  ir::Id phiFor(ir::BlockId block, Slot slot, ir::Id type);
+  ir::Value read(Slot slot, ir::Id type);
+
+  ir::Builder& builder_;
+  u32 vgprCount_ = 0;
+  u32 slotCount_ = 0;
+  Vec<Spill> spills_;      ///< Sorted.
+  Vec<Slot> neverWritten_; ///< These need no phi in a loop.
+  Vec<ir::Id> states_;     ///< Each block's slots, as they are at its end.
+  ir::Id* state_ = nullptr;
+  Table<ir::BlockId, u8> entered_;
+  Vec<Phi> phis_;
+  Table<ir::Id, Slot> slotOfPhi_;
+};
+
+} // namespace gcnspv::gcn

@@ -1,0 +1,81 @@
+#pragma once
+
+#include "gcn/lift/register_file.hpp"
+#include "ir/error.hpp"
+
+namespace gcnspv::gcn {
+
+/// Fields of the MODE register. A denormal field's bit 0 lets them in, and its bit 1 lets them out.
+namespace mode {
+inline constexpr BitField roundSingle{0, 2};
+inline constexpr BitField roundDouble{2, 2};
+inline constexpr BitField denormalSingle{4, 2};
+inline constexpr BitField denormalDouble{6, 2};
+inline constexpr BitField dx10Clamp{8, 1};
+inline constexpr BitField ieee{9, 1};
+inline constexpr BitField branchStackPointer{29, 3};
+} // namespace mode
+
+/// A 64-lane wave as one instruction sees it: operands, EXEC and the flags. A value read from a
+/// VGPR stands for all lanes at once, and a write to one is a select on EXEC.
+///
+/// An instruction's code emits no branch, and reads all its sources before it writes.
+class Wave {
+public:
+  /// With `lanesAreAlone`, the lifted code will be used only in the lane model. Lanes that were
+  /// never launched are then not seen by anyone, and writes need not spare them.
+  Wave(ir::Builder& builder, RegisterFile& registers, const Shader& shader, bool lanesAreAlone)
+      : builder(builder), registers(registers), shader(shader), lanesAreAlone(lanesAreAlone) {}
+
+  ir::Builder& builder;
+  RegisterFile& registers;
+  const Shader& shader;
+  const bool lanesAreAlone;
+
+  void begin(const Program::Step& step);
+  const Instruction& instruction() const { return step_->instruction; }
+  /// The address of the next instruction, as a value.
+  ir::Value nextAddress();
+
+  /// src[index], as the opcode table types it and with abs and neg applied. An F16 is a U32.
+  ir::Value source(u32 index);
+  /// An operand of at most 64 bits. In a VGPR, only the lanes in EXEC are sure to be right.
+  ir::Value read(Operand operand, OperandType type);
+  ir::Value word(Operand operand) { return read(operand, OperandType::B32); }
+  /// For instructions that look at other lanes, whatever their EXEC.
+  ir::Value readAllLanes(Operand operand, ir::Id type);
+  /// `words` SGPRs as one Op::Descriptor.
+  ir::Value descriptor(Operand first, u32 words);
+
+  /// A 32-bit or 64-bit value, to scalar registers or under EXEC to vector ones.
+  void write(Operand operand, ir::Value value);
+
+  ir::Value exec() { return registers.scalarPair(Operand::exec); }
+  /// Whether a lane runs this instruction.
+  ir::Value guard();
+  /// Each lane's bit of a mask, right in the lanes of EXEC.
+  ir::Value laneBit(Operand mask);
+  /// Sets the bits of the lanes in EXEC where `condition` holds, and clears the others.
+  void writeMask(Operand mask, ir::Value condition);
+
+  ir::Value scc() { return registers.special(RegisterFile::Special::Scc); }
+  void setScc(ir::Value truth) { registers.setSpecial(RegisterFile::Special::Scc, truth); }
+  /// A constant, unless the program changes it where the lifter cannot follow.
+  ir::Value mode() { return registers.special(RegisterFile::Special::Mode); }
+
+  [[noreturn]] void unsupported(std::string_view why = "this instruction is not supported") const;
+
+private:
+  ir::Value constant(Operand operand, OperandType type);
+  ir::Value readVector(u32 number, ir::Id type);
+  void writeVector(u32 number, ir::Value value);
+  ir::Value skipsThis();
+  bool execIsWithin(ir::Value mask);
+
+  const Program::Step* step_ = nullptr;
+};
+
+/// The IR type that an operand is read as.
+ir::Id typeOf(OperandType type);
+
+} // namespace gcnspv::gcn

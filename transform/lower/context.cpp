@@ -1,0 +1,123 @@
+#include "transform/lower/context.hpp"
+
+namespace gcnspv::lower {
+
+using namespace ir;
+
+Context::Context(Builder& builder, const Function& lifted, const gcn::Shader& shader,
+                 const TranslationOptions& options, const WaveLayout& layout,
+                 ResourceTracer& tracer, Reflection& reflection)
+    : builder(builder), module(builder.module), lifted(lifted), shader(shader), options(options),
+      layout(layout), tracer(tracer), reflection(reflection),
+      interface(builder, shader.stage, options.layout), slots_(module.idCount()) {
+  copies_.reserve(module.idCount());
+}
+
+Value Context::operand(Id instruction, u32 index) const {
+  return withWhatIsKnown(lowered(module.operand(instruction, index)));
+}
+
+void Context::define(Id value, Value result, bool varies) {
+  if (copy == 0) {
+    slots_[value] = {static_cast<u32>(copies_.size()), varies ? 1U : 0U};
+  }
+  copies_.push_back(result.id);
+}
+
+void Context::learnThat(Value truth, BlockId block) {
+  if (!dominators_) {
+    dominators_.emplace(lifted);
+  }
+  if (!withWhatIsKnown(truth).constant()) {
+    holdsIn_.grownTo(truth.id, BlockId::None) = block;
+  }
+}
+
+Value Context::withWhatIsKnown(Value value) const {
+  const BlockId region = holdsIn_.getOr(value.id, BlockId::None);
+  const bool holds = region != BlockId::None && dominators_->dominates(region, liftedBlock);
+  return holds ? builder.boolean(true) : value;
+}
+
+Value Context::subgroupInvocation() {
+  interface.require(SpvCapabilityGroupNonUniform);
+  return interface.builtIn(SpvBuiltInSubgroupLocalInvocationId, type::U32);
+}
+
+Value Context::laneId() {
+  if (shader.stage == gcn::Stage::Compute && layout.model != WaveModel::Folded) {
+    return threadIndex() & (gcn::waveSize - 1);
+  }
+  return builder.inEntryBlock([&] { return subgroupInvocation() + copy * layout.subgroupSize; });
+}
+
+Value Context::waveIndex() {
+  if (layout.waves == 1) {
+    return builder.word(0);
+  }
+  if (layout.model != WaveModel::Folded) {
+    return threadIndex() >> 6;
+  }
+  interface.require(SpvCapabilityGroupNonUniform);
+  return interface.builtIn(SpvBuiltInSubgroupId, type::U32);
+}
+
+Value Context::threadIndex() {
+  if (layout.model != WaveModel::Folded) {
+    return interface.builtIn(SpvBuiltInLocalInvocationIndex, type::U32);
+  }
+  return builder.inEntryBlock([&] {
+    const Value first = waveIndex() << 6;
+    return first + laneId();
+  });
+}
+
+Value Context::planValue(Node node) {
+  if (tracer.isConstant(node)) {
+    return builder.word(static_cast<u32>(*tracer.valueOf(node)));
+  }
+  return builder.inEntryBlock(
+      [&] { return builder.emit(Op::PlanValue, type::U32, {Literal(node)}); });
+}
+
+Value Context::field(Id descriptor, gcn::DescriptorField field) {
+  if (field.word >= module[descriptor].operandCount) {
+    return builder.word(0);
+  }
+  const Node word = tracer.trace(module.operand(descriptor, field.word));
+  return word != Node::None ? planValue(tracer.field(word, field.bits))
+                            : operand(descriptor, field.word).bits(field.bits);
+}
+
+std::optional<u32> Context::specialize(Id descriptor, gcn::DescriptorField field) {
+  if (field.word >= module[descriptor].operandCount) {
+    return 0;
+  }
+  const Node word = tracer.trace(module.operand(descriptor, field.word));
+  return word != Node::None ? tracer.specialize(word, field.bits) : std::nullopt;
+}
+
+Value Context::specializedField(Id descriptor, gcn::DescriptorField which) {
+  const auto known = specialize(descriptor, which);
+  return known ? builder.word(*known) : field(descriptor, which);
+}
+
+void Context::assume(std::string_view what) {
+  if (std::ranges::find(reflection.assumptions, what) == reflection.assumptions.end()) {
+    reflection.assumptions.push_back(what);
+  }
+}
+
+void Context::needFeature(bool present, std::string_view name) const {
+  if (!present) {
+    throwFailure(ErrorCode::MissingFeature, module.guestAddress(builder.origin),
+                 "the device lacks {}", fmt::make_format_args(name));
+  }
+}
+
+void Context::unsupported(std::string_view why) const {
+  throwFailure(ErrorCode::Unsupported, module.guestAddress(builder.origin), "{}",
+               fmt::make_format_args(why));
+}
+
+} // namespace gcnspv::lower

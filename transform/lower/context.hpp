@@ -1,0 +1,91 @@
+#pragma once
+
+#include "transform/lower/interface.hpp"
+#include "transform/resource_tracer.hpp"
+
+namespace gcnspv::lower {
+
+/// How lanes lie on invocations. In the folded model, invocation i of a subgroup holds lanes
+/// i, i + subgroupSize and so on, and each per-lane instruction is lowered once for each copy.
+struct WaveLayout {
+  WaveModel model = WaveModel::Lane;
+  u32 copies = 1;
+  u32 subgroupSize = gcn::waveSize; ///< Fixed only in the folded model.
+  u32 waves = 1;                    ///< In a workgroup.
+};
+
+/// What the parts of lowering share. Lowering reads the lifted function, which stays as it is, and
+/// builds a new one. A part sees one lane at a time, and may branch with Builder::when.
+class Context {
+public:
+  using Node = ResourcePlan::Node;
+
+  Context(ir::Builder& builder, const ir::Function& lifted, const gcn::Shader& shader,
+          const TranslationOptions& options, const WaveLayout& layout, ResourceTracer& tracer,
+          Reflection& reflection);
+
+  ir::Builder& builder;
+  ir::Module& module;
+  const ir::Function& lifted;
+  const gcn::Shader& shader;
+  const TranslationOptions& options;
+  const WaveLayout layout;
+  ResourceTracer& tracer;
+  Reflection& reflection;
+  Interface interface;
+
+  /// The block that is being lowered.
+  ir::BlockId liftedBlock = ir::BlockId::Entry;
+  /// Which of an invocation's lanes is being lowered. An instruction's copies are lowered in turn,
+  /// before the next instruction; one that is the same for the whole wave has only copy 0.
+  u32 copy = 0;
+
+  /// The current lane's value of a lifted instruction, or of one of its operands.
+  ir::Value lowered(ir::Id value) const {
+    const Slot slot = slots_.getOr(value);
+    return builder.value(slot.first == 0 ? value : copies_[slot.first + slot.varies * copy]);
+  }
+  ir::Value operand(ir::Id instruction, u32 index) const;
+
+  /// Records the current lane's value. Copy 0 comes first.
+  void define(ir::Id value, ir::Value result, bool varies);
+  /// In the lifted blocks that `block` dominates, a lowered bool is known to hold.
+  void learnThat(ir::Value truth, ir::BlockId block);
+  ir::Value withWhatIsKnown(ir::Value value) const;
+
+  /// 0 to 63. In the lane model of a graphics stage, any number that is unique in the subgroup.
+  ir::Value laneId();
+  /// Of a compute shader: the lane's wave, and its thread in the workgroup.
+  ir::Value waveIndex();
+  ir::Value threadIndex();
+  ir::Value subgroupInvocation();
+
+  /// A 32-bit value that the plan computes. It takes a parameter only if it ends up being used.
+  ir::Value planValue(Node node);
+  /// A field of an Op::Descriptor, read at run time; for addresses and sizes.
+  ir::Value field(ir::Id descriptor, gcn::DescriptorField field);
+  /// A field as it is now, which becomes part of what the translation is for. Empty if the
+  /// descriptor cannot be traced or the shader came without one.
+  std::optional<u32> specialize(ir::Id descriptor, gcn::DescriptorField field);
+  /// A constant if `specialize` has one, and otherwise what `field` gives.
+  ir::Value specializedField(ir::Id descriptor, gcn::DescriptorField which);
+
+  /// Lists something taken for granted in the reflection. The text must outlive it.
+  void assume(std::string_view what);
+  /// These two name the guest instruction that is being lowered.
+  void needFeature(bool present, std::string_view name) const;
+  [[noreturn]] void unsupported(std::string_view why) const;
+
+private:
+  struct Slot {
+    u32 first = 0; ///< In copies_; 0 for constants, which stand for themselves.
+    u32 varies = 0;
+  };
+
+  Table<ir::Id, Slot> slots_;
+  Vec<ir::Id> copies_{ir::Id::None};
+  Table<ir::Id, ir::BlockId> holdsIn_;
+  std::optional<ir::Dominators> dominators_;
+};
+
+} // namespace gcnspv::lower

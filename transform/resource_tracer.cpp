@@ -1,0 +1,227 @@
+#include "transform/resource_tracer.hpp"
+
+#include "ir/evaluate.hpp"
+
+namespace gcnspv {
+namespace {
+
+using namespace ir;
+using Node = ResourceTracer::Node;
+using Step = ResourcePlan::Step;
+
+constexpr Node notYetTraced{0xfffffffe};
+/// Bounds the recursion. A longer chain is left for the shader to compute.
+constexpr u32 deepestTrace = 200;
+
+} // namespace
+
+ResourceTracer::ResourceTracer(const Module& module, const Function& lifted,
+                               const gcn::Shader& shader, ResourcePlan& plan)
+    : plan(plan), module_(module), lifted_(lifted), shader_(shader),
+      traced_(module.idCount(), notYetTraced), byStep_(128, Node::None) {
+  plan.steps.reserve(64);
+  values_.reserve(64);
+  facts_.reserve(64);
+}
+
+Node ResourceTracer::trace(Id value, u32 depth) {
+  if (traced_.grownTo(value, notYetTraced) == notYetTraced && depth < deepestTrace) {
+    traced_[value] = Node::None; // What a cycle through a phi finds.
+    const Node node = traceInstruction(value, depth + 1);
+    traced_[value] = node;
+  }
+  return traced_[value] == notYetTraced ? Node::None : traced_[value];
+}
+
+Node ResourceTracer::traceInstruction(Id value, u32 depth) {
+  const Instruction& instruction = module_[value];
+  if (const auto bits = module_.constantBits(value)) {
+    return constant(*bits, widthOf(instruction.type));
+  }
+  switch (instruction.op) {
+  case Op::UserData:
+    return add({.op = Op::UserData, .inputs = {module_.literal(value, 0)}},
+               {shader_.hasUserData, false});
+  case Op::CodeAddress:
+    return add({.op = Op::CodeAddress, .resultWidth = 64}, {true, true});
+  case Op::ScalarLoad: {
+    const Node address = trace(module_.operand(value, 0), depth);
+    if (address == Node::None) {
+      return Node::None;
+    }
+    const Node load =
+        add({.op = Op::ScalarLoad, .inputs = {indexOf(address), module_.literal(value, 1)}},
+            {facts_[indexOf(address)].known, false});
+    plan.steps[indexOf(load)].mustBeMapped |= alwaysRuns(value);
+    return load;
+  }
+  case Op::ScalarBufferLoad:
+    return traceBufferLoad(value, depth);
+  case Op::Phi:
+    return tracePhi(value, depth);
+  case Op::Bitcast:
+  case Op::ReadLane:
+  case Op::ReadFirstLane:
+    // What can be traced is the same in every lane.
+    return trace(module_.operand(value, 0), depth);
+  default:
+    return traceOperation(value, depth);
+  }
+}
+
+Node ResourceTracer::tracePhi(Id phi, u32 depth) {
+  Node common = Node::None;
+  for (const Id source : module_.operands(phi)) {
+    if (source == phi) {
+      continue;
+    }
+    const Node node = trace(source, depth);
+    if (node == Node::None || (common != Node::None && node != common)) {
+      return Node::None;
+    }
+    common = node;
+  }
+  return common;
+}
+
+Node ResourceTracer::traceBufferLoad(Id load, u32 depth) {
+  using gcn::BufferDescriptor;
+  std::array<Node, 4> words{};
+  const Node offset = trace(module_.operand(load, 1), depth);
+  if (offset == Node::None || !traceWords(module_.operand(load, 0), words, depth)) {
+    return Node::None;
+  }
+  const auto wide = [&](Node word) { return apply(Op::UConvert, 64, word); };
+  const Node base =
+      apply(Op::Pack64, 64, words[0], field(words[1], BufferDescriptor::baseHigh.bits));
+  const Node stride = field(words[1], BufferDescriptor::stride.bits);
+  const Node size =
+      apply(Op::IMul, 64, wide(words[2]), wide(apply(Op::GlslUMax, 32, stride, constant(1))));
+  const Node address = apply(Op::IAdd, 64, base, wide(offset));
+  const Node word = add({.op = Op::ScalarLoad, .inputs = {indexOf(address)}},
+                        {facts_[indexOf(address)].known, false});
+  return apply(Op::Select, 32, apply(Op::ULessThan, 1, wide(offset), size), word, constant(0));
+}
+
+Node ResourceTracer::traceOperation(Id value, u32 depth) {
+  const Instruction& instruction = module_[value];
+  std::array inputs{Node::None, Node::None, Node::None};
+  if (widthOf(instruction.type) == 0 || !evaluate(instruction.op, 32, {})) {
+    return Node::None;
+  }
+  for (u32 i = 0; i < instruction.operandCount; ++i) {
+    inputs[i] = trace(module_.operand(value, i), depth);
+    if (inputs[i] == Node::None) {
+      return Node::None;
+    }
+  }
+  return apply(instruction.op, widthOf(instruction.type), inputs[0], inputs[1], inputs[2]);
+}
+
+bool ResourceTracer::traceWords(Id descriptor, std::span<Node> words, u32 depth) {
+  for (u32 i = 0; i < words.size(); ++i) {
+    const bool exists = i < module_[descriptor].operandCount;
+    words[i] = exists ? trace(module_.operand(descriptor, i), depth) : constant(0);
+    if (words[i] == Node::None) {
+      return false;
+    }
+  }
+  return true;
+}
+
+bool ResourceTracer::alwaysRuns(Id instruction) {
+  const BlockId block = module_[instruction].block;
+  if (block == BlockId::Entry) {
+    return true;
+  }
+  if (!postDominators_) {
+    postDominators_.emplace(lifted_);
+  }
+  return postDominators_->dominates(block, BlockId::Entry);
+}
+
+Node ResourceTracer::constant(u64 bits, u8 width) {
+  return add({.op = Op::Constant,
+              .resultWidth = width,
+              .inputs = {static_cast<u32>(bits), static_cast<u32>(bits >> 32)}},
+             {true, true});
+}
+
+Node ResourceTracer::apply(Op op, u8 resultWidth, Node a, Node b, Node c) {
+  Step step{op, plan.steps[indexOf(a)].resultWidth, resultWidth};
+  Facts facts{true, true};
+  bool allConstant = true;
+  u32* input = step.inputs.data();
+  for (const Node given : {a, b, c}) {
+    const Node node = given == Node::None ? a : given;
+    *input++ = indexOf(node);
+    facts.known &= facts_[indexOf(node)].known;
+    facts.fixedByCode &= facts_[indexOf(node)].fixedByCode;
+    allConstant &= isConstant(node);
+  }
+  return allConstant ? constant(*ResourcePlan::evaluate(step, values_, shader_), resultWidth)
+                     : add(step, facts);
+}
+
+Node ResourceTracer::field(Node word, BitField bits) {
+  if (bits.width == 32) {
+    return word;
+  }
+  const Node offset = constant(bits.offset);
+  return apply(Op::BitFieldUExtract, 32, word, offset, constant(bits.width));
+}
+
+std::optional<u64> ResourceTracer::valueOf(Node node) const {
+  return facts_[indexOf(node)].known ? std::optional(values_[indexOf(node)]) : std::nullopt;
+}
+
+std::optional<u32> ResourceTracer::specialize(Node word, BitField bits) {
+  const auto value = valueOf(word);
+  if (!value) {
+    return std::nullopt;
+  }
+  if (!isConstant(word)) {
+    auto requirement = std::ranges::find(plan.requirements, word, &ResourcePlan::Requirement::node);
+    if (requirement == plan.requirements.end()) {
+      requirement = plan.requirements.insert(requirement, {word, 0, 0});
+    }
+    requirement->mask |= bits.mask();
+    requirement->value = static_cast<u32>(*value) & requirement->mask;
+  }
+  return bits.of(static_cast<u32>(*value));
+}
+
+Node ResourceTracer::add(const Step& step, Facts facts) {
+  if (2 * plan.steps.size() >= byStep_.size()) {
+    byStep_.assign(4 * byStep_.size(), Node::None);
+    for (u32 node = 0; node < plan.steps.size(); ++node) {
+      slotFor(plan.steps[node]) = Node{node};
+    }
+  }
+  Node& node = slotFor(step);
+  if (node == Node::None) {
+    node = Node{static_cast<u32>(plan.steps.size())};
+    values_.push_back(facts.known ? ResourcePlan::evaluate(step, values_, shader_).value_or(0) : 0);
+    facts_.push_back(facts);
+    plan.steps.push_back(step);
+  }
+  return node;
+}
+
+Node& ResourceTracer::slotFor(const Step& step) {
+  const auto [a, b, c] = step.inputs;
+  const u64 key = (join64(a, b) ^ u64{c} << 20 ^ u64{indexOf(step.op)} << 50) * 0x9e3779b97f4a7c15;
+  for (u64 at = key >> 36;; ++at) {
+    Node& slot = byStep_[at & (byStep_.size() - 1)];
+    if (slot == Node::None) {
+      return slot;
+    }
+    const Step& known = plan.steps[indexOf(slot)];
+    if (known.op == step.op && known.resultWidth == step.resultWidth &&
+        known.inputs == step.inputs) {
+      return slot;
+    }
+  }
+}
+
+} // namespace gcnspv

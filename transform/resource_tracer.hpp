@@ -1,0 +1,71 @@
+#pragma once
+
+#include "ir/dominators.hpp"
+#include "ir/module.hpp"
+#include "transform/resource_plan.hpp"
+
+namespace gcnspv {
+
+/// Follows scalar values of the lifted program back to user data and guest memory, and adds what
+/// it takes to compute them to a plan. It works on the guest's own graph: structuring would invent
+/// paths. Equal computations share a node, so two descriptors are the same if their nodes are.
+class ResourceTracer {
+public:
+  using Node = ResourcePlan::Node;
+
+  ResourceTracer(const ir::Module& module, const ir::Function& lifted, const gcn::Shader& shader,
+                 ResourcePlan& plan);
+
+  ResourcePlan& plan;
+
+  /// None if the value can be known only as the shader runs.
+  Node trace(ir::Id value) { return trace(value, 0); }
+
+  /// The words of an Op::Descriptor; those that it lacks are zero.
+  template <std::size_t Size>
+  std::optional<std::array<Node, Size>> traceDescriptor(ir::Id descriptor) {
+    std::array<Node, Size> words;
+    return traceWords(descriptor, words, 0) ? std::optional(words) : std::nullopt;
+  }
+
+  Node constant(u64 bits, u8 width = 32);
+  /// An operation that ir::evaluate knows. A bool is one bit wide.
+  Node apply(ir::Op op, u8 resultWidth, Node a, Node b = Node::None, Node c = Node::None);
+  Node field(Node word, BitField bits);
+
+  /// The node's value with the state at hand; empty for a shader file.
+  std::optional<u64> valueOf(Node node) const;
+  /// Whether it follows from the shader's code and address alone.
+  bool isFixedByCode(Node node) const { return facts_[indexOf(node)].fixedByCode; }
+  bool isConstant(Node node) const { return plan.steps[indexOf(node)].op == ir::Op::Constant; }
+
+  /// Bits of the node for translation to rely on, which the plan then requires of every draw.
+  std::optional<u32> specialize(Node word, BitField bits);
+
+private:
+  struct Facts {
+    bool known;
+    bool fixedByCode;
+  };
+
+  Node trace(ir::Id value, u32 depth);
+  Node traceInstruction(ir::Id value, u32 depth);
+  Node tracePhi(ir::Id phi, u32 depth);
+  Node traceBufferLoad(ir::Id load, u32 depth);
+  Node traceOperation(ir::Id value, u32 depth);
+  bool traceWords(ir::Id descriptor, std::span<Node> words, u32 depth);
+  bool alwaysRuns(ir::Id instruction);
+  Node add(const ResourcePlan::Step& step, Facts facts);
+  Node& slotFor(const ResourcePlan::Step& step);
+
+  const ir::Module& module_;
+  const ir::Function& lifted_;
+  const gcn::Shader& shader_;
+  Table<ir::Id, Node> traced_;
+  Vec<u64> values_;
+  Vec<Facts> facts_;
+  Vec<Node> byStep_; ///< A hash table.
+  std::optional<ir::PostDominators> postDominators_;
+};
+
+} // namespace gcnspv
