@@ -64,6 +64,10 @@ inline constexpr BitField vgprs{0, 6}; ///< In fours, less one.
 inline constexpr BitField floatMode{12, 8};
 inline constexpr BitField dx10Clamp{21, 1};
 inline constexpr BitField ieeeMode{23, 1};
+
+constexpr u32 allocatedVgprs(u32 value) {
+  return 4 * (vgprs.of(value) + 1);
+}
 } // namespace rsrc1
 
 namespace rsrc2 {

@@ -61,6 +61,14 @@ Value fieldMask(Id type, Value count, Value offset) {
   return ((one << bitIndex(count, one)) - 1) << bitIndex(offset, one);
 }
 
+Value highProduct(Value a, Value b, bool isSigned) {
+  Builder& builder = *a.builder;
+  const Id halves = builder.module.intern(Op::TypeStruct, Id::None, {type::U32, type::U32});
+  const Value product =
+      builder.emit(isSigned ? Op::SMulExtended : Op::UMulExtended, halves, {a, b});
+  return builder.emit(Op::CompositeExtract, type::U32, {product, Literal(1)});
+}
+
 WithCarry addWithCarry(Value a, Value b, Value carryIn) {
   const Value sum = a + b + asWord(carryIn);
   return {sum, carryIn.selectLazily([&] { return sum <= a; }, [&] { return sum < a; })};

@@ -112,7 +112,7 @@ public:
   Lifter(const Shader& shader, const Program& program, bool lanesAreAlone, Module& module,
          Function& function)
       : program_(program), skeleton_(program, function), builder_(module, function),
-        registers_(builder_, program, 4 * (rsrc1::vgprs.of(shader.program().rsrc1) + 1)),
+        registers_(builder_, program, rsrc1::allocatedVgprs(shader.program().rsrc1)),
         wave_(builder_, registers_, shader, lanesAreAlone), jumpTargets_(program.jumps.size()) {}
 
   Vec<Id> run() {

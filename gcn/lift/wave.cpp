@@ -44,13 +44,17 @@ Value Wave::nextAddress() {
 
 Value Wave::source(u32 index) {
   const Instruction& in = instruction();
-  const OperandType type = in.info().src[index];
-  Value value = read(in.src[index], type);
+  return withSourceModifiers(index, read(in.src[index], in.info().src[index]));
+}
+
+Value Wave::withSourceModifiers(u32 index, Value value) const {
+  const Instruction& in = instruction();
   if (((in.abs | in.neg) >> index & 1) == 0) {
     return value;
   }
   // The modifiers act on the sign bit alone, whatever the operand's type.
-  const u64 sign = u64{1} << (type == OperandType::F16 ? 15 : widthOf(value.type()) - 1);
+  const bool isHalf = in.info().src[index] == OperandType::F16;
+  const u64 sign = u64{1} << (isHalf ? 15 : widthOf(value.type()) - 1);
   if ((in.abs >> index & 1) != 0) {
     value = ir::isFloat(value.type()) ? value.apply(Op::GlslFAbs) : value & ~sign;
   }
@@ -124,6 +128,12 @@ Value Wave::readVector(u32 number, Id type) {
     value = value.operand(1);
   }
   return value.as(type);
+}
+
+Value Wave::readAsHeld(Operand operand) {
+  const Value bits = word(operand);
+  const bool wasFloat = bits.op() == Op::Bitcast && bits.operand(0).type() == type::F32;
+  return wasFloat ? bits.operand(0) : bits;
 }
 
 Value Wave::readAllLanes(Operand operand, Id type) {

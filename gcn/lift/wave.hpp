@@ -39,9 +39,12 @@ public:
 
   /// src[index], as the opcode table types it and with abs and neg applied. An F16 is a U32.
   ir::Value source(u32 index);
+  ir::Value withSourceModifiers(u32 index, ir::Value value) const;
   /// An operand of at most 64 bits. In a VGPR, only the lanes in EXEC are sure to be right.
   ir::Value read(Operand operand, OperandType type);
   ir::Value word(Operand operand) { return read(operand, OperandType::B32); }
+  /// A 32-bit operand in whichever type it was written with, for instructions that only move it.
+  ir::Value readAsHeld(Operand operand);
   /// For instructions that look at other lanes, whatever their EXEC.
   ir::Value readAllLanes(Operand operand, ir::Id type);
   /// `words` SGPRs as one Op::Descriptor.
