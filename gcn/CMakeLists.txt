@@ -1,1 +1,7 @@
 gcnspv_library(gcnspv_gcn GLOBS *.cpp lift/*.cpp lift/vector/*.cpp interpreter/*.cpp USES gcnspv_ir)
+
+if(NOT MSVC)
+  # These run under the guest's rounding mode.
+  set_source_files_properties(interpreter/floats.cpp interpreter/float_lane.cpp
+    PROPERTIES COMPILE_OPTIONS -frounding-math)
+endif()

@@ -14,22 +14,6 @@ std::string registerRange(std::string_view file, u32 first, u32 dwords) {
                      : fmt::format("{}[{}:{}]", file, first, first + dwords - 1);
 }
 
-std::string scalarRegisterName(u32 code, u32 dwords) {
-  if (code < Operand::sgprCount) {
-    return registerRange("s", code, dwords);
-  }
-  if (code == Operand::m0) {
-    return "m0";
-  }
-  if (code >= Operand::firstTtmp && code < Operand::m0) {
-    return registerRange("ttmp", code - Operand::firstTtmp, dwords);
-  }
-  constexpr std::string_view pairs[] = {"flat_scratch", "vcc", "tba", "tma"};
-  const auto pair = code >= Operand::exec ? "exec" : pairs[(code - Operand::flatScratch) / 2];
-  const std::string_view half = code % 2 == 0 ? "_lo" : "_hi";
-  return fmt::format("{}{}", pair, dwords == 1 ? half : "");
-}
-
 std::string operandName(Operand operand, u32 dwords, u32 literal) {
   if (!operand.exists()) {
     return "off";
@@ -354,6 +338,22 @@ private:
 };
 
 } // namespace
+
+std::string scalarRegisterName(u32 code, u32 dwords) {
+  if (code < Operand::sgprCount) {
+    return registerRange("s", code, dwords);
+  }
+  if (code == Operand::m0) {
+    return "m0";
+  }
+  if (code >= Operand::firstTtmp && code < Operand::m0) {
+    return registerRange("ttmp", code - Operand::firstTtmp, dwords);
+  }
+  constexpr std::string_view pairs[] = {"flat_scratch", "vcc", "tba", "tma"};
+  const auto pair = code >= Operand::exec ? "exec" : pairs[(code - Operand::flatScratch) / 2];
+  const std::string_view half = code % 2 == 0 ? "_lo" : "_hi";
+  return fmt::format("{}{}", pair, dwords == 1 ? half : "");
+}
 
 u32 leastImageAddressDwords(const OpcodeInfo& info) {
   const std::string name = fmt::format("{}_", info.mnemonic);

@@ -15,6 +15,9 @@ std::string disassemble(const Instruction& instruction);
 /// and what LLVM cannot spell, is a `.long` with a comment that says what it is.
 std::string disassembleCode(std::span<const u32> words);
 
+/// Such as s4, s[4:5], vcc_lo or exec.
+std::string scalarRegisterName(u32 code, u32 dwords);
+
 /// The fewest address registers that LLVM accepts for an image opcode. The encoding names only the
 /// first.
 u32 leastImageAddressDwords(const OpcodeInfo& info);

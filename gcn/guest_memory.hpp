@@ -20,6 +20,12 @@ public:
   }
 };
 
+class WritableGuestMemory : public GuestMemory {
+public:
+  /// Writes bytes up to the first unmapped one, and returns how many that was.
+  virtual std::size_t write(u64 address, std::span<const std::byte> from) = 0;
+};
+
 /// The GPU sees 40 bits of an address; what games leave in the bits above is ignored.
 inline constexpr u64 addressMask = (u64{1} << 40) - 1;
 

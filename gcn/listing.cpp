@@ -14,19 +14,25 @@ namespace {
 using enum Opcode;
 using enum OperandType;
 
-bool hasInlineForm(u32 literal, OperandType type) {
+/// LLVM shortens such a literal to an inline constant or, if it is too wide, refuses it.
+bool losesLiteral(u32 literal, OperandType type) {
   if (literal <= 64) {
     return true;
   }
-  if (dwordsOf(type) > 1) {
-    return false;
+  if (type == F16) {
+    const u32 magnitude = literal & 0x7fff;
+    return literal >= 0xfff0 ||
+           (magnitude >= 0x3800 && magnitude <= 0x4400 && magnitude % 0x400 == 0);
   }
+  const bool isNarrow = dwordsOf(type) == 1;
   for (Operand constant{Operand::firstFloat}; constant.isInlineFloat(); ++constant.code) {
-    if (std::bit_cast<u32>(constant.inlineFloat()) == literal) {
+    const float value = constant.inlineFloat();
+    if ((isNarrow && std::bit_cast<u32>(value) == literal) ||
+        (type == F64 && std::bit_cast<u64>(double{value}) >> 32 == literal)) {
       return true;
     }
   }
-  return literal >= static_cast<u32>(-16);
+  return isNarrow && literal >= static_cast<u32>(-16);
 }
 
 bool keepsItsLiteral(const Instruction& in) {
@@ -34,7 +40,7 @@ bool keepsItsLiteral(const Instruction& in) {
     const bool isFixed =
         in.info().has(trait::HasLiteral) && (index == 1 || in.encoding == Encoding::Sopk);
     if (in.src[index].code == Operand::literal && !isFixed &&
-        hasInlineForm(in.literal, in.info().src[index])) {
+        losesLiteral(in.literal, in.info().src[index])) {
       return false;
     }
   }
@@ -73,11 +79,6 @@ bool fitsConstantBus(const Instruction& in) {
   return true;
 }
 
-bool overlapsDestination(const Instruction& in, u32 index) {
-  return in.src[index].code < in.dst.code + dwordsOf(in.info().dst) &&
-         in.dst.code < in.src[index].code + dwordsOf(in.info().src[index]);
-}
-
 bool isSpellableSource(const Instruction& in, u32 index) {
   const OpcodeInfo& info = in.info();
   const Operand source = in.src[index];
@@ -89,7 +90,7 @@ bool isSpellableSource(const Instruction& in, u32 index) {
   if (source.code == Operand::ldsDirect) {
     const bool isReversed =
         info.encoding == Encoding::Vop2 && info.mnemonic.find("rev_") != std::string_view::npos;
-    return index == 0 && !isReversed && in.opcode != v_writelane_b32;
+    return index == 0 && !isReversed;
   }
   if (index == 2 && info.has(trait::ReadsMask)) {
     return isRegister(source);
@@ -97,16 +98,11 @@ bool isSpellableSource(const Instruction& in, u32 index) {
   if (source.isScalarRegister() && source.code % 2 != 0 && dwordsOf(type) == 2) {
     return false;
   }
-  if (info.mnemonic.find("qsad") != std::string_view::npos && overlapsDestination(in, index)) {
-    return false;
-  }
   if (type == B128 || (index == 0 && info.has(trait::ScalarDst))) {
     return source.isVgpr();
   }
-  if (type == F16) {
-    return !source.isInlineFloat() && (source.code != Operand::literal || in.literal <= 0xffff);
-  }
-  return true;
+  const bool isConstant = source.isInlineInteger() || source.isInlineFloat();
+  return type != F16 || in.encoding != Encoding::Vop3 || !isConstant;
 }
 
 bool takesOutputModifiers(const Instruction& in) {
@@ -137,7 +133,8 @@ bool isSpellableScalarAlu(const Instruction& in) {
   }
   const bool wantsRegister = in.info().has(trait::IndexedSource) || in.opcode == s_setpc_b64 ||
                              in.opcode == s_rfe_b64 || in.opcode == s_cbranch_join;
-  return !wantsRegister || isRegister(in.src[0]);
+  return !wantsRegister || in.src[0].isScalarRegister() ||
+         (isState(in.src[0]) && in.info().src[0] == B32);
 }
 
 bool isSpellableSmrd(const Instruction& in) {
@@ -160,7 +157,8 @@ bool isSpellableImage(const Instruction& in) {
   }
   if (info.has(trait::Atomic)) {
     const bool compares = in.opcode == image_atomic_cmpswap || in.opcode == image_atomic_fcmpswap;
-    return in.channelMask == 3 || in.channelMask == (compares ? 15 : 1);
+    return in.channelMask == 3 || (in.channelMask == 1 && (in.tfe || !compares)) ||
+           (in.channelMask == 15 && (in.tfe || compares));
   }
   return !info.has(trait::Gather) || std::has_single_bit(in.channelMask);
 }

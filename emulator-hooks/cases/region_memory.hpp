@@ -17,7 +17,7 @@ Bytes bytesOf(const Container& values) {
 
 /// Guest memory made of regions that do not overlap. Every other address is unmapped. An access
 /// carries on from one region into the next if they touch.
-class RegionMemory final : public gcn::GuestMemory {
+class RegionMemory final : public gcn::WritableGuestMemory {
 public:
   struct Region {
     u64 address = 0;
@@ -31,8 +31,7 @@ public:
   void map(u64 address, Bytes bytes);
 
   std::size_t read(u64 address, std::span<std::byte> into) const override;
-  /// Writes bytes up to the first unmapped one, and returns how many that was.
-  std::size_t write(u64 address, std::span<const std::byte> from);
+  std::size_t write(u64 address, std::span<const std::byte> from) override;
 
   /// How many of the `size` bytes from `address` come before the first unmapped one.
   u64 mappedBytes(u64 address, u64 size) const;

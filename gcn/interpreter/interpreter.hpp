@@ -1,0 +1,24 @@
+#pragma once
+
+#include "gcn/guest_memory.hpp"
+#include "gcn/registers.hpp"
+#include "ir/error.hpp"
+
+#include <functional>
+#include <string_view>
+
+namespace gcnspv::gcn {
+
+struct InterpreterOptions {
+  /// The most instructions that all waves together may execute.
+  u64 stepLimit = 10'000'000;
+  /// Gets a line for each executed instruction: where it ran, and what it wrote to registers.
+  std::function<void(std::string_view)> trace;
+};
+
+/// Runs a compute dispatch on a plain model of the hardware, with the readings of
+/// docs/isa-notes.md. Workgroups run one after another, X fastest, and lanes in ascending order.
+Result<void> interpret(const Registers& registers, const std::array<u32, 3>& workgroups,
+                       WritableGuestMemory& memory, const InterpreterOptions& options = {});
+
+} // namespace gcnspv::gcn

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "gcn/instruction.hpp"
+
+/// What a vector ALU instruction does in one lane.
+namespace gcnspv::gcn::interpreter {
+
+/// Sources are raw bits, after abs and neg.
+struct LaneInputs {
+  u64 a = 0;
+  u64 b = 0;
+  u64 c = 0;
+  bool flag = false; ///< This lane's bit of the mask that is read.
+  u32 lane = 0;
+};
+
+struct LaneOutput {
+  u64 value = 0;
+  bool flag = false; ///< This lane's bit of the mask that is written.
+};
+
+LaneOutput integerLane(Opcode opcode, const LaneInputs& x);
+
+/// For an opcode with a float among its operands, compares apart. The caller has made the host
+/// round as `modeRegister` says.
+LaneOutput floatLane(const Instruction& in, u32 modeRegister, const LaneInputs& x);
+
+bool compareLane(const OpcodeInfo& info, u32 modeRegister, const LaneInputs& x);
+
+/// The sum over the four bytes, leaving out those where the reference is zero if `masked`.
+u64 sumOfByteDifferences(u64 value, u64 reference, bool masked);
+
+} // namespace gcnspv::gcn::interpreter
