@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <filesystem>
 #include <fstream>
+#include <map>
 #include <random>
 
 namespace gcnspv::cli {
@@ -52,6 +53,13 @@ std::string nameOf(fs::path relative) {
     return text.substr(0, text.size() - caseFileSuffix.size());
   }
   return relative.replace_extension().generic_string();
+}
+
+std::string lowerCase(std::string text) {
+  for (char& letter : text) {
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  }
+  return text;
 }
 
 Input problemWith(const fs::path& path, std::string message) {
@@ -122,6 +130,11 @@ void writeFile(const std::string& path, std::string_view contents) {
   }
 }
 
+bool isSameFile(const std::string& a, const std::string& b) {
+  std::error_code missing;
+  return fs::equivalent(a, b, missing);
+}
+
 std::string Input::read() const {
   if (problem) {
     throw Failure(*problem);
@@ -144,6 +157,25 @@ std::vector<Input> findInputs(std::span<const std::string> paths,
     }
   }
   return inputs;
+}
+
+void makeNamesUnique(std::vector<Input>& inputs) {
+  std::map<std::string, u32> lastNumber; // Of each name taken; its first holder is number 1.
+  std::vector<Input*> repeats;
+  for (Input& input : inputs) {
+    if (!input.problem && !lastNumber.emplace(lowerCase(input.name), 1).second) {
+      repeats.push_back(&input);
+    }
+  }
+  for (Input* input : repeats) {
+    std::string name;
+    do {
+      name = fmt::format("{}-{}", input->name, ++lastNumber[lowerCase(input->name)]);
+    } while (!lastNumber.emplace(lowerCase(name), 1).second);
+    fmt::print(stderr, "gcnspv: {}: named {}, as an earlier input is named {}\n", input->path, name,
+               input->name);
+    input->name = std::move(name);
+  }
 }
 
 } // namespace gcnspv::cli

@@ -20,6 +20,8 @@ inline void writeFile(const std::string& path, std::span<const u32> words) {
   writeFile(path, {reinterpret_cast<const char*>(words.data()), words.size_bytes()});
 }
 
+bool isSameFile(const std::string& a, const std::string& b);
+
 struct Input {
   std::string path;
   /// The path below the folder that was given, or the file's name, less its extension.
@@ -35,5 +37,9 @@ struct Input {
 /// end in one of `suffixes`.
 std::vector<Input> findInputs(std::span<const std::string> paths,
                               std::span<const std::string_view> suffixes);
+
+/// Adds "-2", "-3"... to a name that an earlier input has, whatever its case, and says so on
+/// standard error.
+void makeNamesUnique(std::vector<Input>& inputs);
 
 } // namespace gcnspv::cli

@@ -1,4 +1,7 @@
+#include "cli/bench.hpp"
 #include "cli/disasm.hpp"
+#include "cli/reflection_json.hpp"
+#include "cli/run.hpp"
 #include "cli/translate.hpp"
 
 #include <CLI/CLI.hpp>
@@ -38,8 +41,24 @@ void addPaths(CLI::App& flags, std::vector<std::string>& paths) {
   flags.add_option("PATH", paths, "Files, or folders to search recursively")->required();
 }
 
+/// An option whose value is one of `names`, which are in the order of the enum.
+template <typename Enum, typename Target>
+void addChoice(CLI::App& flags, const std::string& option, Target& target,
+               std::span<const std::string_view> names, const std::string& description) {
+  const std::vector<std::string> choices(names.begin(), names.end());
+  const auto choose = [&target, choices](const std::string& name) {
+    target = static_cast<Enum>(std::find(choices.begin(), choices.end(), name) - choices.begin());
+  };
+  flags.add_option_function<std::string>(option, choose, description)
+      ->check(CLI::IsMember(choices));
+}
+
+std::string requireFileName(const std::string& name) {
+  return name.empty() ? "the name is empty" : "";
+}
+
 void addJobs(CLI::App& flags, u32& jobs) {
-  flags.add_option("-j,--jobs", jobs, "Threads to work on (default: one for each core)")
+  flags.add_option("-j,--jobs", jobs, "Threads to work on (default: by the number of cores)")
       ->check(CLI::Range(1, 1024));
 }
 
@@ -54,7 +73,9 @@ void addTranslate(Commands& commands) {
       commands.add("translate", translateCommand, "Translate cases and shader files to SPIR-V",
                    "shaders/ -o out/");
   addPaths(flags, options.paths);
-  flags.add_option("-o,--output", options.outputFolder, "The folder to write to")->required();
+  flags.add_option("-o,--output", options.outputFolder, "The folder to write to")
+      ->required()
+      ->check(requireFileName);
   addJobs(flags, options.jobs);
   addSubgroupSize(flags, options.subgroupSize);
   flags.add_flag("--no-validate", options.skipValidation, "Do not validate the SPIR-V");
@@ -67,12 +88,48 @@ void addDisasm(Commands& commands) {
   flags.add_flag("--raw", options.raw, "Take the whole file as bare code");
 }
 
+void addDeviceOptions(CLI::App& flags, vulkan::DeviceOptions& device) {
+  flags.add_option("--device", device.index, "The Vulkan device's number (default: a GPU if any)");
+  flags.add_flag("--validation-layer", device.validationLayer,
+                 "Fail a case on any message of the Vulkan validation layer");
+  flags.add_option("--timeout", device.timeoutSeconds, "Seconds that the device gets for a case")
+      ->check(CLI::Range(1, 86400))
+      ->capture_default_str();
+}
+
+void addRun(Commands& commands) {
+  auto [flags, options] = commands.add("run", runCommand, "Run cases and compare their results",
+                                       "examples/ --png pictures/");
+  addPaths(flags, options.paths);
+  addChoice<BackendKind>(flags, "--backend", options.backend, backendNames, "What runs the cases");
+  addDeviceOptions(flags, options.device);
+  addChoice<WaveModel>(flags, "--wave-model", options.waveModel, waveModelNames,
+                       "Force a wave model");
+  flags.add_option("--png", options.pngFolder, "A folder for the pictures that draws make");
+  flags.add_option("--junit", options.junitPath, "A file for a JUnit XML report");
+  flags.add_flag("--show-device", options.showDevice, "Name the Vulkan device first");
+  addJobs(flags, options.jobs);
+}
+
+void addBench(Commands& commands) {
+  auto [flags, options] = commands.add(
+      "bench", benchCommand, "Time translation: name, GCN instructions, microseconds, SPIR-V bytes",
+      "shaders/ --repeat 100");
+  addPaths(flags, options.paths);
+  flags.add_option("--repeat", options.repeat, "Translations to take the best of")
+      ->check(CLI::Range(1, 1000000))
+      ->capture_default_str();
+  addSubgroupSize(flags, options.subgroupSize);
+}
+
 ExitStatus runCommandLine(int argc, char** argv) {
   CLI::App app("Recompiles PS4 shaders to SPIR-V and runs them on Vulkan.", "gcnspv");
   app.set_version_flag("--version", GCNSPV_VERSION);
   app.require_subcommand(0, 1);
   Commands commands(app);
   addTranslate(commands);
+  addRun(commands);
+  addBench(commands);
   addDisasm(commands);
   try {
     app.parse(argc, argv);

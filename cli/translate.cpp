@@ -1,30 +1,48 @@
 #include "cli/translate.hpp"
 
-#include "cli/files.hpp"
-#include "emulator-hooks/cases/case_file.hpp"
-#include "emulator-hooks/translate.hpp"
-
-#include <algorithm>
+#include "cli/parallel.hpp"
+#include "cli/reflection_json.hpp"
+#include "cli/shader_source.hpp"
 
 namespace gcnspv::cli {
+namespace {
+
+void translateInput(const Input& input, const TranslateOptions& options) {
+  const std::vector<Translation> stages =
+      ShaderSource(input).translate({.subgroupSize = options.subgroupSize});
+  if (!options.skipValidation) {
+    for (const Translation& stage : stages) {
+      requireValid(stage.spirv);
+    }
+  }
+  const std::string stem = options.outputFolder + "/" + input.name;
+  if (isSameFile(stem + ".json", input.path) || (stem + ".json").ends_with(caseFileSuffix)) {
+    fail(ErrorCode::BadInput, "its reflection, {}.json, could replace a case; rename it", stem);
+  }
+  for (const Translation& stage : stages) {
+    writeFile(fmt::format("{}.{}.spv", stem, stageExtension(stage.reflection.stage)), stage.spirv);
+  }
+  writeFile(stem + ".json", formatReflection(stages));
+}
+
+} // namespace
 
 ExitStatus translateCommand(const TranslateOptions& options) {
-  constexpr std::array extensions = {"comp", "vert", "frag"};
-  ExitStatus status = ExitStatus::Success;
-  for (const Input& input : findInputs(options.paths, {&caseFileSuffix, 1})) {
-    status = std::max(status, attempt(input.path, [&] {
-                        const Case testCase = orThrow(parseCase(input.read()));
-                        for (const gcn::Stage stage : testCase.stages()) {
-                          const Translation translation = orThrow(
-                              translate(testCase.shader(stage),
-                                        {.device = {.subgroupSize = options.subgroupSize}}));
-                          writeFile(fmt::format("{}/{}.{}.spv", options.outputFolder, input.name,
-                                                extensions[indexOf(stage)]),
-                                    translation.spirv);
-                        }
-                      }));
-  }
-  return status;
+  std::vector<Input> inputs = findInputs(options.paths, shaderSourceSuffixes);
+  makeNamesUnique(inputs);
+  std::vector<Result<void>> results(inputs.size());
+  std::size_t failures = 0;
+  forEachInParallel(
+      inputs.size(), options.jobs,
+      [&](std::size_t i) { results[i] = guarded([&] { translateInput(inputs[i], options); }); },
+      [&](std::size_t i) {
+        if (!results[i]) {
+          reportFailure(inputs[i].path, results[i].error());
+          ++failures;
+        }
+      });
+  fmt::print("{} translated, {} failed\n", inputs.size() - failures, failures);
+  return failures == 0 ? ExitStatus::Success : ExitStatus::InputFailed;
 }
 
 } // namespace gcnspv::cli

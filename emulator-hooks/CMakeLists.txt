@@ -2,3 +2,13 @@ gcnspv_library(gcnspv_core GLOBS *.cpp USES gcnspv_gcn gcnspv_spv gcnspv_transfo
 
 find_package(nlohmann_json REQUIRED)
 gcnspv_library(gcnspv_cases GLOBS cases/*.cpp USES gcnspv_gcn nlohmann_json::nlohmann_json)
+
+find_package(Threads REQUIRED)
+find_package(VulkanHeaders REQUIRED)
+find_path(GCNSPV_VOLK_DIR volk.c REQUIRED)
+find_path(GCNSPV_XXHASH_DIR xxhash.h REQUIRED)
+find_library(GCNSPV_XXHASH xxhash REQUIRED)
+gcnspv_library(gcnspv_vulkan GLOBS vulkan/*.cpp
+  USES gcnspv_cases gcnspv_core gcnspv_spv_tools Threads::Threads)
+target_include_directories(gcnspv_vulkan SYSTEM PRIVATE ${GCNSPV_VOLK_DIR} ${GCNSPV_XXHASH_DIR})
+target_link_libraries(gcnspv_vulkan PRIVATE Vulkan::Headers ${GCNSPV_XXHASH} ${CMAKE_DL_LIBS})

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "cli/status.hpp"
+
+#include <string>
+#include <vector>
+
+namespace gcnspv::cli {
+
+struct BenchOptions {
+  std::vector<std::string> paths;
+  u32 repeat = 10;
+  u32 subgroupSize = 64;
+};
+
+ExitStatus benchCommand(const BenchOptions& options);
+
+} // namespace gcnspv::cli

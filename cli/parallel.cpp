@@ -1,0 +1,35 @@
+#include "cli/parallel.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace gcnspv::cli {
+
+void forEachInParallel(std::size_t count, u32 jobs, const std::function<void(std::size_t)>& work,
+                       const std::function<void(std::size_t)>& finish) {
+  std::atomic<std::size_t> started = 0;
+  std::mutex mutex;
+  std::vector<bool> done(count);
+  std::size_t finished = 0;
+  const auto workUntilNoneIsLeft = [&] {
+    for (std::size_t index = started++; index < count; index = started++) {
+      work(index);
+      const std::lock_guard lock(mutex);
+      done[index] = true;
+      while (finished < count && done[finished]) {
+        finish(finished++);
+      }
+    }
+  };
+  const std::size_t threads = jobs != 0 ? jobs : std::thread::hardware_concurrency();
+  std::vector<std::jthread> others;
+  while (others.size() + 1 < std::min(threads, count)) {
+    others.emplace_back(workUntilNoneIsLeft);
+  }
+  workUntilNoneIsLeft();
+}
+
+} // namespace gcnspv::cli

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "ir/integers.hpp"
+
+#include <functional>
+
+namespace gcnspv::cli {
+
+/// Calls `work` for each index below `count` on up to `jobs` threads, or one for each core if that
+/// is zero. Calls `finish` for each index once its work is done, in order and one at a time.
+/// Neither may throw.
+void forEachInParallel(std::size_t count, u32 jobs, const std::function<void(std::size_t)>& work,
+                       const std::function<void(std::size_t)>& finish);
+
+} // namespace gcnspv::cli

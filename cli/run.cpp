@@ -1,0 +1,82 @@
+#include "cli/run.hpp"
+
+#include "cli/parallel.hpp"
+#include "cli/picture.hpp"
+#include "cli/report.hpp"
+#include "cli/shader_source.hpp"
+#include "cli/stopwatch.hpp"
+#include "emulator-hooks/vulkan/executor_pool.hpp"
+
+#include <algorithm>
+#include <thread>
+
+namespace gcnspv::cli {
+namespace {
+
+/// Each job opens the device anew, and drivers allow that only so often.
+constexpr u32 mostDefaultJobs = 4;
+
+std::unique_ptr<Backend> makeBackend(const RunOptions& options) {
+  auto pool = std::make_unique<vulkan::ExecutorPool>(options.device, options.waveModel);
+  if (options.showDevice) {
+    fmt::print(stderr, "Vulkan device: {}\n", pool->deviceName().value_or("none"));
+  }
+  return pool;
+}
+
+void writePictures(const std::string& stem, const Draw& draw, const RegionMemory& memory) {
+  for (const ColorTarget& target : draw.targets) {
+    const bool isFirst = &target == draw.targets.data();
+    writeFile(isFirst ? stem + ".png" : fmt::format("{}.slot{}.png", stem, target.slot),
+              encodePng(draw, target, memory));
+  }
+}
+
+void checkTranslation(const Case& testCase, const RunOptions& options) {
+  for (const vulkan::PreparedStage& stage :
+       orThrow(vulkan::prepareStages(testCase, {.forcedWaveModel = options.waveModel}))) {
+    requireValid(stage.spirv);
+  }
+}
+
+Outcome runCase(const Input& input, Backend& backend, const RunOptions& options) {
+  const Case testCase = orThrow(parseCase(input.read()));
+  const bool wantsPictures = testCase.draw && !options.pngFolder.empty();
+  if (testCase.expect.empty() && !wantsPictures && options.backend == BackendKind::Vulkan) {
+    checkTranslation(testCase, options);
+    return {};
+  }
+  RegionMemory memory = orThrow(backend.run(testCase));
+  if (wantsPictures) {
+    writePictures(options.pngFolder + "/" + input.name, *testCase.draw, memory);
+  }
+  return judge(testCase, std::move(memory));
+}
+
+Report::Entry runInput(const Input& input, Backend& backend, const RunOptions& options) {
+  const Stopwatch stopwatch;
+  const Result<Outcome> result = guarded([&] { return runCase(input, backend, options); });
+  Outcome outcome = result ? *result : outcomeOf(result.error());
+  if (!result && outcome.verdict == Verdict::Fail && input.path != input.name) {
+    outcome.why = fmt::format("{}: {}", input.path, outcome.why);
+  }
+  return {input.name, std::move(outcome), stopwatch.seconds()};
+}
+
+} // namespace
+
+ExitStatus runCommand(const RunOptions& options) {
+  std::vector<Input> inputs = findInputs(options.paths, {&caseFileSuffix, 1});
+  makeNamesUnique(inputs);
+  const std::unique_ptr<Backend> backend = makeBackend(options);
+  const u32 defaultJobs = std::clamp(std::thread::hardware_concurrency(), 1U, mostDefaultJobs);
+  std::vector<Report::Entry> entries(inputs.size());
+  Report report;
+  forEachInParallel(
+      inputs.size(), options.jobs != 0 ? options.jobs : defaultJobs,
+      [&](std::size_t i) { entries[i] = runInput(inputs[i], *backend, options); },
+      [&](std::size_t i) { report.add(std::move(entries[i])); });
+  return report.finish(options.junitPath);
+}
+
+} // namespace gcnspv::cli

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "cli/status.hpp"
+#include "emulator-hooks/vulkan/device_options.hpp"
+#include "transform/options.hpp"
+
+#include <array>
+#include <string>
+#include <vector>
+
+namespace gcnspv::cli {
+
+enum class BackendKind : u8 { Vulkan };
+
+/// By BackendKind.
+inline constexpr std::array<std::string_view, 1> backendNames = {"vulkan"};
+
+struct RunOptions {
+  std::vector<std::string> paths;
+  BackendKind backend = BackendKind::Vulkan;
+  vulkan::DeviceOptions device;
+  std::optional<WaveModel> waveModel;
+  std::string pngFolder; ///< Empty for none.
+  std::string junitPath; ///< Empty for none.
+  bool showDevice = false;
+  u32 jobs = 0; ///< Zero for one on each core, up to a few.
+};
+
+ExitStatus runCommand(const RunOptions& options);
+
+} // namespace gcnspv::cli

@@ -1,0 +1,36 @@
+#include "cli/shader_source.hpp"
+
+#include "emulator-hooks/vulkan/prepared_stage.hpp"
+#include "spv/tools/spirv_tools.hpp"
+
+namespace gcnspv::cli {
+
+ShaderSource::ShaderSource(const Input& input) {
+  const std::string bytes = input.read();
+  if (input.path.ends_with(".json")) {
+    content_ = orThrow(parseCase(bytes));
+  } else {
+    content_ = orThrow(gcn::readShaderFile(std::as_bytes(std::span(bytes))));
+  }
+}
+
+std::vector<Translation> ShaderSource::translate(const DeviceProfile& device) const {
+  std::vector<Translation> translations;
+  if (const auto* testCase = std::get_if<Case>(&content_)) {
+    for (const gcn::Stage stage : testCase->stages()) {
+      translations.push_back(vulkan::translateStage(testCase->shader(stage), {device}));
+    }
+  } else {
+    translations.push_back(
+        vulkan::translateStage(std::get<gcn::ShaderFile>(content_).shader(), {device}));
+  }
+  return translations;
+}
+
+void requireValid(std::span<const u32> spirv) {
+  if (const Result<void> valid = spv::validate(spirv); !valid) {
+    fail(ErrorCode::Internal, "a bug in gcnspv made {}", valid.error().message);
+  }
+}
+
+} // namespace gcnspv::cli

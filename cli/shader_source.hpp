@@ -1,0 +1,30 @@
+#pragma once
+
+#include "cli/files.hpp"
+#include "emulator-hooks/cases/case_file.hpp"
+#include "emulator-hooks/translate.hpp"
+#include "gcn/shader_file.hpp"
+
+#include <variant>
+
+namespace gcnspv::cli {
+
+/// The files in a folder that hold shaders.
+inline constexpr std::array<std::string_view, 2> shaderSourceSuffixes = {caseFileSuffix, ".sb"};
+
+/// A case, if the file's name ends in ".json", or else a shader file.
+class ShaderSource {
+public:
+  explicit ShaderSource(const Input& input);
+
+  /// Each stage, in pipeline order and with the binding layout that `run` gives it. Throws.
+  std::vector<Translation> translate(const DeviceProfile& device) const;
+
+private:
+  std::variant<Case, gcn::ShaderFile> content_;
+};
+
+/// Throws unless the module that gcnspv made is valid.
+void requireValid(std::span<const u32> spirv);
+
+} // namespace gcnspv::cli

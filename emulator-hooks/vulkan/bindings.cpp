@@ -1,0 +1,235 @@
+#include "emulator-hooks/vulkan/bindings.hpp"
+
+#include "emulator-hooks/vulkan/sampler.hpp"
+
+#include <algorithm>
+
+namespace gcnspv::vulkan {
+namespace {
+
+using Texture = gcn::TextureDescriptor;
+
+void requireDeviceTakes(const Capabilities& device, const Reflection& stage) {
+  const VkPhysicalDeviceLimits& limits = device.limits();
+  const u64 storageImages = std::count_if(stage.images.begin(), stage.images.end(),
+                                          [](const auto& image) { return image.storage; });
+  requireWithin(stage.buffers.size() + (stage.pageTableBinding ? 1 : 0) +
+                    (stage.parameterBinding ? 1 : 0),
+                limits.maxPerStageDescriptorStorageBuffers, "maxPerStageDescriptorStorageBuffers");
+  requireWithin(storageImages, limits.maxPerStageDescriptorStorageImages,
+                "maxPerStageDescriptorStorageImages");
+  requireWithin(stage.images.size() - storageImages, limits.maxPerStageDescriptorSampledImages,
+                "maxPerStageDescriptorSampledImages");
+  requireWithin(stage.samplers.size(), limits.maxPerStageDescriptorSamplers,
+                "maxPerStageDescriptorSamplers");
+
+  const bool writes = storageImages > 0 || std::any_of(stage.buffers.begin(), stage.buffers.end(),
+                                                       [](auto buffer) { return buffer.written; });
+  if (writes && stage.stage == gcn::Stage::Vertex) {
+    requireFeature(device.core().vertexPipelineStoresAndAtomics != 0,
+                   "vertexPipelineStoresAndAtomics");
+  } else if (writes && stage.stage == gcn::Stage::Pixel) {
+    requireFeature(device.core().fragmentStoresAndAtomics != 0, "fragmentStoresAndAtomics");
+  }
+}
+
+VkImageView viewOf(Image& image, const Texture& texture, const ImageBinding& binding) {
+  const Surface& surface = image.surface();
+  if (!binding.storage) {
+    const float minLod =
+        levelOfDetail(texture[Texture::minLod]) - static_cast<float>(texture[Texture::baseLevel]);
+    return image.addView(binding.arrayed, componentMapping(texture, surface), minLod);
+  }
+  if (surface.format->channels != "RGBA") {
+    fail(ErrorCode::Unsupported, "Vulkan cannot store to the channel order of the texture at {:#x}",
+         texture.base());
+  }
+  return image.addView(binding.arrayed);
+}
+
+} // namespace
+
+VkShaderStageFlagBits stageBitOf(gcn::Stage stage) {
+  constexpr std::array bits = {VK_SHADER_STAGE_COMPUTE_BIT, VK_SHADER_STAGE_VERTEX_BIT,
+                               VK_SHADER_STAGE_FRAGMENT_BIT};
+  return bits[indexOf(stage)];
+}
+
+Bindings::Bindings(const Device& device, const RegionMemory& memory,
+                   std::span<const PreparedStage> stages)
+    : device_(device), memory_(memory), mirror_(device, memory) {
+  createImages(stages);
+  for (const PreparedStage& stage : stages) {
+    requireDeviceTakes(device.capabilities(), stage.reflection);
+    addBuffers(stage);
+    addImages(stage);
+    addSamplers(stage);
+  }
+}
+
+/// Bindings that see the same texels share an image, so that one sees what another stores.
+void Bindings::createImages(std::span<const PreparedStage> stages) {
+  std::vector<Surface> surfaces;
+  std::vector<VkImageUsageFlags> usages;
+  for (const PreparedStage& stage : stages) {
+    for (std::size_t i = 0; i < stage.reflection.images.size(); ++i) {
+      const ImageBinding& binding = stage.reflection.images[i];
+      const Surface surface = textureSurface(stage.resources.images.at(i), binding);
+      const std::size_t index =
+          std::find(surfaces.begin(), surfaces.end(), surface) - surfaces.begin();
+      if (index == surfaces.size()) {
+        surfaces.push_back(surface);
+        usages.push_back(0);
+      }
+      usages[index] |= binding.storage ? VK_IMAGE_USAGE_STORAGE_BIT : VK_IMAGE_USAGE_SAMPLED_BIT;
+    }
+  }
+  for (std::size_t i = 0; i < surfaces.size(); ++i) {
+    surfaces[i].requireMapped(memory_, "a texture descriptor (T#)");
+    images_.emplace_back(device_, std::move(surfaces[i]), usages[i], memory_);
+  }
+}
+
+VkImageView Bindings::addTarget(const Surface& surface) {
+  surface.requireMapped(memory_, "a colour target");
+  return images_.emplace_back(device_, surface, VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT, memory_)
+      .addView(false);
+}
+
+Bindings::Descriptor& Bindings::add(const Reflection& reflection, u32 binding,
+                                    VkDescriptorType type) {
+  descriptors_.push_back({{reflection.descriptorSet, binding, type, stageBitOf(reflection.stage)}});
+  return descriptors_.back();
+}
+
+void Bindings::addBuffers(const PreparedStage& stage) {
+  const Reflection& reflection = stage.reflection;
+  const auto bind = [&](u32 binding, const VkDescriptorBufferInfo& buffer) {
+    add(reflection, binding, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER).buffer = buffer;
+  };
+  for (std::size_t i = 0; i < reflection.buffers.size(); ++i) {
+    bind(reflection.buffers[i].binding, mirror_.bind(stage.resources.buffers.at(i)));
+  }
+  if (reflection.pageTableBinding) {
+    bind(*reflection.pageTableBinding, buffers_.emplace_back(device_, mirror_.pageTable()).whole());
+  }
+  const Vec<u32>& parameters = stage.resources.parameters;
+  if (parameters.empty()) {
+    return;
+  }
+  if (reflection.parameterBinding) {
+    bind(*reflection.parameterBinding, buffers_.emplace_back(device_, parameters).whole());
+  } else {
+    const VkPushConstantRange range = {stageBitOf(reflection.stage), reflection.pushConstantOffset,
+                                       4 * countOf(parameters)};
+    pushConstants_.push_back({range, parameters.data()});
+  }
+}
+
+void Bindings::addImages(const PreparedStage& stage) {
+  for (std::size_t i = 0; i < stage.reflection.images.size(); ++i) {
+    const ImageBinding& binding = stage.reflection.images[i];
+    const Texture& texture = stage.resources.images[i];
+    const Surface surface = textureSurface(texture, binding);
+    Image& image = *std::find_if(images_.begin(), images_.end(),
+                                 [&](const Image& made) { return made.surface() == surface; });
+    add(stage.reflection, binding.binding,
+        binding.storage ? VK_DESCRIPTOR_TYPE_STORAGE_IMAGE : VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE)
+        .image = {VK_NULL_HANDLE, viewOf(image, texture, binding), VK_IMAGE_LAYOUT_GENERAL};
+  }
+}
+
+void Bindings::addSamplers(const PreparedStage& stage) {
+  const Reflection& reflection = stage.reflection;
+  // The reflection does not pair samplers with images, so only a stage with no float texture tells.
+  const bool forIntegers =
+      std::all_of(reflection.images.begin(), reflection.images.end(), [](const auto& image) {
+        return image.storage || image.texelType != TexelType::Float;
+      });
+  for (std::size_t i = 0; i < reflection.samplers.size(); ++i) {
+    const SamplerBinding& binding = reflection.samplers[i];
+    samplers_.push_back(
+        createSampler(device_, stage.resources.samplers.at(i), binding, forIntegers));
+    add(reflection, binding.binding, VK_DESCRIPTOR_TYPE_SAMPLER).image.sampler = *samplers_.back();
+  }
+}
+
+void Bindings::describe(PipelineRecipe& recipe) const {
+  for (const Descriptor& descriptor : descriptors_) {
+    recipe.bindings.push_back(descriptor.slot);
+  }
+  for (const PushConstants& constants : pushConstants_) {
+    recipe.pushConstants.push_back(constants.range);
+  }
+}
+
+std::vector<VkDescriptorSet> Bindings::allocateSets(const Pipeline& pipeline) {
+  const VolkDeviceTable& vk = device_.vk();
+  std::vector<VkDescriptorPoolSize> sizes(descriptors_.size());
+  std::transform(descriptors_.begin(), descriptors_.end(), sizes.begin(),
+                 [](const Descriptor& one) {
+                   return VkDescriptorPoolSize{one.slot.type, 1};
+                 });
+  std::vector<VkDescriptorSet> sets(pipeline.setLayouts.size());
+  pool_ = device_.create(vk.vkCreateDescriptorPool, vk.vkDestroyDescriptorPool,
+                         {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
+                          .maxSets = countOf(sets),
+                          .poolSizeCount = countOf(sizes),
+                          .pPoolSizes = sizes.data()},
+                         "create a descriptor pool");
+  const VkDescriptorSetAllocateInfo info = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
+                                            .descriptorPool = *pool_,
+                                            .descriptorSetCount = countOf(sets),
+                                            .pSetLayouts = pipeline.setLayouts.data()};
+  check(vk.vkAllocateDescriptorSets(device_.handle(), &info, sets.data()),
+        "allocate descriptor sets");
+  return sets;
+}
+
+void Bindings::recordBinding(VkCommandBuffer commands, const Pipeline& pipeline) {
+  const VolkDeviceTable& vk = device_.vk();
+  vk.vkCmdBindPipeline(commands, pipeline.bindPoint, *pipeline.handle);
+  for (const auto& [range, words] : pushConstants_) {
+    vk.vkCmdPushConstants(commands, *pipeline.layout, range.stageFlags, range.offset, range.size,
+                          words);
+  }
+  if (descriptors_.empty()) {
+    return;
+  }
+  const std::vector<VkDescriptorSet> sets = allocateSets(pipeline);
+  for (const Descriptor& descriptor : descriptors_) {
+    const VkWriteDescriptorSet write = {.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                                        .dstSet = sets[descriptor.slot.set],
+                                        .dstBinding = descriptor.slot.binding,
+                                        .descriptorCount = 1,
+                                        .descriptorType = descriptor.slot.type,
+                                        .pImageInfo = &descriptor.image,
+                                        .pBufferInfo = &descriptor.buffer};
+    vk.vkUpdateDescriptorSets(device_.handle(), 1, &write, 0, nullptr);
+  }
+  vk.vkCmdBindDescriptorSets(commands, pipeline.bindPoint, *pipeline.layout, 0, countOf(sets),
+                             sets.data(), 0, nullptr);
+}
+
+void Bindings::recordUploads(VkCommandBuffer commands) const {
+  for (const Image& image : images_) {
+    image.recordUpload(commands);
+  }
+}
+
+void Bindings::recordDownloads(VkCommandBuffer commands) const {
+  for (const Image& image : images_) {
+    image.recordDownload(commands);
+  }
+}
+
+RegionMemory Bindings::result() const {
+  RegionMemory after = memory_;
+  mirror_.copyBack(after);
+  for (const Image& image : images_) {
+    image.copyChanges(memory_, after);
+  }
+  return after;
+}
+
+} // namespace gcnspv::vulkan

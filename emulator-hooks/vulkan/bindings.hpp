@@ -1,0 +1,60 @@
+#pragma once
+
+#include "emulator-hooks/vulkan/guest_mirror.hpp"
+#include "emulator-hooks/vulkan/image.hpp"
+#include "emulator-hooks/vulkan/pipeline.hpp"
+#include "emulator-hooks/vulkan/prepared_stage.hpp"
+
+namespace gcnspv::vulkan {
+
+VkShaderStageFlagBits stageBitOf(gcn::Stage stage);
+
+/// The buffers, images, samplers and push constants of one dispatch or draw.
+class Bindings {
+public:
+  /// It refers to all three.
+  Bindings(const Device& device, const RegionMemory& memory, std::span<const PreparedStage> stages);
+
+  VkImageView addTarget(const Surface& surface);
+
+  /// Fills in the recipe's bindings and push constants.
+  void describe(PipelineRecipe& recipe) const;
+
+  void recordUploads(VkCommandBuffer commands) const;
+  void recordBinding(VkCommandBuffer commands, const Pipeline& pipeline);
+  void recordDownloads(VkCommandBuffer commands) const;
+
+  /// Guest memory once the commands have run.
+  RegionMemory result() const;
+
+private:
+  struct Descriptor {
+    PipelineRecipe::Binding slot;
+    VkDescriptorBufferInfo buffer{};
+    VkDescriptorImageInfo image{};
+  };
+
+  struct PushConstants {
+    VkPushConstantRange range;
+    const u32* words;
+  };
+
+  void createImages(std::span<const PreparedStage> stages);
+  Descriptor& add(const Reflection& reflection, u32 binding, VkDescriptorType type);
+  void addBuffers(const PreparedStage& stage);
+  void addImages(const PreparedStage& stage);
+  void addSamplers(const PreparedStage& stage);
+  std::vector<VkDescriptorSet> allocateSets(const Pipeline& pipeline);
+
+  const Device& device_;
+  const RegionMemory& memory_;
+  GuestMirror mirror_;
+  std::vector<HostBuffer> buffers_;
+  std::vector<Image> images_;
+  std::vector<Owned<VkSampler>> samplers_;
+  std::vector<Descriptor> descriptors_;
+  std::vector<PushConstants> pushConstants_;
+  Owned<VkDescriptorPool> pool_;
+};
+
+} // namespace gcnspv::vulkan

@@ -1,0 +1,191 @@
+#include "emulator-hooks/vulkan/capabilities.hpp"
+
+#include "gcn/registers.hpp"
+
+#include <spirv/unified1/spirv.h>
+
+#include <algorithm>
+
+namespace gcnspv::vulkan {
+namespace {
+
+// Drivers keep listing an extension after it has become core, so one path serves every version.
+constexpr std::array wantedExtensions = {
+    VK_EXT_DEPTH_RANGE_UNRESTRICTED_EXTENSION_NAME,
+    VK_EXT_IMAGE_VIEW_MIN_LOD_EXTENSION_NAME,
+    VK_EXT_SAMPLER_FILTER_MINMAX_EXTENSION_NAME,
+    VK_EXT_SHADER_DEMOTE_TO_HELPER_INVOCATION_EXTENSION_NAME,
+    VK_EXT_SHADER_STENCIL_EXPORT_EXTENSION_NAME,
+    VK_EXT_SHADER_VIEWPORT_INDEX_LAYER_EXTENSION_NAME,
+    VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME,
+    VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME,
+    VK_KHR_SAMPLER_MIRROR_CLAMP_TO_EDGE_EXTENSION_NAME,
+    VK_KHR_SHADER_ATOMIC_INT64_EXTENSION_NAME,
+    VK_KHR_SHADER_FLOAT_CONTROLS_EXTENSION_NAME,
+    VK_KHR_SHADER_SUBGROUP_EXTENDED_TYPES_EXTENSION_NAME,
+    "VK_KHR_portability_subset",
+};
+
+template <typename Head, typename Link>
+void askFor(Head& head, Link& link, VkStructureType type, bool supported = true) {
+  link.sType = type;
+  if (supported) {
+    chain(head, link);
+  }
+}
+
+void queryFeatures(VkPhysicalDevice device, Capabilities& c) {
+  c.features.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2;
+  askFor(c.features, c.drawParameters,
+         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_DRAW_PARAMETERS_FEATURES);
+  askFor(c.features, c.deviceAddress,
+         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES,
+         c.has(VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME));
+  askFor(c.features, c.sizeControl,
+         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES,
+         c.has(VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME));
+  askFor(c.features, c.subgroupTypes,
+         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SUBGROUP_EXTENDED_TYPES_FEATURES,
+         c.has(VK_KHR_SHADER_SUBGROUP_EXTENDED_TYPES_EXTENSION_NAME));
+  askFor(c.features, c.atomicInt64, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_INT64_FEATURES,
+         c.has(VK_KHR_SHADER_ATOMIC_INT64_EXTENSION_NAME));
+  askFor(c.features, c.demote,
+         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_DEMOTE_TO_HELPER_INVOCATION_FEATURES,
+         c.has(VK_EXT_SHADER_DEMOTE_TO_HELPER_INVOCATION_EXTENSION_NAME));
+  askFor(c.features, c.viewMinLod,
+         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_IMAGE_VIEW_MIN_LOD_FEATURES_EXT,
+         c.has(VK_EXT_IMAGE_VIEW_MIN_LOD_EXTENSION_NAME));
+  vkGetPhysicalDeviceFeatures2(device, &c.features);
+  c.deviceAddress.bufferDeviceAddressCaptureReplay = VK_FALSE;
+  c.deviceAddress.bufferDeviceAddressMultiDevice = VK_FALSE;
+}
+
+void queryProperties(VkPhysicalDevice device, Capabilities& c) {
+  c.properties.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2;
+  askFor(c.properties, c.subgroup, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES);
+  askFor(c.properties, c.subgroupSizes,
+         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES,
+         c.has(VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME));
+  vkGetPhysicalDeviceProperties2(device, &c.properties);
+  vkGetPhysicalDeviceMemoryProperties(device, &c.memory);
+}
+
+struct Need {
+  SpvCapability capability;
+  VkBool32 met;
+  std::string_view feature;
+};
+
+std::vector<Need> needsOf(const Capabilities& c, VkShaderStageFlagBits stage) {
+  const VkPhysicalDeviceFeatures& core = c.core();
+  const VkFlags subgroupOps =
+      (c.subgroup.supportedStages & stage) != 0 ? c.subgroup.supportedOperations : 0;
+  // From 1.3 on, each format says for itself whether a shader must name it.
+  const bool perFormat = c.properties.properties.apiVersion >= VK_API_VERSION_1_3;
+  return {
+      {SpvCapabilityInt16, core.shaderInt16, "shaderInt16"},
+      {SpvCapabilityInt64, core.shaderInt64, "shaderInt64"},
+      {SpvCapabilityFloat64, core.shaderFloat64, "shaderFloat64"},
+      {SpvCapabilityInt64Atomics, c.atomicInt64.shaderBufferInt64Atomics,
+       "shaderBufferInt64Atomics"},
+      {SpvCapabilityPhysicalStorageBufferAddresses, c.deviceAddress.bufferDeviceAddress,
+       "bufferDeviceAddress"},
+      {SpvCapabilityClipDistance, core.shaderClipDistance, "shaderClipDistance"},
+      {SpvCapabilityCullDistance, core.shaderCullDistance, "shaderCullDistance"},
+      {SpvCapabilityGeometry, core.geometryShader, "geometryShader"},
+      {SpvCapabilityMultiViewport, core.multiViewport, "multiViewport"},
+      {SpvCapabilitySampleRateShading, core.sampleRateShading, "sampleRateShading"},
+      {SpvCapabilityInterpolationFunction, core.sampleRateShading, "sampleRateShading"},
+      {SpvCapabilityDrawParameters, c.drawParameters.shaderDrawParameters, "shaderDrawParameters"},
+      {SpvCapabilityDemoteToHelperInvocation, c.demote.shaderDemoteToHelperInvocation,
+       "shaderDemoteToHelperInvocation"},
+      {SpvCapabilityShaderViewportIndexLayerEXT,
+       c.has(VK_EXT_SHADER_VIEWPORT_INDEX_LAYER_EXTENSION_NAME),
+       VK_EXT_SHADER_VIEWPORT_INDEX_LAYER_EXTENSION_NAME},
+      {SpvCapabilityStencilExportEXT, c.has(VK_EXT_SHADER_STENCIL_EXPORT_EXTENSION_NAME),
+       VK_EXT_SHADER_STENCIL_EXPORT_EXTENSION_NAME},
+      {SpvCapabilityMinLod, core.shaderResourceMinLod, "shaderResourceMinLod"},
+      {SpvCapabilityImageGatherExtended, core.shaderImageGatherExtended,
+       "shaderImageGatherExtended"},
+      {SpvCapabilityStorageImageExtendedFormats, core.shaderStorageImageExtendedFormats,
+       "shaderStorageImageExtendedFormats"},
+      {SpvCapabilityStorageImageReadWithoutFormat,
+       perFormat || core.shaderStorageImageReadWithoutFormat,
+       "shaderStorageImageReadWithoutFormat"},
+      {SpvCapabilityStorageImageWriteWithoutFormat,
+       perFormat || core.shaderStorageImageWriteWithoutFormat,
+       "shaderStorageImageWriteWithoutFormat"},
+      {SpvCapabilityGroupNonUniform, subgroupOps & VK_SUBGROUP_FEATURE_BASIC_BIT,
+       "subgroup operations in this stage"},
+      {SpvCapabilityGroupNonUniformVote, subgroupOps & VK_SUBGROUP_FEATURE_VOTE_BIT,
+       "subgroup votes in this stage"},
+      {SpvCapabilityGroupNonUniformBallot, subgroupOps & VK_SUBGROUP_FEATURE_BALLOT_BIT,
+       "subgroup ballots in this stage"},
+      {SpvCapabilityGroupNonUniformShuffle, subgroupOps & VK_SUBGROUP_FEATURE_SHUFFLE_BIT,
+       "subgroup shuffles in this stage"},
+      {SpvCapabilityGroupNonUniformArithmetic, subgroupOps & VK_SUBGROUP_FEATURE_ARITHMETIC_BIT,
+       "subgroup arithmetic in this stage"},
+      {SpvCapabilityGroupNonUniformQuad, subgroupOps & VK_SUBGROUP_FEATURE_QUAD_BIT,
+       "subgroup quad operations in this stage"},
+  };
+}
+
+} // namespace
+
+Capabilities::Capabilities(VkPhysicalDevice device) {
+  const auto offered =
+      enumerate<VkExtensionProperties>(vkEnumerateDeviceExtensionProperties, device, nullptr);
+  for (const char* extension : wantedExtensions) {
+    if (lists(offered, extension)) {
+      extensions.push_back(extension);
+    }
+  }
+  queryFeatures(device, *this);
+  queryProperties(device, *this);
+}
+
+bool Capabilities::has(std::string_view extension) const {
+  return std::find(extensions.begin(), extensions.end(), extension) != extensions.end();
+}
+
+DeviceProfile Capabilities::profile() const {
+  const VkPhysicalDeviceProperties& device = properties.properties;
+  const bool isLavapipe =
+      device.vendorID == VK_VENDOR_ID_MESA && device.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+  DeviceProfile profile;
+  profile.subgroupSize = std::min(subgroup.subgroupSize, gcn::waveSize);
+  profile.bufferAlignment =
+      std::max(4U, static_cast<u32>(limits().minStorageBufferOffsetAlignment));
+  profile.sharedMemoryBytes = limits().maxComputeSharedMemorySize;
+  profile.int64 = core().shaderInt64 != 0;
+  profile.float64 = core().shaderFloat64 != 0;
+  profile.bufferDeviceAddress = deviceAddress.bufferDeviceAddress != 0;
+  profile.avoidDivergentLoops = isLavapipe && VK_API_VERSION_MAJOR(device.driverVersion) < 26;
+  return profile;
+}
+
+void Capabilities::requireFor(std::span<const u32> spirv, VkShaderStageFlagBits stage) const {
+  constexpr std::size_t headerWords = 5;
+  constexpr u32 opCapability = 2 << SpvWordCountShift | SpvOpCapability;
+  const std::vector<Need> needs = needsOf(*this, stage);
+  for (std::size_t i = headerWords; i + 1 < spirv.size() && spirv[i] == opCapability; i += 2) {
+    for (const Need& need : needs) {
+      requireFeature(need.met != 0 || need.capability != spirv[i + 1], need.feature);
+    }
+  }
+}
+
+void requireFeature(bool present, std::string_view feature) {
+  if (!present) {
+    fail(ErrorCode::MissingFeature, "the device lacks {}", feature);
+  }
+}
+
+void requireWithin(u64 needed, u64 limit, std::string_view limitName) {
+  if (needed > limit) {
+    fail(ErrorCode::MissingFeature, "the device's {} is {}, and {} is needed", limitName, limit,
+         needed);
+  }
+}
+
+} // namespace gcnspv::vulkan

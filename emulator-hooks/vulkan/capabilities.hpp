@@ -1,0 +1,49 @@
+#pragma once
+
+#include "emulator-hooks/vulkan/calls.hpp"
+#include "transform/options.hpp"
+
+#include <span>
+
+namespace gcnspv::vulkan {
+
+/// What a physical device has of the things that gcnspv can use. All of it gets enabled.
+struct Capabilities {
+  explicit Capabilities(VkPhysicalDevice device);
+  // The structures are chained to one another.
+  Capabilities(const Capabilities&) = delete;
+  Capabilities& operator=(const Capabilities&) = delete;
+
+  bool has(std::string_view extension) const;
+  DeviceProfile profile() const;
+
+  /// Throws MissingFeature if the module declares a capability that the stage lacks.
+  void requireFor(std::span<const u32> spirv, VkShaderStageFlagBits stage) const;
+
+  const VkPhysicalDeviceFeatures& core() const { return features.features; }
+  const VkPhysicalDeviceLimits& limits() const { return properties.properties.limits; }
+
+  std::vector<const char*> extensions;
+
+  VkPhysicalDeviceFeatures2 features{};
+  VkPhysicalDeviceBufferDeviceAddressFeatures deviceAddress{};
+  VkPhysicalDeviceSubgroupSizeControlFeatures sizeControl{};
+  VkPhysicalDeviceShaderSubgroupExtendedTypesFeatures subgroupTypes{};
+  VkPhysicalDeviceShaderAtomicInt64Features atomicInt64{};
+  VkPhysicalDeviceShaderDemoteToHelperInvocationFeatures demote{};
+  VkPhysicalDeviceShaderDrawParametersFeatures drawParameters{};
+  VkPhysicalDeviceImageViewMinLodFeaturesEXT viewMinLod{};
+
+  VkPhysicalDeviceProperties2 properties{};
+  VkPhysicalDeviceSubgroupProperties subgroup{};
+  VkPhysicalDeviceSubgroupSizeControlProperties subgroupSizes{};
+  VkPhysicalDeviceMemoryProperties memory{};
+};
+
+/// Throws MissingFeature unless `present`.
+void requireFeature(bool present, std::string_view feature);
+
+/// Throws MissingFeature if `needed` is past the device's limit.
+void requireWithin(u64 needed, u64 limit, std::string_view limitName);
+
+} // namespace gcnspv::vulkan

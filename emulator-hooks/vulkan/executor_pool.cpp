@@ -1,0 +1,40 @@
+#include "emulator-hooks/vulkan/executor_pool.hpp"
+
+namespace gcnspv::vulkan {
+
+Result<std::unique_ptr<Executor>> ExecutorPool::take() {
+  const std::lock_guard lock(mutex_);
+  if (idle_.empty()) {
+    return Executor::open(options_);
+  }
+  std::unique_ptr<Executor> executor = std::move(idle_.back());
+  idle_.pop_back();
+  return executor;
+}
+
+void ExecutorPool::giveBack(std::unique_ptr<Executor> executor) {
+  if (executor->isUsable()) {
+    const std::lock_guard lock(mutex_);
+    idle_.push_back(std::move(executor));
+  }
+}
+
+Result<RegionMemory> ExecutorPool::run(const Case& testCase) {
+  return take().and_then([&](std::unique_ptr<Executor> executor) {
+    TranslationOptions options = executor->translationOptions();
+    options.forcedWaveModel = forcedWaveModel_;
+    Result<RegionMemory> result = executor->run(testCase, options);
+    giveBack(std::move(executor));
+    return result;
+  });
+}
+
+Result<std::string> ExecutorPool::deviceName() {
+  return take().map([&](std::unique_ptr<Executor> executor) {
+    std::string name = executor->deviceName();
+    giveBack(std::move(executor));
+    return name;
+  });
+}
+
+} // namespace gcnspv::vulkan

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "emulator-hooks/vulkan/executor.hpp"
+
+#include <mutex>
+
+namespace gcnspv::vulkan {
+
+/// Gives each run in progress a logical device of its own, opened when it is first needed. A shader
+/// that never ends then costs only its own case, and a validation message has only one cause.
+class ExecutorPool final : public Backend {
+public:
+  ExecutorPool(const DeviceOptions& options, std::optional<WaveModel> forcedWaveModel)
+      : options_(options), forcedWaveModel_(forcedWaveModel) {}
+
+  Result<RegionMemory> run(const Case& testCase) override;
+  Result<std::string> deviceName();
+
+private:
+  Result<std::unique_ptr<Executor>> take();
+  void giveBack(std::unique_ptr<Executor> executor);
+
+  DeviceOptions options_;
+  std::optional<WaveModel> forcedWaveModel_;
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<Executor>> idle_;
+};
+
+} // namespace gcnspv::vulkan

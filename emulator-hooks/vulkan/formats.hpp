@@ -1,0 +1,28 @@
+#pragma once
+
+#include "emulator-hooks/vulkan/calls.hpp"
+#include "gcn/descriptors.hpp"
+
+namespace gcnspv::vulkan {
+
+struct Format {
+  std::string_view name; ///< Without VK_FORMAT_.
+  VkFormat vulkan;
+  u8 elementBytes;
+  gcn::DataFormat data; ///< Invalid if no T# is read as this format.
+  gcn::NumberFormat number;
+  /// The Vulkan channels that hold the guest's X, Y, Z and W.
+  std::string_view channels = "RGBA";
+
+  bool isDepth() const { return name.starts_with("D") || name.starts_with("X8_D"); }
+  /// An element is a square block of texels.
+  u32 blockSide() const { return name.starts_with("BC") ? 4 : 1; }
+};
+
+/// Throws if Vulkan has no such format. Depth comparisons need a depth format.
+const Format& textureFormat(gcn::DataFormat data, gcn::NumberFormat number, bool depth);
+
+/// Throws if the name is not that of a colour format.
+const Format& targetFormat(std::string_view name);
+
+} // namespace gcnspv::vulkan

@@ -1,0 +1,96 @@
+#include "emulator-hooks/vulkan/guest_mirror.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace gcnspv::vulkan {
+namespace {
+
+using page_table::pageBits;
+constexpr u64 pageBytes = u64{1} << pageBits;
+
+std::vector<u32> mappedPages(const RegionMemory& memory) {
+  std::vector<u32> pages;
+  for (const RegionMemory::Region& region : memory.regions()) {
+    for (u64 page = region.address >> pageBits; page << pageBits < region.end(); ++page) {
+      if (pages.empty() || pages.back() != page) {
+        pages.push_back(static_cast<u32>(page));
+      }
+    }
+  }
+  return pages;
+}
+
+VkBufferUsageFlags mirrorUsage(const Device& device) {
+  const bool addressable = device.capabilities().deviceAddress.bufferDeviceAddress != 0;
+  return VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
+         (addressable ? VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT : 0);
+}
+
+} // namespace
+
+GuestMirror::GuestMirror(const Device& device, const RegionMemory& memory)
+    : device_(device), memory_(memory), pages_(mappedPages(memory)),
+      buffer_(device, (pages_.size() + 1) * pageBytes, mirrorUsage(device)) {
+  for (const RegionMemory::Region& region : memory.regions()) {
+    std::memcpy(&buffer_.bytes()[offsetOf(region.address)], region.bytes.data(),
+                region.bytes.size());
+  }
+}
+
+u64 GuestMirror::offsetOf(u64 address) const {
+  const auto page = std::lower_bound(pages_.begin(), pages_.end(), address >> pageBits);
+  return (page - pages_.begin()) * pageBytes + address % pageBytes;
+}
+
+VkDescriptorBufferInfo GuestMirror::bind(const BufferRange& range) const {
+  if (range.size == 0) {
+    return {buffer_.handle(), pages_.size() * pageBytes, pageBytes};
+  }
+  if (memory_.mappedBytes(range.base, 1) == 0) {
+    fail(ErrorCode::BadInput, "a buffer descriptor (V#) points to unmapped memory at {:#x}",
+         range.base);
+  }
+  const u64 offset = offsetOf(range.address);
+  u64 endPage = offset / pageBytes + 1;
+  while (endPage < pages_.size() && pages_[endPage] == pages_[endPage - 1] + 1) {
+    ++endPage;
+  }
+  const u64 size = std::min(range.size, endPage * pageBytes - offset);
+  requireWithin(size, device_.capabilities().limits().maxStorageBufferRange,
+                "maxStorageBufferRange");
+  return {buffer_.handle(), offset, size};
+}
+
+std::vector<u32> GuestMirror::pageTable() const {
+  requireFeature(device_.capabilities().deviceAddress.bufferDeviceAddress != 0,
+                 "bufferDeviceAddress");
+  const VkBufferDeviceAddressInfo info = {.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
+                                          .buffer = buffer_.handle()};
+  u64 deviceAddress = device_.vk().vkGetBufferDeviceAddressKHR(device_.handle(), &info);
+
+  constexpr u32 leafPages = 1U << page_table::leafBits;
+  constexpr u32 emptyLeaf = 1U << page_table::directoryBits; // It follows the directory.
+  std::vector<u32> words(emptyLeaf, emptyLeaf);
+  words.resize(words.size() + 2 * leafPages);
+  for (const u32 page : pages_) {
+    if (words[page / leafPages] == emptyLeaf) {
+      words[page / leafPages] = countOf(words);
+      words.resize(words.size() + 2 * leafPages);
+    }
+    const u32 entry = words[page / leafPages] + 2 * (page % leafPages);
+    words[entry] = static_cast<u32>(deviceAddress);
+    words[entry + 1] = static_cast<u32>(deviceAddress >> 32);
+    deviceAddress += pageBytes;
+  }
+  return words;
+}
+
+void GuestMirror::copyBack(RegionMemory& memory) const {
+  for (const RegionMemory::Region& region : memory_.regions()) {
+    memory.write(region.address,
+                 buffer_.bytes().subspan(offsetOf(region.address), region.bytes.size()));
+  }
+}
+
+} // namespace gcnspv::vulkan

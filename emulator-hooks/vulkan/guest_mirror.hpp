@@ -1,0 +1,34 @@
+#pragma once
+
+#include "emulator-hooks/cases/region_memory.hpp"
+#include "emulator-hooks/vulkan/memory.hpp"
+#include "transform/reflection.hpp"
+
+namespace gcnspv::vulkan {
+
+/// Every mapped page of guest memory, in order, in one buffer. Ranges that alias in the guest alias
+/// here, and an offset is aligned as its guest address is.
+class GuestMirror {
+public:
+  GuestMirror(const Device& device, const RegionMemory& memory);
+
+  /// Cut short at the first unmapped page.
+  VkDescriptorBufferInfo bind(const BufferRange& range) const;
+
+  /// As `page_table` describes it.
+  std::vector<u32> pageTable() const;
+
+  /// Into memory with the same regions.
+  void copyBack(RegionMemory& memory) const;
+
+private:
+  /// Of a mapped address.
+  u64 offsetOf(u64 address) const;
+
+  const Device& device_;
+  const RegionMemory& memory_;
+  std::vector<u32> pages_; ///< Page numbers, ascending.
+  HostBuffer buffer_;      ///< Those pages, then a spare one for empty ranges.
+};
+
+} // namespace gcnspv::vulkan

@@ -1,0 +1,169 @@
+#include "emulator-hooks/vulkan/job.hpp"
+
+#include "emulator-hooks/vulkan/bindings.hpp"
+
+#include <bit>
+
+namespace gcnspv::vulkan {
+namespace {
+
+VkPrimitiveTopology topologyOf(const Draw& draw) {
+  switch (draw.topology) {
+  case Topology::PointList:
+    return VK_PRIMITIVE_TOPOLOGY_POINT_LIST;
+  case Topology::LineList:
+    return VK_PRIMITIVE_TOPOLOGY_LINE_LIST;
+  case Topology::LineStrip:
+    return VK_PRIMITIVE_TOPOLOGY_LINE_STRIP;
+  case Topology::TriangleList:
+    return VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST;
+  case Topology::TriangleStrip:
+    return VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP;
+  default:
+    fail(ErrorCode::Unsupported, "the topology {} is not supported",
+         topologyNames[indexOf(draw.topology)]);
+  }
+}
+
+/// Vulkan leaves a target undefined where the shader has no output for it; the guest leaves it be.
+VkColorComponentFlags writeMaskOf(const gcn::Registers& registers, const Reflection& pixelStage,
+                                  u32 slot) {
+  return (pixelStage.outputLocations >> slot & 1) != 0 ? registers.cbTargetMask >> (4 * slot) & 0xf
+                                                       : 0;
+}
+
+void requireLinked(const Reflection& vertex, const Reflection& pixel) {
+  if (const u32 missing = pixel.inputLocations & ~vertex.outputLocations; missing != 0) {
+    fail(ErrorCode::BadInput,
+         "the pixel shader reads parameter {}, which the vertex shader does not export",
+         std::countr_zero(missing));
+  }
+}
+
+class Job {
+public:
+  Job(Device& device, PipelineCache& pipelines, const Case& testCase,
+      std::span<const PreparedStage> stages)
+      : device_(device), vk_(device.vk()), limits_(device.capabilities().limits()),
+        pipelines_(pipelines), case_(testCase), stages_(stages),
+        bindings_(device, testCase.memory, stages) {
+    for (const PreparedStage& stage : stages) {
+      recipe_.stages.push_back({stageBitOf(stage.reflection.stage), stage.spirv});
+    }
+    bindings_.describe(recipe_);
+  }
+
+  RegionMemory dispatch() {
+    const Reflection& reflection = stages_[0].reflection;
+    const auto& size = reflection.workgroupSize;
+    const auto& groups = case_.dispatch;
+    for (u32 axis = 0; axis < 3; ++axis) {
+      requireWithin(size[axis], limits_.maxComputeWorkGroupSize[axis], "maxComputeWorkGroupSize");
+      requireWithin(groups[axis], limits_.maxComputeWorkGroupCount[axis],
+                    "maxComputeWorkGroupCount");
+    }
+    requireWithin(u64{size[0]} * size[1] * size[2], limits_.maxComputeWorkGroupInvocations,
+                  "maxComputeWorkGroupInvocations");
+    if (reflection.fullSubgroups) {
+      recipe_.state.fullSubgroupSize = device_.capabilities().profile().subgroupSize;
+    }
+    return execute(*pipelines_.get(recipe_), [&](VkCommandBuffer commands) {
+      vk_.vkCmdDispatch(commands, groups[0], groups[1], groups[2]);
+    });
+  }
+
+  RegionMemory draw(const Draw& draw) {
+    const Reflection& pixelStage = stages_.back().reflection;
+    requireLinked(stages_.front().reflection, pixelStage);
+    recipe_.state.topology = topologyOf(draw);
+    std::vector<VkImageView> views;
+    for (const ColorTarget& target : draw.targets) {
+      const Surface surface = targetSurface(draw, target);
+      views.push_back(bindings_.addTarget(surface));
+      recipe_.targets.push_back({target.slot, surface.format->vulkan,
+                                 writeMaskOf(case_.registers, pixelStage, target.slot)});
+    }
+    const std::shared_ptr<const Pipeline> pipeline = pipelines_.get(recipe_);
+    const Owned<VkFramebuffer> framebuffer = createFramebuffer(draw, *pipeline, views);
+    return execute(*pipeline, [&](VkCommandBuffer commands) {
+      recordDraw(commands, draw, *pipeline->renderPass, *framebuffer);
+    });
+  }
+
+private:
+  Owned<VkFramebuffer> createFramebuffer(const Draw& draw, const Pipeline& pipeline,
+                                         std::span<const VkImageView> views) const {
+    requireWithin(draw.width, limits_.maxFramebufferWidth, "maxFramebufferWidth");
+    requireWithin(draw.height, limits_.maxFramebufferHeight, "maxFramebufferHeight");
+    return device_.create(vk_.vkCreateFramebuffer, vk_.vkDestroyFramebuffer,
+                          {.sType = VK_STRUCTURE_TYPE_FRAMEBUFFER_CREATE_INFO,
+                           .renderPass = *pipeline.renderPass,
+                           .attachmentCount = countOf(views),
+                           .pAttachments = views.data(),
+                           .width = draw.width,
+                           .height = draw.height,
+                           .layers = 1},
+                          "create a framebuffer");
+  }
+
+  void recordDraw(VkCommandBuffer commands, const Draw& draw, VkRenderPass renderPass,
+                  VkFramebuffer framebuffer) const {
+    const VkRect2D area = {.extent = {draw.width, draw.height}};
+    const VkViewport viewport = {.width = static_cast<float>(draw.width),
+                                 .height = static_cast<float>(draw.height),
+                                 .maxDepth = 1};
+    const VkRenderPassBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_RENDER_PASS_BEGIN_INFO,
+                                         .renderPass = renderPass,
+                                         .framebuffer = framebuffer,
+                                         .renderArea = area};
+    vk_.vkCmdBeginRenderPass(commands, &begin, VK_SUBPASS_CONTENTS_INLINE);
+    vk_.vkCmdSetViewport(commands, 0, 1, &viewport);
+    vk_.vkCmdSetScissor(commands, 0, 1, &area);
+    vk_.vkCmdDraw(commands, draw.vertices, draw.instances, 0, 0);
+    vk_.vkCmdEndRenderPass(commands);
+  }
+
+  /// A fence alone does not make the device's writes visible to the host.
+  void recordBarrierToHost(VkCommandBuffer commands) const {
+    const VkMemoryBarrier barrier = {.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
+                                     .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
+                                     .dstAccessMask = VK_ACCESS_HOST_READ_BIT};
+    vk_.vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
+                             VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &barrier, 0, nullptr, 0, nullptr);
+  }
+
+  RegionMemory execute(const Pipeline& pipeline,
+                       const std::function<void(VkCommandBuffer)>& recordWork) {
+    device_.execute([&](VkCommandBuffer commands) {
+      bindings_.recordUploads(commands);
+      bindings_.recordBinding(commands, pipeline);
+      recordWork(commands);
+      bindings_.recordDownloads(commands);
+      recordBarrierToHost(commands);
+    });
+    return bindings_.result();
+  }
+
+  Device& device_;
+  const VolkDeviceTable& vk_;
+  const VkPhysicalDeviceLimits& limits_;
+  PipelineCache& pipelines_;
+  const Case& case_;
+  std::span<const PreparedStage> stages_;
+  Bindings bindings_;
+  PipelineRecipe recipe_;
+};
+
+} // namespace
+
+RegionMemory runJob(Device& device, PipelineCache& pipelines, const Case& testCase,
+                    std::span<const PreparedStage> stages) {
+  if (stages.size() != testCase.stages().size()) {
+    fail(ErrorCode::BadInput, "the case has {} stages, and {} were given", testCase.stages().size(),
+         stages.size());
+  }
+  Job job(device, pipelines, testCase, stages);
+  return testCase.draw ? job.draw(*testCase.draw) : job.dispatch();
+}
+
+} // namespace gcnspv::vulkan

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "emulator-hooks/vulkan/pipeline_cache.hpp"
+#include "emulator-hooks/vulkan/prepared_stage.hpp"
+
+namespace gcnspv::vulkan {
+
+/// Runs the case's dispatch or draw with these stages, and returns its memory afterwards.
+RegionMemory runJob(Device& device, PipelineCache& pipelines, const Case& testCase,
+                    std::span<const PreparedStage> stages);
+
+} // namespace gcnspv::vulkan

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "emulator-hooks/vulkan/device.hpp"
+#include "transform/reflection.hpp"
+
+namespace gcnspv::vulkan {
+
+/// A level of detail from a T# or an S#.
+constexpr float levelOfDetail(i64 fixedPoint) {
+  return static_cast<float>(fixedPoint) / 256;
+}
+
+/// Integer textures need integer border colours, and cannot be filtered.
+Owned<VkSampler> createSampler(const Device& device, const gcn::SamplerDescriptor& sampler,
+                               const SamplerBinding& binding, bool forIntegers);
+
+} // namespace gcnspv::vulkan

@@ -1,0 +1,164 @@
+#include "emulator-hooks/vulkan/surface.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace gcnspv::vulkan {
+namespace {
+
+using gcn::DataFormat;
+using gcn::NumberFormat;
+using gcn::TextureType;
+using Texture = gcn::TextureDescriptor;
+
+constexpr u32 linearAlignedTiling = 8;
+
+TextureType typeOf(const Texture& texture) {
+  return static_cast<TextureType>(texture[Texture::type]);
+}
+
+/// The shader's type wins over the T#'s: atomics see any 32-bit texture as integers.
+NumberFormat numberFormatFor(TexelType type, NumberFormat declared) {
+  if (type == TexelType::Float) {
+    return declared;
+  }
+  return type == TexelType::Uint ? NumberFormat::Uint : NumberFormat::Sint;
+}
+
+Surface nullSurface(const ImageBinding& binding) {
+  const bool isColor = binding.texelType == TexelType::Float && !binding.depthCompare;
+  const NumberFormat number = isColor ? NumberFormat::Unorm : NumberFormat::Float;
+  const Format& format =
+      textureFormat(isColor ? DataFormat::F8_8_8_8 : DataFormat::F32,
+                    numberFormatFor(binding.texelType, number), binding.depthCompare);
+  return {&format, binding.dimension, {Surface::Level{}}, true};
+}
+
+void requireLinear(const Texture& texture, const ImageBinding& binding) {
+  if (texture[Texture::tilingIndex] != linearAlignedTiling) {
+    fail(ErrorCode::Unsupported,
+         "the texture at {:#x} is tiled (TILING_INDEX {}); only linear ones ({}) can be run",
+         texture.base(), texture[Texture::tilingIndex], linearAlignedTiling);
+  }
+  if (binding.multisampled || typeOf(texture) >= TextureType::T2DMultisample) {
+    fail(ErrorCode::Unsupported, "the texture at {:#x} is multisampled, which has no linear layout",
+         texture.base());
+  }
+  if ((typeOf(texture) == TextureType::T3D) != (binding.dimension == ImageDimension::D3)) {
+    fail(ErrorCode::BadInput, "the texture at {:#x} and the shader disagree on whether it is 3D",
+         texture.base());
+  }
+}
+
+/// Rows grow in steps of 8 elements and 64 bytes until a slice is a multiple of 64 elements and
+/// 256 bytes.
+u64 paddedPitch(u32 elements, u32 rows, u32 elementBytes) {
+  const u32 step = std::max(8U, 64 / elementBytes);
+  const u32 sliceMultiple = std::max(64U, 256 / elementBytes);
+  u64 pitch = u64{divideRoundingUp(elements, step)} * step;
+  while (pitch * rows % sliceMultiple != 0) {
+    pitch += step;
+  }
+  return pitch;
+}
+
+/// Every slice of levels 0 to LAST_LEVEL.
+std::vector<Surface::Level> layOutLevels(const Texture& texture, const Format& format) {
+  const TextureType type = typeOf(texture);
+  const bool is1D = type == TextureType::T1D || type == TextureType::T1DArray;
+  const u32 height = is1D ? 1 : texture[Texture::height] + 1;
+  const u32 slices = (texture[Texture::depth] + 1) * (type == TextureType::Cube ? 6 : 1);
+  const auto padded = [&](u32 size) {
+    return texture[Texture::powerOfTwoPadding] != 0 ? std::bit_ceil(size) : size;
+  };
+
+  std::vector<Surface::Level> levels;
+  u64 address = texture.base();
+  for (u32 index = 0; index <= texture[Texture::lastLevel]; ++index) {
+    const auto shrunk = [&](u32 size) { return std::max(size >> index, 1U); };
+    Surface::Level level = {address, shrunk(texture[Texture::width] + 1), shrunk(height),
+                            type == TextureType::T3D ? shrunk(slices) : slices};
+    const u32 rows = divideRoundingUp(padded(level.height), format.blockSide());
+    const u32 pitch = shrunk(texture[Texture::pitch] + 1);
+    const u32 elements = divideRoundingUp(index == 0 ? pitch : padded(pitch), format.blockSide());
+    level.rowPitch = format.elementBytes *
+                     (index == 0 ? elements : paddedPitch(elements, rows, format.elementBytes));
+    level.slicePitch = level.rowPitch * rows;
+    address += level.slicePitch * padded(level.slices);
+    levels.push_back(level);
+  }
+  return levels;
+}
+
+void keepVisibleLevels(Surface& surface, const Texture& texture) {
+  const u32 base = texture[Texture::baseLevel];
+  if (base > texture[Texture::lastLevel]) {
+    fail(ErrorCode::BadInput, "the texture at {:#x} has BASE_LEVEL {} past LAST_LEVEL {}",
+         texture.base(), base, texture[Texture::lastLevel]);
+  }
+  std::vector<Surface::Level>& levels = surface.levels;
+  levels.erase(levels.begin(), levels.begin() + base);
+  // A Vulkan image ends with its first level of one texel.
+  const u32 depth = surface.dimension == ImageDimension::D3 ? levels[0].slices : 1;
+  const u32 longestChain = std::bit_width(std::max({levels[0].width, levels[0].height, depth}));
+  levels.resize(std::min(countOf(levels), longestChain));
+}
+
+void keepVisibleLayers(Surface& surface, const Texture& texture, bool arrayed) {
+  const u32 first = texture[Texture::baseArray];
+  const u32 last =
+      std::min(arrayed ? texture[Texture::lastArray] : first, surface.levels[0].slices - 1);
+  if (first > last) {
+    fail(ErrorCode::BadInput, "the texture at {:#x} has BASE_ARRAY {} past its last slice, {}",
+         texture.base(), first, last);
+  }
+  for (Surface::Level& level : surface.levels) {
+    level.address += first * level.slicePitch;
+    level.slices = last - first + 1;
+    level.height = surface.dimension == ImageDimension::D1 ? 1 : level.height;
+  }
+}
+
+} // namespace
+
+void Surface::requireMapped(const RegionMemory& memory, std::string_view what) const {
+  for (const Level& level : levels) {
+    const u64 size = (level.slices - 1) * level.slicePitch + (rows(level) - 1) * level.rowPitch +
+                     rowBytes(level);
+    if (const u64 mapped = memory.mappedBytes(level.address, size); mapped < size && !isNull) {
+      fail(ErrorCode::BadInput, "{} needs {} bytes at {:#x}, but the memory at {:#x} is unmapped",
+           what, size, level.address, level.address + mapped);
+    }
+  }
+}
+
+Surface textureSurface(const Texture& texture, const ImageBinding& binding) {
+  const auto data = static_cast<DataFormat>(texture[Texture::dataFormat]);
+  if (data == DataFormat::Invalid || typeOf(texture) < TextureType::T1D) {
+    return nullSurface(binding);
+  }
+  requireLinear(texture, binding);
+  if (texture[Texture::pitch] < texture[Texture::width]) {
+    fail(ErrorCode::BadInput, "the texture at {:#x} has a pitch of {}, less than its width of {}",
+         texture.base(), texture[Texture::pitch] + 1, texture[Texture::width] + 1);
+  }
+  const auto declared = static_cast<NumberFormat>(texture[Texture::numberFormat]);
+  const Format& format =
+      textureFormat(data, numberFormatFor(binding.texelType, declared), binding.depthCompare);
+  Surface surface = {&format, binding.dimension, layOutLevels(texture, format)};
+  if (binding.dimension != ImageDimension::D3) {
+    keepVisibleLayers(surface, texture, binding.arrayed);
+  }
+  keepVisibleLevels(surface, texture);
+  return surface;
+}
+
+Surface targetSurface(const Draw& draw, const ColorTarget& target) {
+  const Format& format = targetFormat(target.format);
+  const u64 rowPitch = u64{draw.width} * format.elementBytes;
+  const Surface::Level level = {target.address,        draw.width, draw.height, 1, rowPitch,
+                                rowPitch * draw.height};
+  return {&format, ImageDimension::D2, {level}};
+}
+
+} // namespace gcnspv::vulkan

@@ -1,0 +1,79 @@
+#include "tests/support/process.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <iterator>
+#include <random>
+
+namespace gcnspv::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string shellWord(std::string_view word) {
+  std::string quoted = "'";
+  for (const char letter : word) {
+    quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
+  }
+  return quoted + "'";
+}
+
+} // namespace
+
+ScratchFolder::ScratchFolder() {
+  do {
+    root_ = fs::temp_directory_path() / fmt::format("gcnspv-{:08x}", std::random_device{}());
+  } while (!fs::create_directory(root_));
+}
+
+ScratchFolder::~ScratchFolder() {
+  std::error_code ignored;
+  fs::remove_all(root_, ignored);
+}
+
+std::string ScratchFolder::path(std::string_view name) const {
+  return fs::path(root_) / name;
+}
+
+std::string ScratchFolder::write(std::string_view name, std::string_view contents) const {
+  fs::create_directories(fs::path(path(name)).parent_path());
+  std::ofstream(path(name), std::ios::binary) << contents;
+  return path(name);
+}
+
+std::string ScratchFolder::read(std::string_view name) const {
+  std::ifstream file(path(name), std::ios::binary);
+  return {std::istreambuf_iterator<char>(file), {}};
+}
+
+std::vector<std::string> ScratchFolder::list(std::string_view folder) const {
+  std::vector<std::string> names;
+  std::error_code missing;
+  for (const auto& entry : fs::recursive_directory_iterator(path(folder), missing)) {
+    if (!entry.is_directory()) {
+      names.push_back(entry.path().lexically_relative(path(folder)));
+    }
+  }
+  std::sort(names.begin(), names.end());
+  return names;
+}
+
+Finished runProgram(const std::vector<std::string>& command) {
+  const ScratchFolder folder;
+  std::string line;
+  for (const std::string& word : command) {
+    line += shellWord(word) + " ";
+  }
+  line += fmt::format(">{} 2>{}; echo $? >{}", shellWord(folder.path("out")),
+                      shellWord(folder.path("err")), shellWord(folder.path("status")));
+  if (std::system(line.c_str()) != 0) {
+    throw std::runtime_error("cannot run " + line);
+  }
+  return {std::stoi(folder.read("status")), folder.read("out"), folder.read("err")};
+}
+
+} // namespace gcnspv::test
