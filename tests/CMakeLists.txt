@@ -26,5 +26,6 @@ gcnspv_library(gcnspv_test_support
 target_compile_definitions(gcnspv_test_support PRIVATE GCNSPV_GLSLANG="${GCNSPV_GLSLANG}")
 target_compile_options(gcnspv_test_support PRIVATE -O0)
 
+gcnspv_test_suite(gcn gcnspv_cases gcnspv_test_assembler)
 gcnspv_test_suite(ir gcnspv_ir)
 gcnspv_test_suite(emulator-hooks gcnspv_test_support)
