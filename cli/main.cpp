@@ -107,6 +107,11 @@ void addRun(Commands& commands) {
                        "Force a wave model");
   flags.add_option("--png", options.pngFolder, "A folder for the pictures that draws make");
   flags.add_option("--junit", options.junitPath, "A file for a JUnit XML report");
+  flags.add_flag("--trace", options.trace, "Log each instruction that the interpreter executes");
+  flags
+      .add_option("--step-limit", options.stepLimit,
+                  "Instructions that the interpreter may execute")
+      ->capture_default_str();
   flags.add_flag("--show-device", options.showDevice, "Name the Vulkan device first");
   addJobs(flags, options.jobs);
 }

@@ -5,6 +5,7 @@
 #include "cli/report.hpp"
 #include "cli/shader_source.hpp"
 #include "cli/stopwatch.hpp"
+#include "emulator-hooks/cases/interpreter_backend.hpp"
 #include "emulator-hooks/vulkan/executor_pool.hpp"
 
 #include <algorithm>
@@ -17,6 +18,13 @@ namespace {
 constexpr u32 mostDefaultJobs = 4;
 
 std::unique_ptr<Backend> makeBackend(const RunOptions& options) {
+  if (options.backend == BackendKind::Interpreter) {
+    gcn::InterpreterOptions interpreter{.stepLimit = options.stepLimit};
+    if (options.trace) {
+      interpreter.trace = [](std::string_view line) { fmt::print(stderr, "{}\n", line); };
+    }
+    return std::make_unique<InterpreterBackend>(std::move(interpreter));
+  }
   auto pool = std::make_unique<vulkan::ExecutorPool>(options.device, options.waveModel);
   if (options.showDevice) {
     fmt::print(stderr, "Vulkan device: {}\n", pool->deviceName().value_or("none"));
@@ -66,10 +74,16 @@ Report::Entry runInput(const Input& input, Backend& backend, const RunOptions& o
 } // namespace
 
 ExitStatus runCommand(const RunOptions& options) {
+  if (options.trace && options.backend != BackendKind::Interpreter) {
+    fmt::print(stderr, "gcnspv: --trace needs --backend interpreter\n");
+    return ExitStatus::WrongUsage;
+  }
   std::vector<Input> inputs = findInputs(options.paths, {&caseFileSuffix, 1});
   makeNamesUnique(inputs);
   const std::unique_ptr<Backend> backend = makeBackend(options);
-  const u32 defaultJobs = std::clamp(std::thread::hardware_concurrency(), 1U, mostDefaultJobs);
+  // Traces from several threads would interleave.
+  const u32 defaultJobs =
+      options.trace ? 1 : std::clamp(std::thread::hardware_concurrency(), 1U, mostDefaultJobs);
   std::vector<Report::Entry> entries(inputs.size());
   Report report;
   forEachInParallel(

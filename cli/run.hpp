@@ -2,6 +2,7 @@
 
 #include "cli/status.hpp"
 #include "emulator-hooks/vulkan/device_options.hpp"
+#include "gcn/interpreter/interpreter.hpp"
 #include "transform/options.hpp"
 
 #include <array>
@@ -10,10 +11,10 @@
 
 namespace gcnspv::cli {
 
-enum class BackendKind : u8 { Vulkan };
+enum class BackendKind : u8 { Vulkan, Interpreter };
 
 /// By BackendKind.
-inline constexpr std::array<std::string_view, 1> backendNames = {"vulkan"};
+inline constexpr std::array<std::string_view, 2> backendNames = {"vulkan", "interpreter"};
 
 struct RunOptions {
   std::vector<std::string> paths;
@@ -23,6 +24,8 @@ struct RunOptions {
   std::string pngFolder; ///< Empty for none.
   std::string junitPath; ///< Empty for none.
   bool showDevice = false;
+  bool trace = false;
+  u64 stepLimit = gcn::defaultStepLimit;
   u32 jobs = 0; ///< Zero for one on each core, up to a few.
 };
 

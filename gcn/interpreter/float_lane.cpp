@@ -28,6 +28,7 @@ double twoOverPiSegment(double angle, u64 segment) {
   for (int index = first; index < first + 53; ++index) {
     bits = bits << 1 | u64{index < storedBits && bitAt(twoOverPi[index / 64], 63 - index % 64)};
   }
+  const RoundingScope scope(Rounding::TowardZero);
   return std::ldexp(static_cast<double>(bits), (exponent >= 1968 ? 128 : 0) - 53 - first);
 }
 

@@ -9,9 +9,11 @@
 
 namespace gcnspv::gcn {
 
+inline constexpr u64 defaultStepLimit = 10'000'000;
+
 struct InterpreterOptions {
   /// The most instructions that all waves together may execute.
-  u64 stepLimit = 10'000'000;
+  u64 stepLimit = defaultStepLimit;
   /// Gets a line for each executed instruction: where it ran, and what it wrote to registers.
   std::function<void(std::string_view)> trace;
 };

@@ -253,6 +253,17 @@ TEST(Interpreter, DivisionIsCorrectlyRounded) {
   }
 }
 
+TEST(Interpreter, DivisionStepsAtTheEdges) {
+  const std::string fmas = "s_mov_b64 vcc, 1 | v_div_fmas_f64 v[8:9], v[2:3], v[4:5], v[6:7]";
+  const std::string scale = "v_div_scale_f64 v[8:9], vcc, v[2:3], v[2:3], v[4:5]";
+  check({{scale, {d(1), d(0x1p768)}, d(0x1p128)},
+         {scale, {d(0x1p1022), d(0x1p1000)}, d(0x1p894)},
+         {fmas, {0, 0, d(2)}, d(0x1p129)},
+         // Just over half the least denormal: rounding twice would give zero.
+         {fmas, {d(0x1p-600), d(0x1p-600), d(0x1p-947)}, 1},
+         {"v_div_fixup_f64 v[8:9], v[2:3], v[4:5], v[6:7]", {d(1), 0, d(-1)}, 0xfffULL << 52}});
+}
+
 TEST(Interpreter, DataShare) {
   const std::string reread = " | ds_read_b64 v[8:9], v0";
   check({{"ds_inc_u32 v0, v4" + reread, {5, 5}, 0},
