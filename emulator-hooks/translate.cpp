@@ -1,10 +1,85 @@
 #include "emulator-hooks/translate.hpp"
 
-namespace gcnspv {
+#include "emulator-hooks/lifted_shader.hpp"
+#include "gcn/decoder.hpp"
+#include "gcn/disassembler.hpp"
+#include "spv/writer.hpp"
+#include "transform/lower/lower.hpp"
 
-Result<Translation> translate(const gcn::Shader& /*shader*/,
-                              const TranslationOptions& /*options*/) {
-  return tl::unexpected(Error{.code = ErrorCode::Unsupported, .message = "there is no lifter yet"});
+namespace gcnspv {
+namespace {
+
+void checkWorkgroup(const gcn::Registers& registers) {
+  const u64 threads =
+      u64{registers.threadsAlong(0)} * registers.threadsAlong(1) * registers.threadsAlong(2);
+  if (threads == 0 || threads > gcn::mostThreadsPerWorkgroup) {
+    fail(ErrorCode::BadInput,
+         "COMPUTE_NUM_THREAD_X, _Y and _Z make a workgroup of {} threads; it must have 1 to {}",
+         threads, gcn::mostThreadsPerWorkgroup);
+  }
+}
+
+Translation runPasses(const gcn::Shader& shader, const TranslationOptions& options,
+                      PassObserver* observer) {
+  if (shader.stage == gcn::Stage::Compute) {
+    checkWorkgroup(shader.registers);
+  }
+  LiftedShader lifted(shader);
+  const auto show = [&](std::string_view pass, const ir::Function& function) {
+    if (observer != nullptr) {
+      observer->after(pass, lifted.module(), function);
+    }
+  };
+
+  // Most shaders take the lane model, where a lane without a thread is seen by no other. The rest
+  // are lifted again, unless their waves are full and there is no such lane.
+  lifted.lift(true);
+  std::optional<Shapes> shapes(std::in_place, lifted.module(), lifted.function());
+  const WaveChoice choice =
+      chooseWaveModel(lifted.module(), lifted.function(), *shapes, shader, options);
+  if (choice.model != WaveModel::Lane && !shader.hasFullWaves()) {
+    lifted.lift(false);
+    shapes.emplace(lifted.module(), lifted.function());
+  }
+  show("lift", lifted.function());
+
+  ir::Module& module = lifted.module();
+  Reflection reflection{.stage = shader.stage,
+                        .guestInstructions = lifted.instructionCount(),
+                        .waveModel = choice.model,
+                        .waveModelReason = choice.reason,
+                        .descriptorSet = options.layout.descriptorSet};
+  lifted.tracer().plan.bufferAlignment = options.device.bufferAlignment;
+  module.roundsEveryOperation = true;
+  lowerWave(module, lifted.function(), *shapes, choice, shader, options, lifted.tracer(),
+            reflection);
+  show("lower", module.functions[0]);
+
+  show("structurize", module.functions[0]);
+  return {spv::write(module), std::move(reflection), std::move(lifted.tracer().plan)};
+}
+
+std::string instructionAt(const gcn::GuestMemory& memory, u64 address) {
+  std::array<u32, 2> words{};
+  const std::size_t bytes = memory.read(address, std::as_writable_bytes(std::span(words)));
+  const Result<gcn::Instruction> instruction = gcn::decode(std::span(words).first(bytes / 4));
+  return instruction ? gcn::disassemble(*instruction) : std::string();
+}
+
+} // namespace
+
+Result<Translation> translate(const gcn::Shader& shader, const TranslationOptions& options,
+                              PassObserver* observer) {
+  return guarded([&] {
+    try {
+      return runPasses(shader, options, observer);
+    } catch (Failure& failure) {
+      if (failure.error.address && failure.error.instruction.empty()) {
+        failure.error.instruction = instructionAt(shader.memory, *failure.error.address);
+      }
+      throw;
+    }
+  });
 }
 
 } // namespace gcnspv

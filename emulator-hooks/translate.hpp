@@ -7,14 +7,30 @@
 
 namespace gcnspv {
 
+namespace ir {
+class Module;
+struct Function;
+} // namespace ir
+
 struct Translation {
   Vec<u32> spirv;
   Reflection reflection;
   ResourcePlan plan;
 };
 
+/// Is shown the program between passes, for tests and tools. It may throw a Failure.
+class PassObserver {
+public:
+  virtual ~PassObserver() = default;
+
+  /// `pass` is "lift", "lower" or "structurize".
+  virtual void after(std::string_view pass, const ir::Module& module,
+                     const ir::Function& function) = 0;
+};
+
 /// Guest code to SPIR-V 1.3, not validated. It is specialised for the descriptors that `shader`
 /// has now. Any number of threads may translate at once.
-Result<Translation> translate(const gcn::Shader& shader, const TranslationOptions& options);
+Result<Translation> translate(const gcn::Shader& shader, const TranslationOptions& options,
+                              PassObserver* observer = nullptr);
 
 } // namespace gcnspv

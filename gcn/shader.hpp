@@ -24,6 +24,10 @@ struct Shader {
   std::span<const VertexInput> vertexInputs;
 
   const ProgramRegisters& program() const { return registers.program(stage); }
+  /// Whether every lane of every wave is known to hold a thread.
+  bool hasFullWaves() const {
+    return stage == Stage::Compute && registers.threadsPerWorkgroup() % waveSize == 0;
+  }
 };
 
 } // namespace gcnspv::gcn

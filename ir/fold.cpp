@@ -221,7 +221,6 @@ Value repeatedBit(Value mask) {
 Value foldWaveOperation(Op op, Value first) {
   switch (op) {
   case Op::LaneBit:
-    return first.op() == Op::Ballot ? first.operand(0) : repeatedBit(first);
   case Op::AnyBit:
     return repeatedBit(first);
   case Op::Ballot:

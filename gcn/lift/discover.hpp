@@ -16,6 +16,8 @@ struct KnownJump {
   u64 site; ///< Stands for the instruction and the calls that lead to it.
   u64 target;
   bool leavesShader; ///< The target comes from user data, so the code there may change.
+
+  bool operator==(const KnownJump&) const = default;
 };
 
 /// A shader's reachable instructions. Called code appears once for each call.

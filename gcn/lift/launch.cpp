@@ -67,11 +67,10 @@ void launch(Wave& wave) {
   const Shader& shader = wave.shader;
   const ProgramRegisters& program = shader.program();
 
-  const bool allLanes =
-      shader.stage == Stage::Compute && shader.registers.threadsPerWorkgroup() % waveSize == 0;
   const Value everyLane = builder.constant(type::U64, ~u64{0});
-  wave.registers.setScalarPair(Operand::exec,
-                               allLanes ? everyLane : builder.emit(Op::LaunchMask, type::U64, {}));
+  wave.registers.setScalarPair(Operand::exec, shader.hasFullWaves()
+                                                  ? everyLane
+                                                  : builder.emit(Op::LaunchMask, type::U64, {}));
   wave.registers.setSpecial(Special::ValidPixels, everyLane);
   wave.registers.setSpecial(Special::Scc, builder.boolean(false));
   wave.registers.setSpecial(Special::VectorSkip, builder.boolean(false));

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "gcn/lift/discover.hpp"
+#include "transform/resource_tracer.hpp"
+
+namespace gcnspv {
+
+/// A shader as one wave's simplified SSA, with each indirect jump traced and followed.
+class LiftedShader {
+public:
+  explicit LiftedShader(const gcn::Shader& shader) : shader_(shader) {}
+
+  /// Lifts it anew. For `lanesAreAlone`, see gcn::Wave.
+  void lift(bool lanesAreAlone);
+
+  ir::Module& module() { return state_->module; }
+  ir::Function& function() { return state_->function; }
+  ResourceTracer& tracer() { return *state_->tracer; }
+  u32 instructionCount() const { return static_cast<u32>(program_.steps.size()); }
+
+private:
+  struct State {
+    State() {} // NOLINT(modernize-use-equals-default): lets the enclosing class hold an optional
+
+    ir::Module module;
+    ir::Function function;
+    ResourcePlan plan;
+    std::optional<ResourceTracer> tracer;
+  };
+
+  bool confirmJumps(std::span<const ir::Id> targets);
+  void requireCalledCode();
+
+  const gcn::Shader& shader_;
+  gcn::Program program_;
+  Vec<gcn::KnownJump> knownJumps_;
+  Vec<ResourcePlan::Node> jumpNodes_; ///< Beside program_.jumps; None for one that is never run.
+  std::optional<State> state_;
+};
+
+} // namespace gcnspv

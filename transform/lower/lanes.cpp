@@ -1,0 +1,263 @@
+#include "transform/lower/lanes.hpp"
+
+namespace gcnspv::lower {
+
+using namespace ir;
+using gcn::Stage;
+
+Lanes::Lanes(Context& context, const Shapes& shapes, const WaveChoice& choice)
+    : context_(context), builder_(context.builder), module_(context.module), shapes_(shapes),
+      choice_(choice), firstBit_(context.module.idCount()) {}
+
+Vec<Value> Lanes::inEachCopy(auto perLane) {
+  Vec<Value> results;
+  const u32 resume = context_.copy;
+  for (context_.copy = 0; context_.copy < context_.layout.copies; ++context_.copy) {
+    results.push_back(perLane());
+  }
+  context_.copy = resume;
+  return results;
+}
+
+Value Lanes::subgroup(Op op, SpvCapability capability, Id type, Value operand, Value second) {
+  context_.interface.require(SpvCapabilityGroupNonUniform);
+  context_.interface.require(capability);
+  OperandList operands{builder_.word(SpvScopeSubgroup), operand};
+  if (second.exists()) {
+    operands.add(second);
+  }
+  return builder_.emit(op, type, operands);
+}
+
+Value Lanes::bitOf(Id mask) {
+  if (const auto bits = module_.constantBits(mask)) {
+    return shapes_.bitsDiffer(mask)
+               ? builder_.inEntryBlock([&] { return pickBit(builder_.value(mask)); })
+               : builder_.boolean(*bits != 0);
+  }
+  const u32 copy = shapes_.bitsDiffer(mask) ? context_.copy : 0;
+  return context_.withWhatIsKnown(builder_.value(bits_[firstBit_[mask] + copy]));
+}
+
+void Lanes::defineBit(Id mask, Value bit) {
+  if (context_.copy == 0) {
+    firstBit_[mask] = static_cast<u32>(bits_.size());
+  }
+  bits_.push_back(bit.id);
+}
+
+Value Lanes::computeBit(Id mask) {
+  if (shapes_.isOpaque(mask)) {
+    return pickBit(context_.lowered(mask));
+  }
+  const auto bit = [&](u32 index) { return bitOf(module_.operand(mask, index)); };
+  const auto combine = [&](Op op) {
+    const Value first = bit(0);
+    return first.apply(op, bit(1));
+  };
+  switch (module_[mask].op) {
+  case Op::BitwiseAnd:
+    return combine(Op::LogicalAnd);
+  case Op::BitwiseOr:
+    return combine(Op::LogicalOr);
+  case Op::BitwiseXor:
+    return combine(Op::LogicalNotEqual);
+  case Op::Not:
+    return !bit(0);
+  case Op::Select:
+    return context_.operand(mask, 0).selectLazily([&] { return bit(1); }, [&] { return bit(2); });
+  case Op::Ballot:
+    return context_.operand(mask, 0);
+  case Op::WholeQuads:
+    // The lane proof shows that an idle lane may as well run, and its quad may need it to.
+    return choice_.model == WaveModel::Lane ? builder_.boolean(true) : anyInQuad(bit(0));
+  default:
+    return isLaunched();
+  }
+}
+
+Value Lanes::pickBit(Value mask) {
+  const Value lane = context_.laneId();
+  const WaveLayout& layout = context_.layout;
+  const Value inLowHalf =
+      layout.copies > 1 ? builder_.boolean(context_.copy * layout.subgroupSize < 32) : lane < 32;
+  const Value half =
+      inLowHalf.selectLazily([&] { return mask.low(); }, [&] { return mask.high(); });
+  return (half >> (lane & 31) & 1) != 0;
+}
+
+Value Lanes::isLaunched() {
+  if (choice_.model == WaveModel::Folded) {
+    const u32 threads = context_.shader.registers.threadsPerWorkgroup();
+    const u32 firstLane = context_.copy * context_.layout.subgroupSize;
+    const u32 inLastWave = threads % gcn::waveSize;
+    if (firstLane + context_.layout.subgroupSize <= inLastWave) {
+      return builder_.boolean(true);
+    }
+    return firstLane >= threads ? builder_.boolean(false) : context_.threadIndex() < threads;
+  }
+  if (choice_.model == WaveModel::Partial && context_.shader.stage == Stage::Pixel) {
+    return !context_.interface.builtIn(SpvBuiltInHelperInvocation, type::Bool);
+  }
+  return builder_.boolean(true);
+}
+
+Value Lanes::anyInQuad(Value bit) {
+  if (bit.constant()) {
+    return bit;
+  }
+  Value found = asWord(bit);
+  for (u32 direction = 0; direction < 2; ++direction) {
+    // Only the quad operations are sure to include helper invocations.
+    found =
+        found | (context_.shader.stage == Stage::Pixel
+                     ? subgroup(Op::GroupNonUniformQuadSwap, SpvCapabilityGroupNonUniformQuad,
+                                type::U32, found, builder_.word(direction))
+                     : subgroup(Op::GroupNonUniformShuffleXor, SpvCapabilityGroupNonUniformShuffle,
+                                type::U32, found, builder_.word(1 << direction)));
+  }
+  return found != 0;
+}
+
+Value Lanes::any(Id instruction) {
+  const Id mask = module_.operand(instruction, 0);
+  if (!shapes_.comesFromLanes(mask)) {
+    if (!shapes_.bitsDiffer(mask)) {
+      return bitOf(mask);
+    }
+    const Value bits = context_.lowered(mask);
+    const Value low = bits.low();
+    return (low | bits.high()) != 0;
+  }
+  if (choice_.model == WaveModel::Lane) {
+    if (choice_.ignoresOwnBit[instruction] == 0) {
+      return bitOf(mask);
+    }
+    Value uniform = builder_.boolean(true);
+    shapes_.withoutUniformFactors(mask, [&](Id factor) { uniform = bitOf(factor) & uniform; });
+    return uniform;
+  }
+  Value inInvocation = builder_.boolean(false);
+  for (const Value bit : inEachCopy([&] { return bitOf(mask); })) {
+    inInvocation = inInvocation | bit;
+  }
+  return inInvocation.constant()
+             ? inInvocation
+             : subgroup(Op::GroupNonUniformAny, SpvCapabilityGroupNonUniformVote, type::Bool,
+                        inInvocation);
+}
+
+Value Lanes::ballot(auto bitOfLane) {
+  const Id words = context_.module.vectorType(type::U32, 4);
+  const Vec<Value> votes = inEachCopy([&] {
+    const Value bit = bitOfLane();
+    return bit.id == constantFalse ? Value()
+                                   : subgroup(Op::GroupNonUniformBallot,
+                                              SpvCapabilityGroupNonUniformBallot, words, bit);
+  });
+  std::array halves{builder_.word(0), builder_.word(0)};
+  for (u32 copy = 0; copy < votes.size(); ++copy) {
+    const u32 firstLane = copy * context_.layout.subgroupSize;
+    if (votes[copy].exists()) {
+      Value& half = halves[firstLane / 32];
+      half = half | votes[copy].component(0) << firstLane % 32;
+      if (votes.size() == 1) {
+        halves[1] = votes[copy].component(1);
+      }
+    }
+  }
+  return pack64(halves[0], halves[1]);
+}
+
+Value Lanes::readLane(Id value, Value lane) {
+  const u32 size = context_.layout.subgroupSize;
+  const Vec<Value> copies = inEachCopy([&] { return context_.lowered(value); });
+  const Value wantedCopy = lane >> std::countr_zero(size);
+  Value held = copies[0];
+  for (u32 copy = 1; copy < copies.size(); ++copy) {
+    held = (wantedCopy == copy).select(copies[copy], held);
+  }
+  return subgroup(Op::GroupNonUniformShuffle, SpvCapabilityGroupNonUniformShuffle, type::U32, held,
+                  lane & (size - 1));
+}
+
+Value Lanes::readFirstLane(Id value, Id mask) {
+  if (!shapes_.bitsDiffer(mask) && choice_.model == WaveModel::Folded) {
+    return readLane(value, builder_.word(0));
+  }
+  const Value bits = ballot([&] { return bitOf(mask); });
+  // "No bit" is -1 in each half. An empty mask means lane 0.
+  const Value inLow = bits.low().apply(Op::GlslFindILsb);
+  const Value first = inLow.apply(Op::GlslUMin, bits.high().apply(Op::GlslFindILsb) | 32);
+  return readLane(value, first.apply(Op::GlslSMax, first.like(0)));
+}
+
+Value Lanes::swizzle(Id value, u32 pattern) {
+  if (!shapes_.varies(value)) {
+    return context_.lowered(value);
+  }
+  if (swizzlesQuads(pattern)) {
+    return swizzleQuad(context_.lowered(value), pattern);
+  }
+  // Each bit of the source lane follows from the same bit of this one, so the copy is a constant.
+  const auto sourceOf = [&](auto lane) {
+    return ((lane & (32 | (pattern & 31))) | (pattern >> 5 & 31)) ^ (pattern >> 10 & 31);
+  };
+  const u32 size = context_.layout.subgroupSize;
+  const Value held =
+      inEachCopy([&] { return context_.lowered(value); })[sourceOf(context_.copy * size) / size];
+  return subgroup(Op::GroupNonUniformShuffle, SpvCapabilityGroupNonUniformShuffle, type::U32, held,
+                  sourceOf(context_.subgroupInvocation()) & (size - 1));
+}
+
+Value Lanes::swizzleQuad(Value value, u32 pattern) {
+  const Value invocation = context_.subgroupInvocation();
+  const Value source = builder_.word(pattern & 0xff) >> ((invocation & 3) << 1) & 3;
+  if (context_.shader.stage != Stage::Pixel) {
+    return subgroup(Op::GroupNonUniformShuffle, SpvCapabilityGroupNonUniformShuffle, type::U32,
+                    value, source | (invocation & ~3U));
+  }
+  Value result;
+  for (u32 lane = 0; lane < 4; ++lane) {
+    const auto readsIt = [&](u32 reader) { return (pattern >> 2 * reader & 3) == lane; };
+    if (std::ranges::any_of(std::array{0U, 1U, 2U, 3U}, readsIt)) {
+      const Value fetched =
+          subgroup(Op::GroupNonUniformQuadBroadcast, SpvCapabilityGroupNonUniformQuad, type::U32,
+                   value, builder_.word(lane));
+      result = result.exists() ? (source == lane).select(fetched, result) : fetched;
+    }
+  }
+  return result;
+}
+
+Value Lanes::lower(Id instruction) {
+  const auto lifted = [&](u32 index) { return module_.operand(instruction, index); };
+  const auto operand = [&](u32 index) { return context_.operand(instruction, index); };
+  switch (module_[instruction].op) {
+  case Op::LaunchMask:
+    return ballot([&] { return isLaunched(); });
+  case Op::Ballot:
+    return shapes_.varies(lifted(0)) ? ballot([&] { return operand(0); })
+                                     : operand(0).select(builder_.constant(type::U64, ~u64{0}), 0);
+  case Op::WholeQuads: {
+    const Value pairs = operand(0) | operand(0) >> 1;
+    return ((pairs | pairs >> 2) & 0x1111111111111111) * 15;
+  }
+  case Op::LaneBit:
+    return bitOf(lifted(0));
+  case Op::AnyBit:
+    return any(instruction);
+  case Op::ReadLane:
+    return shapes_.varies(lifted(0)) ? readLane(lifted(0), operand(1)) : operand(0);
+  case Op::ReadFirstLane:
+    return shapes_.varies(lifted(0)) ? readFirstLane(lifted(0), lifted(1)) : operand(0);
+  case Op::WriteLane:
+    return (context_.laneId() == operand(2)).select(operand(1), operand(0));
+  case Op::Swizzle:
+    return swizzle(lifted(0), module_.literal(instruction, 1));
+  default:
+    return context_.laneId();
+  }
+}
+
+} // namespace gcnspv::lower

@@ -1,0 +1,104 @@
+#include "transform/lower/last_operations.hpp"
+
+namespace gcnspv::lower {
+namespace {
+
+using namespace ir;
+
+class LastOperations {
+public:
+  explicit LastOperations(Context& context) : context_(context), module_(context.module) {}
+
+  void run() {
+    Function& function = context_.builder.function;
+    declareParameters(function[BlockId::Entry]);
+    for (const BlockId id : function.layout) {
+      Block& block = function[id];
+      body_.clear();
+      body_.reserve(block.body.size());
+      std::ranges::for_each(block.phis, [&](Id phi) { checkType(phi); });
+      for (const Id instruction : block.body) {
+        checkType(instruction);
+        replace(instruction);
+        body_.push_back(instruction);
+      }
+      block.body.swap(body_);
+    }
+  }
+
+private:
+  void declareParameters(const Block& entry) {
+    const auto words = static_cast<u32>(
+        std::ranges::count(entry.body, Op::PlanValue, [&](Id id) { return module_[id].op; }));
+    const BindingLayout& layout = context_.options.layout;
+    Reflection& reflection = context_.reflection;
+    Interface& interface = context_.interface;
+    reflection.parameterWords = words;
+    reflection.pushConstantOffset = layout.pushConstantOffset;
+    if (words == 0) {
+      return;
+    }
+    const bool pushed = 4 * words <= layout.pushConstantBytes;
+    const SpvStorageClass storage =
+        pushed ? SpvStorageClassPushConstant : SpvStorageClassStorageBuffer;
+    parameters_ = interface.variable(
+        storage, pushed ? interface.blockOfWords(words, layout.pushConstantOffset)
+                        : interface.blockOfWords());
+    parameterPointer_ = interface.pointerTo(storage, type::U32);
+    if (!pushed) {
+      interface.decorate(parameters_, SpvDecorationNonWritable);
+      reflection.parameterBinding = interface.bind(parameters_);
+    }
+  }
+
+  void checkType(Id id) {
+    const Id type = module_[id].type;
+    if (widthOf(type) == 64) {
+      const DeviceProfile& device = context_.options.device;
+      context_.builder.origin = module_[id].origin;
+      context_.needFeature(type != type::U64 || device.int64, "shaderInt64");
+      context_.needFeature(type != type::F64 || device.float64, "shaderFloat64");
+    }
+  }
+
+  /// Turns an instruction into two. The second keeps the id, so that its users need no change.
+  void become(Id id, Op firstOp, Id firstType, const OperandList& firstOperands, Op secondOp,
+              std::optional<u32> literal = {}) {
+    const Id first =
+        module_.create(firstOp, firstType, firstOperands, module_[id].block, module_[id].origin);
+    body_.push_back(first);
+    module_[id].op = secondOp;
+    module_.setOperands(id, literal ? OperandList{first, Literal(*literal)} : OperandList{first});
+  }
+
+  void replace(Id id) {
+    const Op op = module_[id].op;
+    if (op == Op::PlanValue) {
+      Vec<Context::Node>& nodes = context_.tracer.plan.parameters;
+      const Id index = module_.constant(type::U32, nodes.size());
+      nodes.push_back(Context::Node{module_.literal(id, 0)});
+      become(id, Op::AccessChain, parameterPointer_,
+             {parameters_, module_.constant(type::U32, 0), index}, Op::Load);
+    } else if (op == Op::Pack64) {
+      become(id, Op::CompositeConstruct, module_.vectorType(type::U32, 2),
+             {module_.operand(id, 0), module_.operand(id, 1)}, Op::Bitcast);
+    } else if (op == Op::Low32 || op == Op::High32) {
+      become(id, Op::Bitcast, module_.vectorType(type::U32, 2), {module_.operand(id, 0)},
+             Op::CompositeExtract, op == Op::High32 ? 1 : 0);
+    }
+  }
+
+  Context& context_;
+  Module& module_;
+  Vec<Id> body_;
+  Id parameters_ = Id::None;
+  Id parameterPointer_ = Id::None;
+};
+
+} // namespace
+
+void lowerLastOperations(Context& context) {
+  LastOperations(context).run();
+}
+
+} // namespace gcnspv::lower

@@ -1,0 +1,248 @@
+#include "transform/lower/lower.hpp"
+
+#include "transform/lower/compute_inputs.hpp"
+#include "transform/lower/lanes.hpp"
+#include "transform/lower/last_operations.hpp"
+#include "transform/lower/memory.hpp"
+#include "transform/lower/stage_io.hpp"
+#include "transform/lower/textures.hpp"
+#include "transform/passes.hpp"
+
+namespace gcnspv {
+namespace lower {
+namespace {
+
+using namespace ir;
+
+/// Copies the lifted function block by block, each per-lane instruction once for each lane of an
+/// invocation, and hands the guest's operations to the part that knows them.
+class Lowering {
+public:
+  Lowering(Context& context, const Shapes& shapes, const WaveChoice& choice)
+      : context_(context), builder_(context.builder), module_(context.module), shapes_(shapes),
+        lanes_(context, shapes, choice), memory_(context), textures_(context), stageIo_(context) {}
+
+  void run() {
+    const Function& lifted = context_.lifted;
+    // A lifted block starts in the new block of the same id, and may end in a later one.
+    builder_.function.blocks.resize(lifted.blockCount());
+    if (context_.shader.stage == gcn::Stage::Compute) {
+      declareWorkgroup(context_);
+    }
+    memory_.begin();
+    textures_.begin();
+    stageIo_.begin();
+    for (const BlockId block : lifted.layout) {
+      lowerBlock(block);
+    }
+    completePhis();
+    memory_.finish();
+    textures_.finish();
+    stageIo_.finish();
+  }
+
+private:
+  struct Phi {
+    Id lifted;
+    Id lowered;
+    u32 copy;
+    bool isLaneBit;
+  };
+
+  void forEachCopy(bool varies, auto action) {
+    for (const u32 copies = varies ? context_.layout.copies : 1; context_.copy < copies;
+         ++context_.copy) {
+      action();
+    }
+    context_.copy = 0;
+  }
+
+  void lowerBlock(BlockId id) {
+    const Block& block = context_.lifted[id];
+    context_.liftedBlock = id;
+    if (id != BlockId::Entry) {
+      builder_.setBlock(id);
+    }
+    builder_.function[builder_.block()].body.reserve(block.body.size());
+    for (const Id phi : block.phis) {
+      lowerViews(phi, [&](bool isLaneBit) {
+        const Value lowered = builder_.phi(id, isLaneBit ? type::Bool : module_[phi].type);
+        phis_.push_back({phi, lowered.id, context_.copy, isLaneBit});
+        return lowered;
+      });
+    }
+    for (const Id instruction : block.body) {
+      lowerViews(instruction, [&](bool isLaneBit) {
+        return isLaneBit ? lanes_.computeBit(instruction) : lowerInstruction(instruction);
+      });
+    }
+    lowerTerminator(block);
+    endOf_.grownTo(builder_.block()) = id;
+  }
+
+  void lowerViews(Id id, auto make) {
+    builder_.origin = module_[id].origin;
+    if (shapes_.needsValue(id)) {
+      const bool varies = shapes_.varies(id);
+      forEachCopy(varies, [&] { context_.define(id, make(false), varies); });
+    }
+    if (shapes_.needsLaneBit(id)) {
+      forEachCopy(shapes_.bitsDiffer(id), [&] { lanes_.defineBit(id, make(true)); });
+    }
+  }
+
+  Value lowerInstruction(Id id) {
+    switch (module_[id].op) {
+    case Op::LaunchMask:
+    case Op::Ballot:
+    case Op::WholeQuads:
+    case Op::LaneBit:
+    case Op::AnyBit:
+    case Op::LaneId:
+    case Op::ReadLane:
+    case Op::ReadFirstLane:
+    case Op::WriteLane:
+    case Op::Swizzle:
+      return lanes_.lower(id);
+    case Op::Descriptor:
+      return {};
+    case Op::UserData:
+    case Op::CodeAddress:
+    case Op::ScalarLoad:
+      return lowerDrawState(id);
+    case Op::WaveInput:
+      return lowerComputeInput(context_, id);
+    case Op::LaneInput:
+      return context_.shader.stage == gcn::Stage::Compute ? lowerComputeInput(context_, id)
+                                                          : stageIo_.lower(id);
+    case Op::ScalarBufferLoad:
+    case Op::BufferLoad:
+    case Op::BufferStore:
+    case Op::BufferAtomic:
+    case Op::SharedLoad:
+    case Op::SharedStore:
+    case Op::SharedAtomic:
+    case Op::WorkgroupBarrier:
+      return memory_.lower(id);
+    case Op::TextureSample:
+    case Op::TextureRead:
+    case Op::TextureWrite:
+      return textures_.lower(id);
+    case Op::VertexAttribute:
+    case Op::Interpolate:
+    case Op::AttributeTerm:
+    case Op::PackHalfTruncated:
+    case Op::Export:
+    case Op::KeepPixels:
+      return stageIo_.lower(id);
+    default:
+      return copyOf(id);
+    }
+  }
+
+  Value lowerDrawState(Id id) {
+    ResourceTracer& tracer = context_.tracer;
+    const Context::Node node = tracer.trace(id);
+    if (node == Context::Node::None) {
+      return memory_.lower(id);
+    }
+    if (module_[id].type == type::U32) {
+      return context_.planValue(node);
+    }
+    const Value low = context_.planValue(tracer.apply(Op::Low32, 32, node));
+    return pack64(low, context_.planValue(tracer.apply(Op::High32, 32, node)));
+  }
+
+  Value copyOf(Id id) {
+    const Instruction instruction = module_[id];
+    OperandList operands;
+    for (u32 i = 0; i < instruction.operandCount; ++i) {
+      operands.add(instruction.isLiteral(i) ? Operand(Literal(module_.literal(id, i)))
+                                            : Operand(context_.operand(id, i)));
+    }
+    return builder_.emit(instruction.op, instruction.type, operands);
+  }
+
+  void lowerTerminator(const Block& block) {
+    builder_.origin = module_[block.terminator].origin;
+    if (block.successors.empty()) {
+      builder_.terminate(Op::Return);
+    } else if (block.successors.size() == 1) {
+      builder_.branch(block.successors[0]);
+    } else {
+      const Value condition = context_.operand(block.terminator, 0);
+      builder_.branch(condition, block.successors[0], block.successors[1]);
+      if (context_.layout.model == WaveModel::Lane &&
+          context_.lifted[block.successors[0]].predecessors.size() == 1) {
+        context_.learnThat(condition, block.successors[0]);
+      }
+    }
+  }
+
+  void completePhis() {
+    Vec<Id> operands;
+    for (const Phi& phi : phis_) {
+      const BlockId block = module_[phi.lifted].block;
+      context_.copy = phi.copy;
+      operands.clear();
+      for (const BlockId predecessor : builder_.function[block].predecessors) {
+        context_.liftedBlock = endOf_[predecessor];
+        const u32 edge = context_.lifted[block].predecessorIndex(context_.liftedBlock);
+        operands.push_back(phi.isLaneBit ? lanes_.bitOf(module_.operand(phi.lifted, edge)).id
+                                         : context_.operand(phi.lifted, edge).id);
+      }
+      module_.setOperands(phi.lowered, {operands});
+    }
+    context_.copy = 0;
+  }
+
+  Context& context_;
+  Builder& builder_;
+  Module& module_;
+  const Shapes& shapes_;
+  Lanes lanes_;
+  Memory memory_;
+  Textures textures_;
+  StageIo stageIo_;
+  Vec<Phi> phis_;
+  Table<BlockId, BlockId> endOf_; ///< The lifted block that a new one is the end of.
+};
+
+WaveLayout layoutFor(WaveModel model, const gcn::Shader& shader, const DeviceProfile& device) {
+  WaveLayout layout{.model = model};
+  if (shader.stage == gcn::Stage::Compute) {
+    layout.waves = divideRoundingUp(shader.registers.threadsPerWorkgroup(), gcn::waveSize);
+  }
+  if (model != WaveModel::Lane &&
+      (!std::has_single_bit(device.subgroupSize) || device.subgroupSize < 4 ||
+       device.subgroupSize > gcn::waveSize)) {
+    fail(ErrorCode::MissingFeature,
+         "the shader needs subgroups of 4, 8, 16, 32 or 64 invocations, and the device has {}",
+         device.subgroupSize);
+  }
+  if (model == WaveModel::Folded) {
+    layout.subgroupSize = device.subgroupSize;
+    layout.copies = gcn::waveSize / device.subgroupSize;
+  }
+  return layout;
+}
+
+} // namespace
+} // namespace lower
+
+void lowerWave(ir::Module& module, const ir::Function& lifted, const Shapes& shapes,
+               const WaveChoice& choice, const gcn::Shader& shader,
+               const TranslationOptions& options, ResourceTracer& tracer, Reflection& reflection) {
+  ir::Function& function = module.functions.emplace_back();
+  ir::Builder builder(module, function);
+  lower::Context context(builder, lifted, shader, options,
+                         lower::layoutFor(choice.model, shader, options.device), tracer,
+                         reflection);
+  lower::Lowering(context, shapes, choice).run();
+  simplify(module, function);
+  removeDeadCode(module, function);
+  lower::lowerLastOperations(context);
+  context.interface.finish();
+}
+
+} // namespace gcnspv

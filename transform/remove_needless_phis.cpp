@@ -1,0 +1,144 @@
+#include "ir/fold.hpp"
+#include "transform/passes.hpp"
+
+namespace gcnspv {
+namespace {
+
+using namespace ir;
+
+/// For each phi, the one value that it has, or itself. Each starts with none and only ever gains
+/// values, so phis that merely hand a value round a cycle, reducible or not, are seen through.
+class SoleValues {
+public:
+  SoleValues(const Module& module, const Function& function) : module_(module) {
+    Vec<Id> open;
+    for (const Block& block : function.blocks) {
+      open.insert(open.end(), block.phis.begin(), block.phis.end());
+    }
+    if (!open.empty()) {
+      sole_.assign(module.idCount());
+    }
+    for (bool changed = true; changed;) {
+      changed = false;
+      for (const Id phi : open) {
+        const Id value = meet(phi);
+        changed |= std::exchange(sole_[phi], value) != value;
+      }
+      std::erase_if(open, [&](Id phi) { return sole_[phi] == phi; });
+    }
+    any_ = !open.empty();
+  }
+
+  bool any() const { return any_; }
+  Id of(Id phi) const { return sole_[phi]; }
+
+private:
+  Id meet(Id phi) const {
+    Id common = Id::None;
+    for (Id value : module_.operands(phi)) {
+      if (module_[value].op == Op::Bitcast) {
+        value = module_.operand(value, 0);
+      }
+      if (value == phi) {
+        continue;
+      }
+      if (module_[value].op == Op::Phi) {
+        value = sole_[value];
+      }
+      if (common != Id::None && value != Id::None && !isSame(value, common)) {
+        return phi;
+      }
+      common = common == Id::None ? value : common;
+    }
+    return common;
+  }
+
+  /// A cast of a constant is another constant.
+  bool isSame(Id a, Id b) const {
+    return a == b ||
+           (module_.constantBits(a) && module_.constantBits(a) == module_.constantBits(b));
+  }
+
+  const Module& module_;
+  Table<Id, Id> sole_;
+  bool any_ = false;
+};
+
+class Rewriter {
+public:
+  Rewriter(Module& module, Function& function)
+      : module_(module), builder_(module, function), replacements_(module.idCount()) {}
+
+  void run(const SoleValues& soleValues) {
+    Function& function = builder_.function;
+    for (const BlockId id : function.layout) {
+      builder_.setBlock(id);
+      const Vec<Id> body = std::exchange(function[id].body, {});
+      function[id].body.reserve(body.size());
+      std::erase_if(function[id].phis, [&](Id phi) { return replacePhi(phi, soleValues.of(phi)); });
+      for (const Id instruction : body) {
+        refold(instruction);
+      }
+      substitute(function[id].terminator);
+    }
+    for (const Block& block : function.blocks) {
+      for (const Id phi : block.phis) {
+        substitute(phi);
+      }
+    }
+  }
+
+private:
+  bool replacePhi(Id phi, Id value) {
+    if (value == phi) {
+      return false;
+    }
+    builder_.origin = module_[phi].origin;
+    const Id current = replacements_[value] != Id::None ? replacements_[value] : value;
+    replacements_[phi] = builder_.value(current).as(module_[phi].type).id;
+    return true;
+  }
+
+  bool substitute(Id instruction) {
+    bool changed = false;
+    module_.forEachUse(instruction, [&](Id& use) {
+      if (const Id replacement = replacements_.getOr(use); replacement != Id::None) {
+        use = replacement;
+        changed = true;
+      }
+    });
+    return changed;
+  }
+
+  void refold(Id id) {
+    const Instruction instruction = module_[id];
+    if (substitute(id) && has(instruction.op, trait::Pure)) {
+      builder_.origin = instruction.origin;
+      operands_.assign(module_.operands(id).begin(), module_.operands(id).end());
+      const Value folded =
+          fold(builder_, instruction.op, instruction.type, {operands_, instruction.literalMask});
+      if (folded.exists()) {
+        replacements_[id] = folded.id;
+        return;
+      }
+    }
+    builder_.function[builder_.block()].body.push_back(id);
+  }
+
+  Module& module_;
+  Builder builder_;
+  Table<Id, Id> replacements_;
+  Vec<Id> operands_;
+};
+
+} // namespace
+
+bool removeNeedlessPhis(Module& module, Function& function) {
+  const SoleValues soleValues(module, function);
+  if (soleValues.any()) {
+    Rewriter(module, function).run(soleValues);
+  }
+  return soleValues.any();
+}
+
+} // namespace gcnspv

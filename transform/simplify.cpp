@@ -1,0 +1,14 @@
+#include "transform/passes.hpp"
+
+namespace gcnspv {
+
+void simplify(ir::Module& module, ir::Function& function) {
+  // A round settles one level of nested loops. Stopping early costs only code quality.
+  constexpr int mostRounds = 8;
+  tidyCfg(module, function);
+  for (int round = 0; round < mostRounds && removeNeedlessPhis(module, function); ++round) {
+    tidyCfg(module, function);
+  }
+}
+
+} // namespace gcnspv

@@ -1,0 +1,85 @@
+#include "transform/wave/choose_model.hpp"
+
+#include "ir/error.hpp"
+#include "transform/wave/lockstep.hpp"
+
+namespace gcnspv {
+namespace {
+
+using namespace ir;
+using gcn::Stage;
+
+/// Why this instruction needs the lanes of a wave to be together, or empty.
+std::string_view crossLaneUse(const Module& module, const Shapes& shapes, Stage stage, Id id) {
+  // A compute shader's lanes are numbered by thread; a draw's only by how they were packed.
+  const std::string_view numbered = stage == Stage::Compute ? "" : "a lane's number is used";
+  switch (module[id].op) {
+  case Op::Ballot:
+  case Op::LaunchMask:
+    return shapes.comesFromLanes(id) && shapes.needsValue(id) ? "a mask is used as data" : "";
+  case Op::ReadLane:
+  case Op::ReadFirstLane:
+    return shapes.varies(module.operand(id, 0)) ? "a value is read from another lane" : "";
+  case Op::Swizzle:
+    return stage == Stage::Pixel && swizzlesQuads(module.literal(id, 1)) ? "" : "lanes swap values";
+  case Op::LaneId:
+  case Op::WriteLane:
+    return numbered;
+  default:
+    return shapes.needsLaneBit(id) && shapes.isOpaque(id) ? numbered : "";
+  }
+}
+
+LaneProof tryLaneModel(Module& module, Function& lifted, const Shapes& shapes,
+                       const gcn::Shader& shader) {
+  for (const Block& block : lifted.blocks) {
+    for (const Id id : block.body) {
+      if (const auto use = crossLaneUse(module, shapes, shader.stage, id); !use.empty()) {
+        return {.obstacle = use};
+      }
+    }
+  }
+  const bool isCompute = shader.stage == Stage::Compute;
+  if (isCompute && reliesOnLockstep(module, lifted)) {
+    return {.obstacle = "lanes may pass data through memory without a barrier"};
+  }
+  return proveLanesIndependent(module, lifted, shapes, isCompute && !shader.hasFullWaves());
+}
+
+} // namespace
+
+WaveChoice chooseWaveModel(Module& module, Function& lifted, const Shapes& shapes,
+                           const gcn::Shader& shader, const TranslationOptions& options) {
+  const bool isCompute = shader.stage == Stage::Compute;
+  const std::optional<WaveModel> forced = options.forcedWaveModel;
+  if (forced == WaveModel::Folded && !isCompute) {
+    fail(ErrorCode::Unsupported, "the folded wave model does not apply: it is for compute shaders");
+  }
+  // The hardware packs vertices and pixels into waves as it likes, so partial ones are exact.
+  const WaveModel alwaysExact = isCompute ? WaveModel::Folded : WaveModel::Partial;
+  if (forced == alwaysExact) {
+    return {alwaysExact, "forced"};
+  }
+
+  LaneProof proof = tryLaneModel(module, lifted, shapes, shader);
+  if (!proof.obstacle.empty()) {
+    if (forced) {
+      fail(ErrorCode::Unsupported, "the {} wave model does not apply: {}",
+           forced == WaveModel::Lane ? "lane" : "partial", proof.obstacle);
+    }
+    return {alwaysExact, proof.obstacle};
+  }
+  if (forced == WaveModel::Partial) {
+    return {WaveModel::Partial, "forced"};
+  }
+  if (proof.divergesInLoop && options.device.avoidDivergentLoops) {
+    if (forced) {
+      fail(ErrorCode::Unsupported,
+           "the lane wave model does not apply: the driver miscompiles divergent loops");
+    }
+    return {WaveModel::Partial, "the driver miscompiles loops that lanes leave apart"};
+  }
+  return {WaveModel::Lane, "no lane can observe another", std::move(proof.ignoresOwnBit)};
+}
+
+} // namespace gcnspv

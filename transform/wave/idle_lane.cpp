@@ -1,0 +1,272 @@
+#include "transform/wave/idle_lane.hpp"
+
+#include "ir/mask_logic.hpp"
+
+#include <functional>
+
+namespace gcnspv {
+namespace {
+
+using namespace ir;
+
+constexpr Id unknown{0xffffffff};
+/// What one query about masks costs, in steps.
+constexpr i64 queryCost = 8;
+
+bool leavesLoop(const Loops& loops, const Function& function, BlockId block) {
+  const BlockId loop = loops.innermost(block);
+  return loop != BlockId::None && std::ranges::any_of(function[block].successors, [&](BlockId to) {
+           return loops.innermost(to) != loop && loops.outer(to) != loop;
+         });
+}
+
+} // namespace
+
+IdleLane::IdleLane(Module& module, Function& lifted, const Shapes& shapes, const LiveValues& live,
+                   const Loops& loops, i64& budget)
+    : module_(module), lifted_(lifted), shapes_(shapes), live_(live), loops_(loops),
+      budget_(budget), scratch_(module, lifted), zero_(module.constant(type::U64, 0)),
+      current_(module.idCount()), onEntry_(lifted.blockCount()), isReached_(lifted.blockCount()) {
+  scratch_.setBlock(BlockId::None);
+}
+
+void IdleLane::suppose(Id mask, BlockId meeting) {
+  if (mask != clearMask_) {
+    ++supposition_;
+  }
+  if (meeting_ != BlockId::None) {
+    isReached_[meeting_] = 0;
+  }
+  clearMask_ = mask;
+  meeting_ = meeting;
+  keepsPixel_ = Id::None;
+  metDerivative = metLoop = metLoopThatLanesLeave = false;
+}
+
+bool IdleLane::runWithOthers(BlockId from, BlockId to) {
+  return run(Company::Others, [&] { return crossEdge(from, to); });
+}
+
+bool IdleLane::runAlone(BlockId from, BlockId to) {
+  return run(Company::Alone, [&] { return crossEdge(from, to); });
+}
+
+bool IdleLane::runAfter(Id instruction) {
+  const BlockId block = module_[instruction].block;
+  const Vec<Id>& body = lifted_[block].body;
+  return run(Company::Others, [&] {
+    set(instruction, unknown);
+    return runBlock(block, {std::ranges::find(body, instruction) + 1, body.end()});
+  });
+}
+
+bool IdleLane::runUnlaunched() {
+  return run(Company::Unlaunched,
+             [&] { return runBlock(BlockId::Entry, lifted_[BlockId::Entry].body); });
+}
+
+bool IdleLane::runsAgree() const {
+  if (meeting_ == BlockId::None || isReached_[meeting_] == 0) {
+    return keepsPixel_ != unknown;
+  }
+  return std::ranges::find(onEntry_[meeting_], unknown) == onEntry_[meeting_].end();
+}
+
+/// A forward data-flow analysis. A value can only change to unknown, so it ends.
+bool IdleLane::run(Company company, auto start) {
+  company_ = company;
+  pending_.clear();
+  ++visit_;
+  bool idle = start();
+  while (idle && !pending_.empty()) {
+    const BlockId block = pending_.front();
+    while (!pending_.empty() && pending_.front() == block) {
+      std::pop_heap(pending_.begin(), pending_.end(), std::greater());
+      pending_.pop_back();
+    }
+    ++visit_;
+    for (u32 i = 0; i < live_[block].size(); ++i) {
+      set(live_[block][i], onEntry_[block][i]);
+    }
+    idle = runBlock(block, lifted_[block].body);
+  }
+  for (; !reached_.empty(); reached_.pop_back()) {
+    isReached_[reached_.back()] = 0;
+  }
+  return idle;
+}
+
+bool IdleLane::runBlock(BlockId block, std::span<const Id> instructions) {
+  budget_ -= static_cast<i64>(instructions.size());
+  for (const Id instruction : instructions) {
+    const Op op = module_[instruction].op;
+    if (has(op, trait::Effect) && !isHarmless(instruction)) {
+      return false;
+    }
+    metDerivative |= op == Op::TextureSample || op == Op::Swizzle;
+    set(instruction, evaluate(instruction));
+  }
+  return budget_ >= 0 && leave(block);
+}
+
+bool IdleLane::isHarmless(Id effect) {
+  if (!has(module_[effect].op, trait::PerLane)) {
+    return company_ == Company::Unlaunched;
+  }
+  const Id guard = valueOf(module_.operand(effect, 0));
+  if (module_[effect].op == Op::KeepPixels) {
+    keepsPixel_ = keepsPixel_ == Id::None || keepsPixel_ == guard ? guard : unknown;
+    return true;
+  }
+  return guard == constantFalse;
+}
+
+bool IdleLane::leave(BlockId block) {
+  const Vec<BlockId>& successors = lifted_[block].successors;
+  if (module_[lifted_[block].terminator].op == Op::BranchConditional) {
+    const Id condition = module_.operand(lifted_[block].terminator, 0);
+    Id taken = valueOf(condition);
+    if (module_[condition].op == Op::AnyBit &&
+        shapes_.comesFromLanes(module_.operand(condition, 0))) {
+      metLoopThatLanesLeave |= leavesLoop(loops_, lifted_, block);
+      if (company_ == Company::Alone && module_[condition].block == block &&
+          valueOf(module_.operand(condition, 0)) == zero_) {
+        taken = constantFalse;
+      }
+    }
+    if (taken == constantTrue || taken == constantFalse) {
+      return crossEdge(block, successors[taken == constantTrue ? 0 : 1]);
+    }
+  }
+  return std::ranges::all_of(successors, [&](BlockId to) { return crossEdge(block, to); });
+}
+
+bool IdleLane::crossEdge(BlockId from, BlockId to) {
+  if (to <= from && to != meeting_) {
+    metLoop = true;
+    if (company_ == Company::Alone) {
+      return false;
+    }
+  }
+  const Vec<Id>& live = live_[to];
+  Vec<Id>& values = onEntry_[to];
+  const bool isFirst = std::exchange(isReached_[to], 1) == 0;
+  const u32 edge = lifted_[to].predecessorIndex(from);
+  bool changed = isFirst;
+  values.resize(live.size());
+  budget_ -= static_cast<i64>(live.size());
+  for (u32 i = 0; i < live.size(); ++i) {
+    const bool isPhi = i < lifted_[to].phis.size();
+    const Id arriving = valueOf(isPhi ? module_.operand(live[i], edge) : live[i]);
+    const Id joined = isFirst ? arriving : join(live[i], values[i], arriving);
+    changed |= std::exchange(values[i], joined) != joined;
+  }
+  if (to != meeting_ && changed) {
+    if (isFirst) {
+      reached_.push_back(to);
+    }
+    pending_.push_back(to);
+    std::push_heap(pending_.begin(), pending_.end(), std::greater());
+  }
+  return true;
+}
+
+Id IdleLane::join(Id of, Id a, Id b) const {
+  if (a == b || a == unknown || b == unknown) {
+    return a == b ? a : unknown;
+  }
+  return shapes_.comesFromLanes(of) && agreeOutside(module_, a, b, clearMask_) ? a : unknown;
+}
+
+Id IdleLane::evaluate(Id instruction) {
+  const Op op = module_[instruction].op;
+  if (!has(op, trait::Pure) || op == Op::Swizzle) {
+    return unknown;
+  }
+  const auto operand = [&](u32 index) { return valueOf(module_.operand(instruction, index)); };
+  if (op == Op::Select && (operand(0) == constantTrue || operand(0) == constantFalse)) {
+    return operand(operand(0) == constantTrue ? 1 : 2);
+  }
+  if (op == Op::Bitcast && widthOf(module_[instruction].type) == 32) {
+    return operand(0);
+  }
+  if (op == Op::WholeQuads || op == Op::AnyBit) {
+    if (shapes_.comesFromLanes(module_.operand(instruction, 0))) {
+      return unknown;
+    }
+  }
+  bool isAsAtStart = true;
+  for (u32 i = 0; isAsAtStart && i < module_[instruction].operandCount; ++i) {
+    isAsAtStart = module_[instruction].isLiteral(i) ||
+                  operand(i) == asAtStart(module_.operand(instruction, i));
+  }
+  if (op == Op::LaneBit && operand(0) == zero_) {
+    return constantFalse;
+  }
+  if (shapes_.comesFromLanes(instruction) && shapes_.isBitwise(instruction) && op != Op::Select) {
+    const Id mask = evaluateMask(instruction);
+    if (mask != Id::None) {
+      return mask;
+    }
+  }
+  return isAsAtStart ? asAtStart(instruction) : unknown;
+}
+
+/// None if the operands are the instruction's own.
+Id IdleLane::evaluateMask(Id instruction) {
+  const Op op = module_[instruction].op;
+  const Id first = module_.operand(instruction, 0);
+  const Id second = module_.operands(instruction).back();
+  const Id a = valueOf(first);
+  const Id b = valueOf(second);
+  if (op == Op::BitwiseAnd && (a == zero_ || b == zero_)) {
+    return zero_;
+  }
+  if (a == unknown || b == unknown) {
+    return unknown;
+  }
+  if (a == first && b == second) {
+    return Id::None;
+  }
+  const Value left = scratch_.value(a);
+  const Id result = (op == Op::Not ? ~left : left.apply(op, scratch_.value(b))).id;
+  return isClear(result) ? zero_ : result;
+}
+
+Id IdleLane::valueOf(Id id) {
+  const Stamped known = current_.getOr(id);
+  return known.stamp == visit_ ? known.value : asAtStart(id);
+}
+
+/// One name for the values that the supposition makes equal.
+Id IdleLane::asAtStart(Id id) {
+  for (;;) {
+    const Instruction& instruction = module_[id];
+    const auto isClearBit = [&](Id bit) {
+      return module_[bit].op == Op::LaneBit && isClear(module_.operand(bit, 0));
+    };
+    if (instruction.op == Op::Constant && instruction.type == type::F32) {
+      return module_.constant(type::U32, module_.literal(id, 0));
+    }
+    if (instruction.op == Op::Bitcast && widthOf(instruction.type) == 32) {
+      id = module_.operand(id, 0);
+    } else if (instruction.op == Op::Select && isClearBit(module_.operand(id, 0))) {
+      id = module_.operand(id, 2);
+    } else if (isClearBit(id)) {
+      return constantFalse;
+    } else {
+      return shapes_.comesFromLanes(id) && isClear(id) ? zero_ : id;
+    }
+  }
+}
+
+bool IdleLane::isClear(Id mask) {
+  Stamped& known = clear_.grownTo(mask);
+  if (known.stamp != supposition_) {
+    budget_ -= queryCost;
+    known = {supposition_, isSubset(module_, mask, clearMask_) ? constantTrue : constantFalse};
+  }
+  return known.value == constantTrue;
+}
+
+} // namespace gcnspv

@@ -1,0 +1,90 @@
+#pragma once
+
+#include "ir/builder.hpp"
+#include "ir/loops.hpp"
+#include "transform/wave/shapes.hpp"
+
+namespace gcnspv {
+
+/// Runs the lifted program symbolically for one lane whose bit of some mask is clear, along every
+/// path that the other lanes might drag it, to see whether it stays idle: whether it has no effect,
+/// and arrives with the same values on all of them.
+///
+/// A symbolic value is an instruction, standing for what it computes from the values as they were
+/// at the start; or "unknown", where paths disagree. Masks from lanes are tracked by this lane's
+/// bit alone.
+class IdleLane {
+public:
+  using LiveValues = Table<ir::BlockId, Vec<ir::Id>>;
+
+  /// Each step is taken from `budget`. Without any left, nothing more is proved.
+  IdleLane(ir::Module& module, ir::Function& lifted, const Shapes& shapes, const LiveValues& live,
+           const ir::Loops& loops, i64& budget);
+
+  /// Begins anew, with the lane's bit of `mask` clear. Runs end at `meeting`, or else at the exit.
+  void suppose(ir::Id mask, ir::BlockId meeting);
+
+  // Each of these is false if the lane may have an effect.
+
+  /// Along an edge, on a path that other lanes may steer.
+  bool runWithOthers(ir::BlockId from, ir::BlockId to);
+  /// Along an edge, as the wave's only lane. Also false if that might never end.
+  bool runAlone(ir::BlockId from, ir::BlockId to);
+  /// From an instruction on, whatever its result.
+  bool runAfter(ir::Id instruction);
+  /// From the start, for a lane that holds no thread: it may pass barriers.
+  bool runUnlaunched();
+
+  /// Whether all runs since `suppose` ended alike.
+  bool runsAgree() const;
+
+  /// What those runs met.
+  bool metDerivative = false;
+  bool metLoop = false;
+  bool metLoopThatLanesLeave = false;
+
+private:
+  enum class Company : u8 { Others, Alone, Unlaunched };
+
+  struct Stamped {
+    u32 stamp = 0;
+    ir::Id value = ir::Id::None;
+  };
+
+  bool run(Company company, auto start);
+  bool runBlock(ir::BlockId block, std::span<const ir::Id> instructions);
+  bool leave(ir::BlockId block);
+  bool crossEdge(ir::BlockId from, ir::BlockId to);
+  bool isHarmless(ir::Id effect);
+  ir::Id evaluate(ir::Id instruction);
+  ir::Id evaluateMask(ir::Id instruction);
+  ir::Id valueOf(ir::Id id);
+  ir::Id asAtStart(ir::Id id);
+  ir::Id join(ir::Id of, ir::Id a, ir::Id b) const;
+  bool isClear(ir::Id mask);
+  void set(ir::Id id, ir::Id value) { current_[id] = {visit_, value}; }
+
+  ir::Module& module_;
+  const ir::Function& lifted_;
+  const Shapes& shapes_;
+  const LiveValues& live_;
+  const ir::Loops& loops_;
+  i64& budget_;
+  ir::Builder scratch_;
+  ir::Id zero_;
+
+  ir::Id clearMask_ = ir::Id::None;
+  ir::BlockId meeting_ = ir::BlockId::None;
+  Company company_ = Company::Others;
+  u32 supposition_ = 0;
+  u32 visit_ = 0;
+  Table<ir::Id, Stamped> current_;          ///< Valid during one visit to a block.
+  Table<ir::Id, Stamped> clear_;            ///< Valid during one supposition: a bool constant.
+  Table<ir::BlockId, Vec<ir::Id>> onEntry_; ///< Beside live_; empty until the block is reached.
+  Table<ir::BlockId, u8> isReached_;
+  Vec<ir::BlockId> reached_;
+  Vec<ir::BlockId> pending_; ///< A heap, earliest block first.
+  ir::Id keepsPixel_ = ir::Id::None;
+};
+
+} // namespace gcnspv

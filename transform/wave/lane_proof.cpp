@@ -1,0 +1,221 @@
+#include "transform/wave/lane_proof.hpp"
+
+#include "ir/dominators.hpp"
+#include "ir/mask_logic.hpp"
+#include "transform/wave/idle_lane.hpp"
+#include "transform/wave/live_values.hpp"
+
+namespace gcnspv {
+namespace {
+
+using namespace ir;
+
+/// Keeps the proof linear: nested branches are each run to their own end.
+constexpr i64 stepsPerInstruction = 96;
+/// How many post-dominators are tried as the place where runs meet, before the exit is.
+constexpr int meetingsTried = 3;
+
+constexpr std::string_view tooHard = "the proof that lanes are independent took too long";
+
+class Prover {
+public:
+  Prover(Module& module, Function& lifted, const Shapes& shapes)
+      : module_(module), lifted_(lifted), shapes_(shapes),
+        budget_(stepsPerInstruction * (module.idCount() + 1000)) {}
+
+  LaneProof run(bool unlaunchedLanesMatter) {
+    survey();
+    proof_.ignoresOwnBit.assign(places_.empty() ? 0 : module_.idCount());
+    if (!places_.empty()) {
+      findMasksKnownSet();
+    }
+    for (const Id place : places_) {
+      proof_.obstacle = obstacleAt(place);
+      if (!proof_.obstacle.empty()) {
+        break;
+      }
+    }
+    if (proof_.obstacle.empty() && unlaunchedLanesMatter && !unlaunchedLanesIdle()) {
+      proof_.obstacle = "lanes that hold no thread may be switched on";
+    }
+    if (!proof_.obstacle.empty() && budget_ < 0) {
+      proof_.obstacle = tooHard;
+    }
+    return std::move(proof_);
+  }
+
+private:
+  void survey() {
+    for (const Block& block : lifted_.blocks) {
+      for (const Id id : block.body) {
+        const Op op = module_[id].op;
+        if (op == Op::LaunchMask) {
+          launchMask_ = id;
+        } else if ((op == Op::AnyBit || op == Op::WholeQuads) &&
+                   shapes_.comesFromLanes(module_.operand(id, 0))) {
+          places_.push_back(id);
+        }
+      }
+    }
+    if (places_.empty()) {
+      return;
+    }
+    useCounts_.assign(module_.idCount());
+    for (const Block& block : lifted_.blocks) {
+      const auto countUses = [&](Id id) {
+        module_.forEachUse(id, [&](Id use) { ++useCounts_[use]; });
+      };
+      std::ranges::for_each(block.phis, countUses);
+      std::ranges::for_each(block.body, countUses);
+      countUses(block.terminator);
+    }
+  }
+
+  /// The AnyBit of a mask from lanes that `block` branches on, or none.
+  Id laneBranchOf(BlockId block) const {
+    const Id terminator = lifted_[block].terminator;
+    if (module_[terminator].op != Op::BranchConditional) {
+      return Id::None;
+    }
+    const Id condition = module_.operand(terminator, 0);
+    const bool fits = module_[condition].op == Op::AnyBit && module_[condition].block == block &&
+                      shapes_.comesFromLanes(module_.operand(condition, 0));
+    return fits ? condition : Id::None;
+  }
+
+  Id knownSetOnEdge(BlockId from, BlockId to) const {
+    const Id condition = laneBranchOf(from);
+    const bool tookIt = condition != Id::None && lifted_[from].successors[0] == to;
+    return tookIt ? module_.operand(condition, 0) : knownSet_[from];
+  }
+
+  /// For each block, a mask whose bit is set in a lane that got there on its own.
+  void findMasksKnownSet() {
+    const Dominators dominators(lifted_);
+    knownSet_.assign(lifted_.blockCount());
+    knownSet_[BlockId::Entry] = launchMask_;
+    for (const BlockId id : std::span(lifted_.layout).subspan(1)) {
+      const Block& block = lifted_[id];
+      const auto isSetOnEveryEdge = [&](Id phi) {
+        return shapes_.comesFromLanes(phi) &&
+               std::ranges::all_of(block.predecessors, [&](BlockId from) {
+                 return contains(module_.operand(phi, block.predecessorIndex(from)),
+                                 knownSetOnEdge(from, id));
+               });
+      };
+      if (block.predecessors.size() == 1) {
+        knownSet_[id] = knownSetOnEdge(block.predecessors[0], id);
+      } else {
+        const auto phi = std::ranges::find_if(block.phis, isSetOnEveryEdge);
+        knownSet_[id] = phi != block.phis.end() ? *phi : knownSet_[dominators.immediate(id)];
+      }
+    }
+  }
+
+  bool contains(Id mask, Id knownSet) const {
+    return mask == launchMask_ || module_.constantBits(mask) == ~u64{0} ||
+           (knownSet != Id::None && isSubset(module_, knownSet, mask));
+  }
+
+  std::string_view obstacleAt(Id place) {
+    const BlockId block = module_[place].block;
+    const bool isAny = module_[place].op == Op::AnyBit;
+    // Where a uniform factor is clear, so is every lane's bit.
+    const Id whole = module_.operand(place, 0);
+    const Id mask = isAny ? shapes_.withoutUniformFactors(whole, [](Id) {}) : whole;
+    if (contains(mask, knownSet_[block])) {
+      proof_.ignoresOwnBit[place] = 1;
+      return {};
+    }
+    if (!prepare()) {
+      return tooHard;
+    }
+    if (place == laneBranchOf(block) && useCounts_[place] == 1) {
+      return obstacleAtBranch(place, mask);
+    }
+    if (!staysIdle(block, mask, [&] { return idle_->runAfter(place); })) {
+      return isAny ? "a value depends on whether any lane is active"
+                   : "a lane's result depends on the rest of its quad";
+    }
+    const bool steers = isAny && (idle_->metLoop || idle_->metDerivative);
+    return steers ? "control flow depends on whether any lane is active" : std::string_view();
+  }
+
+  std::string_view obstacleAtBranch(Id condition, Id mask) {
+    const BlockId block = module_[condition].block;
+    const Vec<BlockId>& successors = lifted_[block].successors;
+    if (!staysIdle(block, mask, [&] {
+          return idle_->runAlone(block, successors[1]) &&
+                 idle_->runWithOthers(block, successors[0]);
+        })) {
+      return "a lane's result may depend on which other lanes take a branch";
+    }
+    if (!idle_->metDerivative) {
+      proof_.divergesInLoop |= loops_->inLoop(block);
+      return {};
+    }
+    proof_.ignoresOwnBit[condition] = 1;
+    return idle_->metLoopThatLanesLeave ? "derivatives are taken near a loop that lanes leave apart"
+                                        : std::string_view();
+  }
+
+  bool staysIdle(BlockId from, Id mask, auto runAllWays) {
+    BlockId meeting = from;
+    for (int tried = 0; meeting != BlockId::None; ++tried) {
+      meeting = tried < meetingsTried ? postDominators_->immediate(meeting) : BlockId::None;
+      idle_->suppose(mask, meeting);
+      if (!runAllWays()) {
+        return false;
+      }
+      if (idle_->runsAgree()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  bool unlaunchedLanesIdle() {
+    if (!prepare()) {
+      return false;
+    }
+    idle_->suppose(launchMask_ != Id::None ? launchMask_ : module_.constant(type::U64, 0),
+                   BlockId::None);
+    return idle_->runUnlaunched();
+  }
+
+  /// Most shaders need none of this.
+  bool prepare() {
+    if (!idle_ && budget_ >= 0) {
+      live_ = findLiveValues(module_, lifted_, budget_);
+      if (live_) {
+        loops_.emplace(lifted_);
+        postDominators_.emplace(lifted_);
+        idle_.emplace(module_, lifted_, shapes_, *live_, *loops_, budget_);
+      }
+    }
+    return idle_.has_value();
+  }
+
+  Module& module_;
+  Function& lifted_;
+  const Shapes& shapes_;
+  i64 budget_;
+  LaneProof proof_;
+  Id launchMask_ = Id::None;
+  Vec<Id> places_;
+  Table<Id, u32> useCounts_;
+  Table<BlockId, Id> knownSet_;
+  std::optional<IdleLane::LiveValues> live_;
+  std::optional<Loops> loops_;
+  std::optional<PostDominators> postDominators_;
+  std::optional<IdleLane> idle_;
+};
+
+} // namespace
+
+LaneProof proveLanesIndependent(Module& module, Function& lifted, const Shapes& shapes,
+                                bool unlaunchedLanesMatter) {
+  return Prover(module, lifted, shapes).run(unlaunchedLanesMatter);
+}
+
+} // namespace gcnspv

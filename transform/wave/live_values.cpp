@@ -1,0 +1,56 @@
+#include "transform/wave/live_values.hpp"
+
+#include "ir/cfg.hpp"
+
+namespace gcnspv {
+
+using namespace ir;
+
+std::optional<Table<BlockId, Vec<Id>>> findLiveValues(const Module& module,
+                                                      const Function& function, i64& budget) {
+  Table<BlockId, Vec<Id>> live(function.blockCount());
+  Lists<Id, BlockId> usedIn(module.idCount());
+  Vec<Id> escaping;
+  const auto noteUse = [&](Id value, BlockId block) {
+    if (module[value].block != block && module[value].block != BlockId::Interned) {
+      if (usedIn.isEmpty(value)) {
+        escaping.push_back(value);
+      }
+      usedIn.add(value, block);
+    }
+  };
+  for (const BlockId id : function.layout) {
+    const Block& block = function[id];
+    live[id] = block.phis;
+    for (const Id phi : block.phis) {
+      for (u32 edge = 0; edge < block.predecessors.size(); ++edge) {
+        noteUse(module.operand(phi, edge), block.predecessors[edge]);
+      }
+    }
+    for (const Id instruction : block.body) {
+      module.forEachUse(instruction, [&](Id value) { noteUse(value, id); });
+    }
+    module.forEachUse(block.terminator, [&](Id value) { noteUse(value, id); });
+  }
+
+  Vec<BlockId> pending;
+  for (const Id value : escaping) {
+    usedIn.forEach(value, [&](BlockId block) { pending.push_back(block); });
+    while (!pending.empty()) {
+      const BlockId block = pending.back();
+      pending.pop_back();
+      if (block != module[value].block && (live[block].empty() || live[block].back() != value)) {
+        live[block].push_back(value);
+        pending.insert(pending.end(), function[block].predecessors.begin(),
+                       function[block].predecessors.end());
+        --budget;
+      }
+    }
+    if (budget < 0) {
+      return std::nullopt;
+    }
+  }
+  return live;
+}
+
+} // namespace gcnspv

@@ -1,0 +1,125 @@
+#include "transform/wave/shapes.hpp"
+
+#include <utility>
+
+namespace gcnspv {
+
+using namespace ir;
+
+Shapes::Shapes(const Module& module, const Function& lifted)
+    : module_(module), flags_(module.idCount()) {
+  findShapes(lifted);
+  findNeeds(lifted);
+}
+
+u8 Shapes::flagsOf(Id value) const {
+  if (module_[value].op == Op::Constant && module_[value].type == type::U64) {
+    const u64 bits = *module_.constantBits(value);
+    return bits == 0 || bits == ~u64{0} ? 0 : BitsDiffer;
+  }
+  return flags_.getOr(value);
+}
+
+bool Shapes::isBitwise(Id mask) const {
+  switch (module_[mask].op) {
+  case Op::BitwiseAnd:
+  case Op::BitwiseOr:
+  case Op::BitwiseXor:
+  case Op::Not:
+  case Op::Select:
+  case Op::Phi:
+    return module_[mask].type == type::U64;
+  default:
+    return false;
+  }
+}
+
+bool Shapes::isOpaque(Id mask) const {
+  return !isBitwise(mask) && !comesFromLanes(mask) && bitsDiffer(mask);
+}
+
+u8 Shapes::shapeOf(Id instruction) const {
+  u8 operands = 0;
+  module_.forEachUse(instruction, [&](Id use) { operands |= flagsOf(use); });
+  switch (module_[instruction].op) {
+  case Op::LaunchMask:
+    return BitsDiffer | FromLanes;
+  case Op::Ballot:
+    return (operands & Varies) != 0 ? BitsDiffer | FromLanes : 0;
+  case Op::WholeQuads:
+    return operands | BitsDiffer;
+  case Op::LaneBit:
+    return (operands & BitsDiffer) != 0 ? Varies : 0;
+  case Op::ReadLane:
+  case Op::ReadFirstLane:
+    return 0;
+  default:
+    if (isBitwise(instruction)) {
+      return operands;
+    }
+    return (has(module_[instruction].op, trait::PerLane) ? Varies : operands & Varies) |
+           (module_[instruction].type == type::U64 ? BitsDiffer : 0);
+  }
+}
+
+void Shapes::findShapes(const Function& lifted) {
+  // Blocks are in reverse post-order, so only what crosses a back edge calls for another round.
+  for (bool changed = true; changed;) {
+    for (const Block& block : lifted.blocks) {
+      for (const Id phi : block.phis) {
+        flags_[phi] = shapeOf(phi);
+      }
+      for (const Id instruction : block.body) {
+        flags_[instruction] = shapeOf(instruction);
+      }
+    }
+    changed = std::ranges::any_of(lifted.blocks, [&](const Block& block) {
+      return std::ranges::any_of(block.phis, [&](Id phi) { return flags_[phi] != shapeOf(phi); });
+    });
+  }
+}
+
+void Shapes::findNeeds(const Function& lifted) {
+  for (const Block& block : lifted.blocks) {
+    for (const Vec<Id>* instructions : {&block.phis, &block.body}) {
+      for (const Id instruction : *instructions) {
+        if (!isMask(instruction)) {
+          needOperandsOf(instruction, NeedsValue);
+        }
+      }
+    }
+  }
+  while (!pending_.empty()) {
+    const auto [mask, view] = pending_.back();
+    pending_.pop_back();
+    if (view == NeedsLaneBit && isOpaque(mask)) {
+      need(mask, NeedsValue);
+    } else {
+      needOperandsOf(mask, view);
+    }
+  }
+}
+
+void Shapes::needOperandsOf(Id instruction, Flag view) {
+  switch (module_[instruction].op) {
+  case Op::LaneBit:
+    return need(module_.operand(instruction, 0), NeedsLaneBit);
+  case Op::AnyBit: {
+    const Id mask = module_.operand(instruction, 0);
+    return need(mask, bitsDiffer(mask) && !comesFromLanes(mask) ? NeedsValue : NeedsLaneBit);
+  }
+  case Op::ReadFirstLane:
+    return need(module_.operand(instruction, 1), NeedsLaneBit);
+  default:
+    return module_.forEachUse(instruction, [&](Id use) { need(use, view); });
+  }
+}
+
+void Shapes::need(Id value, Flag view) {
+  if (isMask(value) && module_[value].op != Op::Constant && !is(value, view)) {
+    flags_[value] |= view;
+    pending_.emplace_back(value, view);
+  }
+}
+
+} // namespace gcnspv

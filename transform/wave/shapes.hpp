@@ -1,0 +1,60 @@
+#pragma once
+
+#include "ir/module.hpp"
+
+namespace gcnspv {
+
+/// How each value of a lifted function varies across the wave, and how its masks are used. Every
+/// branch there is uniform, so a value varies only if what it is made from does.
+///
+/// A mask has two views: its 64-bit value, and the one bit that each lane has of it. Most masks are
+/// only ever needed in the second, where they are plain bools.
+class Shapes {
+public:
+  Shapes(const ir::Module& module, const ir::Function& lifted);
+
+  /// Whether the value can differ between lanes.
+  bool varies(ir::Id value) const { return is(value, Varies); }
+  /// Of a mask: whether it can be other than all clear or all set.
+  bool bitsDiffer(ir::Id mask) const { return is(mask, BitsDiffer); }
+  /// Of a mask: whether some lane's bit depends on that lane's own values.
+  bool comesFromLanes(ir::Id mask) const { return is(mask, FromLanes); }
+  /// Whether each bit of the mask follows from the same bit of its operands.
+  bool isBitwise(ir::Id mask) const;
+
+  bool needsValue(ir::Id value) const { return !isMask(value) || is(value, NeedsValue); }
+  bool needsLaneBit(ir::Id mask) const { return is(mask, NeedsLaneBit); }
+  /// Whether the lane's bit must be picked out of the value, for want of a shorter way.
+  bool isOpaque(ir::Id mask) const;
+
+  /// Strips from a mask the uniform conditions that it was and-ed with, handing each to `visit`.
+  ir::Id withoutUniformFactors(ir::Id mask, auto visit) const {
+    while (module_[mask].op == ir::Op::BitwiseAnd) {
+      const u32 uniform = bitsDiffer(module_.operand(mask, 0)) ? 1 : 0;
+      if (bitsDiffer(module_.operand(mask, uniform))) {
+        break;
+      }
+      visit(module_.operand(mask, uniform));
+      mask = module_.operand(mask, 1 - uniform);
+    }
+    return mask;
+  }
+
+private:
+  enum Flag : u8 { Varies = 1, BitsDiffer = 2, FromLanes = 4, NeedsValue = 8, NeedsLaneBit = 16 };
+
+  bool is(ir::Id value, Flag flag) const { return (flagsOf(value) & flag) != 0; }
+  u8 flagsOf(ir::Id value) const;
+  bool isMask(ir::Id value) const { return module_[value].type == ir::type::U64 && !varies(value); }
+  u8 shapeOf(ir::Id instruction) const;
+  void findShapes(const ir::Function& lifted);
+  void findNeeds(const ir::Function& lifted);
+  void needOperandsOf(ir::Id instruction, Flag view);
+  void need(ir::Id value, Flag view);
+
+  const ir::Module& module_;
+  Table<ir::Id, u8> flags_;
+  Vec<std::pair<ir::Id, Flag>> pending_;
+};
+
+} // namespace gcnspv
