@@ -1,4 +1,5 @@
 find_package(GTest REQUIRED)
+find_package(PNG REQUIRED)
 
 # One program and one CTest entry for each folder of tests.
 function(gcnspv_test_suite folder)
@@ -29,3 +30,13 @@ target_compile_options(gcnspv_test_support PRIVATE -O0)
 gcnspv_test_suite(gcn gcnspv_cases gcnspv_test_assembler)
 gcnspv_test_suite(ir gcnspv_ir)
 gcnspv_test_suite(emulator-hooks gcnspv_test_support)
+
+gcnspv_test_suite(cli gcnspv_test_support PNG::PNG)
+add_dependencies(cli_tests gcnspv)
+target_compile_definitions(cli_tests PRIVATE
+  GCNSPV_PROGRAM="$<TARGET_FILE:gcnspv>" GCNSPV_PYTHON="${Python3_EXECUTABLE}"
+  GCNSPV_EXAMPLES="${PROJECT_SOURCE_DIR}/examples")
+
+add_test(NAME example-listings
+  COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/examples/make_cases.py --check
+          --llvm-mc ${GCNSPV_LLVM_MC} --llvm-objcopy ${GCNSPV_LLVM_OBJCOPY})
