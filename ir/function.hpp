@@ -5,11 +5,14 @@
 
 namespace gcnspv::ir {
 
+/// Why a block exists. All but the first are made by structurizeCfg.
+enum class BlockRole : u8 { Original, Clone, Trampoline, Selector };
+
 /// A basic block. Its edges live here and not in the operands of its instructions:
 ///
 ///  - Branch has one successor. BranchConditional has the condition as its operand and two
-///    successors, the true one first. Switch has the selector and then the case literals; its
-///    successors are the default and then one for each case.
+///    successors, the true one first; two literal weights may follow. Switch has the selector and
+///    then the case literals; its successors are the default and then one for each case.
 ///  - `predecessors` names each block once, however many edges it has to this one, and a phi has
 ///    one operand for each of them, in that order.
 struct Block {
@@ -22,6 +25,11 @@ struct Block {
   /// Set by structurizeCfg. A loop header has both, a selection header only a merge.
   BlockId merge = BlockId::None;
   BlockId continueTarget = BlockId::None;
+  /// Hints for the driver, in case this block is a header: an instruction whose literals are the
+  /// loop control and its parameters, and the selection control.
+  Id loopControl = Id::None;
+  u8 selectionControl = 0;
+  BlockRole role = BlockRole::Original;
 
   /// Which operand of this block's phis comes from `predecessor`.
   u32 predecessorIndex(BlockId predecessor) const {

@@ -194,12 +194,22 @@ private:
       }
     }
     if (block.continueTarget != BlockId::None) {
-      code_.put(Op::LoopMerge,
-                {label(block.merge), label(block.continueTarget), SpvLoopControlMaskNone});
+      writeLoopMerge(block);
     } else if (block.merge != BlockId::None) {
-      code_.put(Op::SelectionMerge, {label(block.merge), SpvSelectionControlMaskNone});
+      code_.put(Op::SelectionMerge, {label(block.merge), block.selectionControl});
     }
     writeTerminator(block);
+  }
+
+  void writeLoopMerge(const Block& block) {
+    static constexpr std::array<Id, 1> noControl{Id{SpvLoopControlMaskNone}};
+    const std::span<const Id> control =
+        block.loopControl != Id::None ? module_.operands(block.loopControl) : noControl;
+    u32* const start = code_.open(3 + control.size());
+    start[1] = label(block.merge);
+    start[2] = label(block.continueTarget);
+    close(Op::LoopMerge, start,
+          std::transform(control.begin(), control.end(), start + 3, indexOf<Id>), code_);
   }
 
   void writeTerminator(const Block& block) {
@@ -209,6 +219,9 @@ private:
       writeInstruction<false>(block.terminator, code_);
     } else if (op == Op::Branch) {
       code_.put(op, {label(block.successors[0])});
+    } else if (op == Op::BranchConditional && operands.size() == 3) {
+      code_.put(op, {number(operands[0]), label(block.successors[0]), label(block.successors[1]),
+                     indexOf(operands[1]), indexOf(operands[2])});
     } else if (op == Op::BranchConditional) {
       code_.put(op, {number(operands[0]), label(block.successors[0]), label(block.successors[1])});
     } else {

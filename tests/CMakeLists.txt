@@ -40,3 +40,7 @@ target_compile_definitions(cli_tests PRIVATE
 add_test(NAME example-listings
   COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/examples/make_cases.py --check
           --llvm-mc ${GCNSPV_LLVM_MC} --llvm-objcopy ${GCNSPV_LLVM_OBJCOPY})
+
+gcnspv_library(gcnspv_test_graphs GLOBS structurize/oracle/*.cpp
+  USES gcnspv_transform gcnspv_spv gcnspv_spv_tools)
+gcnspv_test_suite(structurize gcnspv_test_graphs)

@@ -1,0 +1,129 @@
+#include "transform/structurize/structurize.hpp"
+
+#include "ir/cfg.hpp"
+#include "ir/error.hpp"
+#include "transform/structurize/exit_tails.hpp"
+#include "transform/structurize/loop_nest.hpp"
+#include "transform/structurize/selectors.hpp"
+#include "transform/structurize/ssa_repair.hpp"
+#include "transform/structurize/trampolines.hpp"
+#include "transform/structurize/write_back.hpp"
+
+#include <utility>
+
+namespace gcnspv::transform {
+namespace {
+
+using namespace structurizer;
+
+/// Each round analyses the graph once and mends every fault of the first kind that it finds. No
+/// repair brings back a fault of an earlier kind, so the rounds end:
+///
+///  1. Exit tails move in the first round only.
+///  2. One round gives all loops their shape. Later edits stay within one loop and keep its jumps.
+///  3. Clones and new continue targets stop after `cloningRounds`.
+///  4. One round of guards leaves every join the merge of its dominator.
+///  5. The fallback runs once, and its guards make no side entries.
+///  6. One round of trampolines leaves no merge shared. They add no branch, and so no fault.
+///
+/// With the round that finds nothing, there are at most five after the cloning rounds.
+class Structurizer {
+public:
+  Structurizer(FlowGraph& graph, std::span<const BlockId> blocks, const StructurizeLimits& limits)
+      : graph_(graph), limits_(limits), cloner_(graph, blocks, limits.cloneSize) {}
+
+  ConstructTree run() {
+    constexpr u32 roundsWithoutCloning = 8;
+    while (++graph_.stats.rounds <= limits_.cloningRounds + roundsWithoutCloning) {
+      const BlockOrder order(graph_);
+      if (mendLoops(order)) {
+        continue;
+      }
+      ConstructTree tree(graph_, order);
+      if (!mendSelections(tree)) {
+        return tree;
+      }
+    }
+    fail(ErrorCode::Internal, "structurizeCfg does not come to an end");
+  }
+
+private:
+  bool mendLoops(const BlockOrder& order) {
+    if (order.loops().empty()) {
+      return false;
+    }
+    Table<LoopId, LoopJumps> jumps = listLoopJumps(graph_, order);
+    return (graph_.stats.rounds == 1 && adoptExitTails(graph_, order, jumps, limits_.loopDepth)) ||
+           shapeLoops(graph_, order, jumps, cloner_);
+  }
+
+  bool mendSelections(const ConstructTree& tree) {
+    if (tree.hasSideEntries()) {
+      if (graph_.stats.rounds > limits_.cloningRounds || !avoidGuards(tree)) {
+        guardSideEntries(graph_, tree);
+      }
+      return true;
+    }
+    if (tree.greatestDepth() > limits_.selectionDepth && !std::exchange(hasFlattened_, true)) {
+      flattenDeepSelections(graph_, tree, limits_.selectionDepth);
+      return true;
+    }
+    return splitSharedMerges(graph_, tree);
+  }
+
+  /// A multi-level exit makes a side entry of every join that it passes, so those go first.
+  bool avoidGuards(const ConstructTree& tree) {
+    const bool cloned = cloner_.cloneIteratorsAndReturns(tree);
+    return promoteLatches(graph_, tree) || cloned || cloner_.cloneSideEntries(tree);
+  }
+
+  FlowGraph& graph_;
+  const StructurizeLimits& limits_;
+  Cloner cloner_;
+  bool hasFlattened_ = false;
+};
+
+/// Returns whether it removed an instruction.
+bool restoreSsa(FlowGraph& graph, const ConstructTree& tree) {
+  const Vec<BlockId>& layout = tree.layout();
+  if (std::none_of(layout.begin(), layout.end(),
+                   [&](BlockId block) { return graph[block].isRegrouped; })) {
+    dropIdleConditions(graph);
+    return false;
+  }
+  ReachingDefinitions reaching(graph, tree);
+  Memory memory(graph);
+  placePhis(graph, reaching, memory);
+  dropIdleConditions(graph);
+  // Trampolines leave dominance as it was.
+  if (graph.stats.selectors != 0 || graph.stats.clones != 0) {
+    repairSsa(graph, reaching, memory);
+  }
+  memory.declare();
+  return tidyPhis(graph);
+}
+
+} // namespace
+
+StructurizeStats structurizeCfg(ir::Module& module, ir::Function& function,
+                                const StructurizeLimits& limits) {
+  if (function.blockCount() == 0 ||
+      (function.blockCount() == 1 && function.blocks[0].successors.empty())) {
+    function.layout.assign(function.blockCount(), BlockId::Entry);
+    return {.rounds = 1};
+  }
+  const Vec<BlockId> reachable = ir::reversePostOrder(function);
+  FlowGraph graph(module, function, reachable);
+  buildLoopNest(graph, reachable, limits.loopDepth);
+  const ConstructTree tree = Structurizer(graph, reachable, limits).run();
+
+  writeBack(graph, tree);
+  bool removed = restoreSsa(graph, tree);
+  removed |= clearDroppedBlocks(module, function);
+  if (removed || !graph.copies.empty()) {
+    updateDecorations(module, std::move(graph.copies));
+  }
+  return graph.stats;
+}
+
+} // namespace gcnspv::transform
