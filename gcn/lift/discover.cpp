@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <utility>
 
 namespace gcnspv::gcn {
 namespace {
@@ -47,6 +48,9 @@ public:
       const u32 target = decodeRun(edge.target, edge.frame, edge.from);
       program_.steps[edge.from].*edge.link = target;
     }
+    for (const u32 join : joins_) {
+      linkJoin(join);
+    }
     return std::move(program_);
   }
 
@@ -84,11 +88,15 @@ private:
     return first;
   }
 
-  Instruction decodeAt(u64 address, u32 from) {
+  void checkRoom(u64 address) const {
     if (program_.steps.size() == mostInstructions) {
       failAt(address, ErrorCode::Limit, "the shader has more than {} instructions",
              mostInstructions);
     }
+  }
+
+  Instruction decodeAt(u64 address, u32 from) {
+    checkRoom(address);
     const std::span<const u32> words = code_.at(address);
     if (words.empty() || address % 4 != 0) {
       failToReach(address, from);
@@ -115,19 +123,44 @@ private:
   bool follow(u32 index) {
     const Program::Step& step = program_.steps[index];
     const OpcodeInfo& info = step.instruction.info();
-    if (info.has(trait::Jump | trait::Branch)) {
+    constexpr u32 transfers =
+        trait::Jump | trait::Branch | trait::IndirectJump | trait::Fork | trait::EndsProgram;
+    if (!info.has(transfers) || callsMissingFetchShader(shader_, step.instruction)) {
+      return true;
+    }
+    const Opcode opcode = step.instruction.opcode;
+    if (info.has(trait::Jump | trait::Branch) || opcode == Opcode::s_cbranch_i_fork) {
       const u64 target = step.instruction.branchTarget(step.address) & addressMask;
       pending_.push_back({index, &Program::Step::taken, target, step.frame});
-      if (info.has(trait::Branch)) {
-        pending_.push_back({index, &Program::Step::next, step.address + 4, step.frame});
-      }
-      return false;
-    }
-    if (info.has(trait::IndirectJump) && !callsMissingFetchShader(shader_, step.instruction)) {
+    } else if (info.has(trait::IndirectJump) || opcode == Opcode::s_cbranch_g_fork) {
       followIndirect(index);
-      return false;
     }
-    return !info.has(trait::EndsProgram);
+    if (info.has(trait::Branch | trait::Fork)) {
+      const u64 next = step.address + step.instruction.size;
+      pending_.push_back({index, &Program::Step::next, next, step.frame});
+    }
+    if (info.has(trait::Fork)) {
+      (opcode == Opcode::s_cbranch_join ? joins_ : forks_).push_back(index);
+    }
+    return false;
+  }
+
+  /// A join goes on at either side of some fork. It tries each in turn.
+  void linkJoin(u32 join) {
+    u32 chain = Program::none;
+    for (const u32 fork : forks_) {
+      for (const u32 side : {program_.steps[fork].taken, program_.steps[fork].next}) {
+        Program::Step test = program_.steps[join];
+        if (side != Program::none && program_.steps[side].frame == test.frame) {
+          checkRoom(test.address);
+          test.taken = side;
+          test.next = std::exchange(chain, static_cast<u32>(program_.steps.size()));
+          test.startsBlock = test.testsJoinTarget = true;
+          program_.steps.push_back(test);
+        }
+      }
+    }
+    program_.steps[join].taken = chain;
   }
 
   void followIndirect(u32 index) {
@@ -144,7 +177,11 @@ private:
 
     const bool calls = step.instruction.opcode == Opcode::s_swappc_b64;
     u32 targetFrame = step.frame;
-    if (step.frame != 0 && jump->target == frame.returnAddress) {
+    if (step.instruction.opcode == Opcode::s_cbranch_g_fork) {
+      if (jump->leavesShader) {
+        failAt(step.address, ErrorCode::Unsupported, "the fork leaves the shader's own code");
+      }
+    } else if (step.frame != 0 && jump->target == frame.returnAddress) {
       targetFrame = frame.caller;
     } else if (calls || jump->leavesShader) {
       if (frame.depth == deepestCall) {
@@ -183,6 +220,8 @@ private:
   CodeWindow code_;
   Program program_;
   Vec<Edge> pending_;
+  Vec<u32> forks_;
+  Vec<u32> joins_;
   std::unordered_map<u64, u32, std::hash<u64>, std::equal_to<>,
                      RecyclingAllocator<std::pair<const u64, u32>>>
       stepAt_;

@@ -11,7 +11,7 @@ namespace gcnspv::gcn {
 inline constexpr u32 mostInstructions = 1 << 20; ///< With each call's code counted again.
 inline constexpr u32 deepestCall = 16;
 
-/// Where an s_setpc_b64 or s_swappc_b64 is known to go.
+/// Where an s_setpc_b64, s_swappc_b64 or s_cbranch_g_fork is known to go.
 struct KnownJump {
   u64 site; ///< Stands for the instruction and the calls that lead to it.
   u64 target;
@@ -31,6 +31,8 @@ struct Program {
     u32 taken = none; ///< The step that it jumps to.
     u32 frame;
     bool startsBlock = false;
+    /// Not an instruction: one link in the chain of tests by which a join finds where to go.
+    bool testsJoinTarget = false;
   };
 
   /// Code reached through a call. Frame 0 is the shader itself.

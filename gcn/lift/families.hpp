@@ -18,6 +18,10 @@ void liftImage(Wave& wave);         ///< MIMG
 void liftInterpolation(Wave& wave); ///< VINTRP
 void liftExport(Wave& wave);        ///< EXP
 
+/// These two return whether the wave jumps: to the target, or to Special::JoinTarget.
+ir::Value liftFork(Wave& wave, ir::Value target);
+ir::Value liftJoin(Wave& wave);
+
 /// The operand src_lds_direct.
 ir::Value readLdsDirect(Wave& wave);
 

@@ -73,6 +73,8 @@ void launch(Wave& wave) {
                                                   : builder.emit(Op::LaunchMask, type::U64, {}));
   wave.registers.setSpecial(Special::ValidPixels, everyLane);
   wave.registers.setSpecial(Special::Scc, builder.boolean(false));
+  wave.registers.setSpecial(Special::BranchStackPointer, builder.word(0));
+  wave.registers.setSpecial(Special::JoinTarget, builder.word(0));
   wave.registers.setSpecial(Special::VectorSkip, builder.boolean(false));
   wave.registers.setSpecial(
       Special::Mode, builder.word(rsrc1::floatMode.of(program.rsrc1) |

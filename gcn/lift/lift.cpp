@@ -134,25 +134,54 @@ public:
 private:
   void liftBlock(BlockId block) {
     const auto [first, end] = skeleton_.stepsOf(block);
+    Value jumps;
     for (u32 step = first; step < end; ++step) {
-      wave_.begin(program_.steps[step]);
-      if (wave_.instruction().info().has(trait::IndirectJump)) {
-        liftIndirectJump(step);
-      } else {
-        liftInstruction(wave_);
-      }
+      jumps = liftStep(step);
     }
     Vec<BlockId>& successors = builder_.function[block].successors;
     if (successors.size() == 1) {
       builder_.terminate(Op::Branch);
       return;
     }
-    Value condition = isTaken(wave_);
-    if (condition.op() == Op::LogicalNot) {
-      condition = condition.operand(0);
+    if (jumps.op() == Op::LogicalNot) {
+      jumps = jumps.operand(0);
       std::swap(successors[0], successors[1]);
     }
-    builder_.terminate(Op::BranchConditional, {condition});
+    builder_.terminate(Op::BranchConditional, {jumps});
+  }
+
+  /// For a step that may or may not jump, returns whether it does.
+  Value liftStep(u32 step) {
+    wave_.begin(program_.steps[step]);
+    const OpcodeInfo& info = wave_.instruction().info();
+    if (info.has(trait::Branch)) {
+      return isTaken(wave_);
+    }
+    if (info.has(trait::Fork)) {
+      return liftForkOrJoin(step);
+    }
+    if (info.has(trait::IndirectJump)) {
+      liftIndirectJump(step);
+    } else {
+      liftInstruction(wave_);
+    }
+    return {};
+  }
+
+  Value liftForkOrJoin(u32 index) {
+    const Program::Step& step = program_.steps[index];
+    if (step.testsJoinTarget) {
+      const Value candidate = wave_.codeAddress(program_.steps[step.taken].address).low();
+      return registers_.special(RegisterFile::Special::JoinTarget) == candidate;
+    }
+    switch (step.instruction.opcode) {
+    case Opcode::s_cbranch_i_fork:
+      return liftFork(wave_, wave_.codeAddress(step.instruction.branchTarget(step.address)));
+    case Opcode::s_cbranch_g_fork:
+      return liftFork(wave_, noteJumpTarget(index, wave_.source(1)));
+    default:
+      return liftJoin(wave_);
+    }
   }
 
   void liftIndirectJump(u32 step) {
@@ -164,12 +193,17 @@ private:
     if (in.opcode == Opcode::s_rfe_b64) {
       wave_.unsupported("there is no trap handler to return from");
     }
-    const auto jump = std::ranges::lower_bound(program_.jumps, step, {}, &Program::Jump::step);
-    jumpTargets_[jump - program_.jumps.begin()] =
-        builder_.emit(Op::JumpTarget, Id::None, {wave_.source(0)}).id;
+    noteJumpTarget(step, wave_.source(0));
     if (in.opcode == Opcode::s_swappc_b64) {
       wave_.write(in.dst, wave_.nextAddress());
     }
+  }
+
+  Value noteJumpTarget(u32 step, Value target) {
+    const auto jump = std::ranges::lower_bound(program_.jumps, step, {}, &Program::Jump::step);
+    jumpTargets_[jump - program_.jumps.begin()] =
+        builder_.emit(Op::JumpTarget, Id::None, {target}).id;
+    return target;
   }
 
   void liftExit() {

@@ -51,8 +51,7 @@ void RegisterFile::survey(const Program& program, u32 allocatedVgprs) {
     if (in.opcode == Opcode::v_writelane_b32 && in.src[1].isInlineInteger()) {
       spills_.push_back({in.dst.vgpr(), static_cast<u32>(in.src[1].inlineInteger()) % waveSize});
     }
-    setsMode |= in.opcode == Opcode::s_setreg_b32 || in.opcode == Opcode::s_setreg_imm32_b32 ||
-                in.info().has(trait::Fork);
+    setsMode |= in.opcode == Opcode::s_setreg_b32 || in.opcode == Opcode::s_setreg_imm32_b32;
     skipsVectors |= in.opcode == Opcode::s_setvskip;
   }
   vgprCount_ = std::min(std::max(highest - Operand::firstVgpr + longestVgprRange, allocatedVgprs),
@@ -232,7 +231,7 @@ RegisterFile::Slot RegisterFile::slotOf(const Spill& spill) const {
 }
 
 Value RegisterFile::special(Special which) {
-  constexpr Id types[] = {type::Bool, type::U32, type::Bool, type::U64};
+  constexpr Id types[] = {type::Bool, type::U32, type::U32, type::U32, type::Bool, type::U64};
   return held(firstSpecial + indexOf(which), types[indexOf(which)]);
 }
 

@@ -17,7 +17,9 @@ public:
   /// State that is not in a numbered register.
   enum class Special : u8 {
     Scc,
-    Mode,
+    Mode, ///< Without the next.
+    BranchStackPointer,
+    JoinTarget, ///< The low word of the address that a join took off the branch stack.
     VectorSkip,
     ValidPixels, ///< EXEC at the last export that carried the valid mask.
     Count

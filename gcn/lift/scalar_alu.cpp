@@ -6,6 +6,7 @@ namespace {
 
 using namespace ir;
 using enum Opcode;
+using Special = RegisterFile::Special;
 
 Value isNonZero(Value value) {
   return value.type() == type::U64 ? value.test(Op::AnyBit) : value != 0;
@@ -211,7 +212,7 @@ private:
     case s_bitcmp1_b64:
       return wave_.setScc(isBitSet());
     case s_setvskip:
-      return wave_.registers.setSpecial(RegisterFile::Special::VectorSkip, isBitSet());
+      return wave_.registers.setSpecial(Special::VectorSkip, isBitSet());
     default:
       return wave_.setScc(compare(in_.info().code, a, b));
     }
@@ -227,11 +228,22 @@ private:
     return {offset, static_cast<u8>(std::min(BitField{11, 5}.of(in_.immediate) + 1, 32U - offset))};
   }
 
+  Value getMode() {
+    const Value pointer = wave_.registers.special(Special::BranchStackPointer);
+    return (wave_.mode() | pointer << mode::branchStackPointer.offset).bits(modeField());
+  }
+
   void setMode(Value bits) {
     const BitField field = modeField();
-    wave_.registers.setSpecial(RegisterFile::Special::Mode,
-                               (wave_.mode() & ~field.mask()) |
-                                   (bits << field.offset & field.mask()));
+    const Value placed = bits << field.offset & field.mask();
+    const auto update = [&](Special part, BitField within) {
+      if ((field.mask() & within.mask()) != 0) {
+        const Value kept = wave_.registers.special(part) & ~within.of(field.mask());
+        wave_.registers.setSpecial(part, kept | placed.bits(within));
+      }
+    };
+    update(Special::Mode, {0, mode::branchStackPointer.offset});
+    update(Special::BranchStackPointer, mode::branchStackPointer);
   }
 
   void liftWithImmediate() {
@@ -248,7 +260,7 @@ private:
     case s_cmovk_i32:        return set(wave_.scc().select(extended, oldDestination()));
     case s_addk_i32:         return addSigned(oldDestination(), extended);
     case s_mulk_i32:         return set(oldDestination() * extended);
-    case s_getreg_b32:       return set(wave_.mode().bits(modeField()));
+    case s_getreg_b32:       return set(getMode());
     case s_setreg_b32:       return setMode(wave_.word(in_.src[0]));
     case s_setreg_imm32_b32: return setMode(wave_.builder.word(in_.literal));
     default: wave_.unsupported();

@@ -36,10 +36,9 @@ void Wave::begin(const Program::Step& step) {
   builder.origin = builder.module.addOrigin(step.address);
 }
 
-Value Wave::nextAddress() {
+Value Wave::codeAddress(u64 address) {
   const u64 start = shader.program().codeAddress() & addressMask;
-  return builder.emit(Op::CodeAddress, type::U64, {}) +
-         (step_->address + instruction().size - start);
+  return builder.emit(Op::CodeAddress, type::U64, {}) + (address - start);
 }
 
 Value Wave::source(u32 index) {

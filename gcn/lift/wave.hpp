@@ -34,8 +34,9 @@ public:
 
   void begin(const Program::Step& step);
   const Instruction& instruction() const { return step_->instruction; }
-  /// The address of the next instruction, as a value.
-  ir::Value nextAddress();
+  /// An address in the code as a value, which moves with the shader.
+  ir::Value codeAddress(u64 address);
+  ir::Value nextAddress() { return codeAddress(step_->address + instruction().size); }
 
   /// src[index], as the opcode table types it and with abs and neg applied. An F16 is a U32.
   ir::Value source(u32 index);
