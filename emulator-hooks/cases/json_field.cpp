@@ -40,9 +40,9 @@ json parseStrictly(std::string_view text) {
 
 template <typename T>
 bool parseHex(std::string_view digits, T& value) {
-  const char* end = digits.data() + digits.size();
-  const auto [stop, error] = std::from_chars(digits.data(), end, value, 16);
-  return error == std::errc{} && stop == end;
+  const auto [stop, error] =
+      std::from_chars(digits.data(), digits.data() + digits.size(), value, 16);
+  return error == std::errc{} && stop == digits.data() + digits.size();
 }
 
 std::string suggestion(std::string_view word, std::span<const std::string_view> names) {

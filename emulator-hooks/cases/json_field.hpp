@@ -16,7 +16,7 @@ public:
   static JsonField parse(std::string_view text);
 
   /// Requires an object with no keys but these.
-  void allowKeys(std::initializer_list<std::string_view> keys) const;
+  void allowKeys(std::initializer_list<std::string_view> allowed) const;
   std::optional<JsonField> find(const std::string& key) const;
   JsonField operator[](const std::string& key) const;
   std::vector<std::string> keys() const;
