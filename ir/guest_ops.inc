@@ -53,7 +53,7 @@ GCNSPV_OP(Descriptor,        0, Guest | Result | Pure)
 GCNSPV_OP(ScalarLoad,        0, Guest | Result)
 // descriptor, byte offset -> a word
 GCNSPV_OP(ScalarBufferLoad,  0, Guest | Result)
-// The operands of these are in gcn/guest_operations.hpp.
+// The operands of these are in gcn/memory_operations.hpp and gcn/guest_operations.hpp.
 GCNSPV_OP(BufferLoad,        0, Guest | Result | PerLane)
 GCNSPV_OP(BufferStore,       0, Guest | Effect | PerLane)
 GCNSPV_OP(BufferAtomic,      0, Guest | Result | Effect | PerLane)
@@ -64,6 +64,7 @@ GCNSPV_OP(TextureSample,     0, Guest | Result | PerLane | Convergent) // with i
 GCNSPV_OP(TextureRead,       0, Guest | Result | PerLane)
 GCNSPV_OP(TextureWrite,      0, Guest | Result | Effect | PerLane)
 GCNSPV_OP(WorkgroupBarrier,  0, Guest | Effect | Convergent)
+GCNSPV_OP(InvalidateCache,   0, Guest | Effect)
 
 // [attribute], [channel], [barycentric pair] -> the interpolated value
 GCNSPV_OP(Interpolate,       0, Guest | Result | Pure | PerLane)

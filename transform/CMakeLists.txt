@@ -1,1 +1,1 @@
-gcnspv_library(gcnspv_transform GLOBS *.cpp lower/*.cpp structurize/*.cpp wave/*.cpp USES gcnspv_ir)
+gcnspv_library(gcnspv_transform GLOBS *.cpp lower/*.cpp lower/memory/*.cpp structurize/*.cpp wave/*.cpp USES gcnspv_ir)

@@ -21,6 +21,10 @@ struct DeviceProfile {
   bool int64 = true;
   bool float64 = true;
   bool bufferDeviceAddress = true;
+  /// shaderBufferInt64Atomics.
+  bool int64Atomics = true;
+  /// storageBuffer8BitAccess and storageBuffer16BitAccess.
+  bool narrowStorage = true;
 
   /// Workaround: the driver miscompiles values that leave a loop which the invocations of a
   /// subgroup leave at different times (lavapipe 22). Such loops are made to end together.

@@ -53,6 +53,15 @@ inline constexpr u32 leafBits = 13;
 inline constexpr u32 directoryBits = 13;
 } // namespace page_table
 
+/// The size of the global data share.
+inline constexpr u32 gdsBytes = 65536;
+
+/// A storage buffer that stands in for LDS. What it holds before a dispatch does not matter.
+struct LdsBuffer {
+  u32 binding = 0;
+  u32 bytesPerWorkgroup = 0;
+};
+
 /// What a host needs to know to run a translated shader. The entry point is "main".
 struct Reflection {
   gcn::Stage stage = gcn::Stage::Compute;
@@ -70,6 +79,11 @@ struct Reflection {
   Vec<ImageBinding> images;
   Vec<SamplerBinding> samplers;
   std::optional<u32> pageTableBinding;
+  /// A storage buffer of `gdsBytes`, the same for all shaders.
+  std::optional<u32> gdsBinding;
+  std::optional<LdsBuffer> ldsBuffer;
+  /// Each workgroup must be dispatched by itself, in order, with a barrier before the next.
+  bool orderedWorkgroups = false;
 
   /// DrawResources::parameters go to push constants, or to a storage buffer if this names one.
   u32 parameterWords = 0;

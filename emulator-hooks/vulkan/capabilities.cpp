@@ -18,6 +18,7 @@ constexpr std::array wantedExtensions = {
     VK_EXT_SHADER_STENCIL_EXPORT_EXTENSION_NAME,
     VK_EXT_SHADER_VIEWPORT_INDEX_LAYER_EXTENSION_NAME,
     VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME,
+    VK_KHR_8BIT_STORAGE_EXTENSION_NAME,
     VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME,
     VK_KHR_SAMPLER_MIRROR_CLAMP_TO_EDGE_EXTENSION_NAME,
     VK_KHR_SHADER_ATOMIC_INT64_EXTENSION_NAME,
@@ -49,6 +50,9 @@ void queryFeatures(VkPhysicalDevice device, Capabilities& c) {
          c.has(VK_KHR_SHADER_SUBGROUP_EXTENDED_TYPES_EXTENSION_NAME));
   askFor(c.features, c.atomicInt64, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_INT64_FEATURES,
          c.has(VK_KHR_SHADER_ATOMIC_INT64_EXTENSION_NAME));
+  askFor(c.features, c.storage8Bit, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_8BIT_STORAGE_FEATURES,
+         c.has(VK_KHR_8BIT_STORAGE_EXTENSION_NAME));
+  askFor(c.features, c.storage16Bit, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_16BIT_STORAGE_FEATURES);
   askFor(c.features, c.demote,
          VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_DEMOTE_TO_HELPER_INVOCATION_FEATURES,
          c.has(VK_EXT_SHADER_DEMOTE_TO_HELPER_INVOCATION_EXTENSION_NAME));
@@ -160,6 +164,9 @@ DeviceProfile Capabilities::profile() const {
   profile.int64 = core().shaderInt64 != 0;
   profile.float64 = core().shaderFloat64 != 0;
   profile.bufferDeviceAddress = deviceAddress.bufferDeviceAddress != 0;
+  profile.int64Atomics = atomicInt64.shaderBufferInt64Atomics != 0;
+  profile.narrowStorage =
+      storage8Bit.storageBuffer8BitAccess != 0 && storage16Bit.storageBuffer16BitAccess != 0;
   profile.avoidDivergentLoops = isLavapipe && VK_API_VERSION_MAJOR(device.driverVersion) < 26;
   return profile;
 }

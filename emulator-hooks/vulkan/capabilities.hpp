@@ -30,6 +30,8 @@ struct Capabilities {
   VkPhysicalDeviceSubgroupSizeControlFeatures sizeControl{};
   VkPhysicalDeviceShaderSubgroupExtendedTypesFeatures subgroupTypes{};
   VkPhysicalDeviceShaderAtomicInt64Features atomicInt64{};
+  VkPhysicalDevice8BitStorageFeatures storage8Bit{};
+  VkPhysicalDevice16BitStorageFeatures storage16Bit{};
   VkPhysicalDeviceShaderDemoteToHelperInvocationFeatures demote{};
   VkPhysicalDeviceShaderDrawParametersFeatures drawParameters{};
   VkPhysicalDeviceImageViewMinLodFeaturesEXT viewMinLod{};

@@ -66,14 +66,24 @@ Id Interface::blockOfWords(std::optional<u32> length, u32 offset) {
       length ? module_.declare(Section::Globals, Op::TypeArray, Id::None,
                                {type::U32, builder_.word(*length)})
              : module_.declare(Section::Globals, Op::TypeRuntimeArray, Id::None, {type::U32});
-  const Id block = module_.declare(Section::Globals, Op::TypeStruct, Id::None, {array});
-  decorate(array, SpvDecorationArrayStride, 4);
-  decorate(block, SpvDecorationBlock);
-  module_.declare(Section::Annotations, Op::MemberDecorate, Id::None,
-                  {block, Literal(0), Literal(SpvDecorationOffset), Literal(offset)});
+  const Id block = blockOf(array, 4, offset);
   if (!length) {
     unboundedBlock_ = block;
   }
+  return block;
+}
+
+Id Interface::blockOfUnits(Id unit, u32 bytes) {
+  return blockOf(module_.declare(Section::Globals, Op::TypeRuntimeArray, Id::None, {unit}), bytes,
+                 0);
+}
+
+Id Interface::blockOf(Id array, u32 stride, u32 offset) {
+  const Id block = module_.declare(Section::Globals, Op::TypeStruct, Id::None, {array});
+  decorate(array, SpvDecorationArrayStride, stride);
+  decorate(block, SpvDecorationBlock);
+  module_.declare(Section::Annotations, Op::MemberDecorate, Id::None,
+                  {block, Literal(0), Literal(SpvDecorationOffset), Literal(offset)});
   return block;
 }
 
@@ -87,9 +97,13 @@ Id Interface::variable(SpvStorageClass storage, Id type) {
 }
 
 u32 Interface::bind(Id variable) {
-  decorate(variable, SpvDecorationDescriptorSet, descriptorSet_);
-  decorate(variable, SpvDecorationBinding, nextBinding_);
+  bindAt(variable, nextBinding_);
   return nextBinding_++;
+}
+
+void Interface::bindAt(Id variable, u32 binding) {
+  decorate(variable, SpvDecorationDescriptorSet, descriptorSet_);
+  decorate(variable, SpvDecorationBinding, binding);
 }
 
 Value Interface::builtIn(SpvBuiltIn which, Id type) {

@@ -24,9 +24,12 @@ public:
   ir::Id arrayOf(ir::Id element, u32 length);
   /// A Block whose one member is an array of words: `length` of them, or as many as are bound.
   ir::Id blockOfWords(std::optional<u32> length = {}, u32 offset = 0);
+  /// The same with as many units of another integer type as are bound.
+  ir::Id blockOfUnits(ir::Id unit, u32 bytes);
   ir::Id variable(SpvStorageClass storage, ir::Id type);
   /// Gives a variable the next binding, and returns that.
   u32 bind(ir::Id variable);
+  void bindAt(ir::Id variable, u32 binding);
 
   /// An input, loaded once in the entry block.
   ir::Value builtIn(SpvBuiltIn which, ir::Id type);
@@ -35,6 +38,8 @@ public:
   void finish();
 
 private:
+  ir::Id blockOf(ir::Id array, u32 stride, u32 offset);
+
   ir::Builder& builder_;
   ir::Module& module_;
   gcn::Stage stage_;

@@ -122,6 +122,7 @@ private:
     case Op::SharedLoad:
     case Op::SharedStore:
     case Op::SharedAtomic:
+    case Op::InvalidateCache:
     case Op::WorkgroupBarrier:
       return memory_.lower(id);
     case Op::TextureSample:

@@ -1,13 +1,16 @@
 #pragma once
 
-#include "transform/lower/context.hpp"
+#include "transform/lower/memory/buffer_address.hpp"
+#include "transform/lower/memory/scratch.hpp"
+#include "transform/lower/memory/shared_memory.hpp"
 
 namespace gcnspv::lower {
 
-/// Lowers Buffer*, Shared*, ScalarBufferLoad, WorkgroupBarrier and an untraced ScalarLoad.
+/// Lowers Buffer*, Shared*, ScalarBufferLoad, an untraced ScalarLoad, WorkgroupBarrier and
+/// InvalidateCache. docs/memory.md describes the result.
 class Memory {
 public:
-  explicit Memory(Context& context) : context_(context) {}
+  explicit Memory(Context& context);
 
   /// Called in the entry block, before any instruction is lowered.
   void begin();
@@ -17,7 +20,22 @@ public:
   void finish();
 
 private:
+  void survey(ir::Id instruction);
+  ir::Value loadScalar(ir::Id instruction);
+  ir::Value loadScalarFromBuffer(ir::Id instruction);
+  BufferAddress addressOf(const gcn::MemoryOperation& operation);
+  ir::Value load(const gcn::MemoryOperation& operation, const BufferAddress& address);
+  void store(const gcn::MemoryOperation& operation, const BufferAddress& address);
+  ir::Value access(const gcn::MemoryOperation& operation);
+  void barrier(SpvScope scope);
+
   Context& context_;
+  Storage storage_;
+  BufferViews views_;
+  Scratch scratch_;
+  SharedMemory shared_;
+  /// In the folded model, the accesses that must wait for the wave's earlier ones; sorted.
+  Vec<ir::Id> waiting_;
 };
 
 } // namespace gcnspv::lower

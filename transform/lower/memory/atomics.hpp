@@ -1,0 +1,19 @@
+#pragma once
+
+#include "gcn/memory_operations.hpp"
+#include "transform/lower/memory/storage.hpp"
+
+namespace gcnspv::lower {
+
+/// The operands are both u32 or both u64.
+struct AtomicUpdate {
+  gcn::AtomicOperation operation;
+  ir::Value data;
+  ir::Value second;
+};
+
+/// Updates `location` where `condition` holds, and gives what was there; elsewhere zero.
+ir::Value applyAtomic(Storage& storage, const Location& location, ir::Value condition,
+                      const AtomicUpdate& update);
+
+} // namespace gcnspv::lower

@@ -1,0 +1,114 @@
+#include "transform/lower/memory/buffer_views.hpp"
+
+namespace gcnspv::lower {
+
+using namespace ir;
+using Descriptor = gcn::BufferDescriptor;
+
+BufferView BufferViews::viewOf(Id descriptor) {
+  const auto seen = std::ranges::find(bound_, descriptor, &BufferView::descriptor);
+  if (seen != bound_.end()) {
+    return *seen;
+  }
+  const auto words = context_.tracer.traceDescriptor<4>(descriptor);
+  if (!words) {
+    return inGuestMemory(descriptor);
+  }
+  const Vec<ResourcePlan::Buffer>& planned = context_.tracer.plan.buffers;
+  const auto equal = std::ranges::find(planned, *words, &ResourcePlan::Buffer::words);
+  if (equal == planned.end()) {
+    return bind(descriptor, *words);
+  }
+  BufferView& view = bound_[equal - planned.begin()];
+  view.descriptor = descriptor;
+  return view;
+}
+
+BufferView BufferViews::inGuestMemory(Id descriptor) {
+  return {.descriptor = descriptor,
+          .base = context_.field(descriptor, Descriptor::baseLow),
+          .baseHigh = context_.field(descriptor, Descriptor::baseHigh)};
+}
+
+BufferView BufferViews::bind(Id descriptor, const std::array<Node, 4>& words) {
+  ResourceTracer& tracer = context_.tracer;
+  ResourcePlan& plan = tracer.plan;
+  // A 64-bit atomic must be aligned in the binding if it is in guest memory.
+  plan.bufferAlignment = std::max(plan.bufferAlignment, 8U);
+  plan.buffers.push_back({words});
+  const Node remainder =
+      tracer.apply(Op::BitwiseAnd, 32, words[0], tracer.constant(plan.bufferAlignment - 1));
+  return bound_.emplace_back(BufferView{.descriptor = descriptor,
+                                        .region = storage_.addBuffer(true),
+                                        .base = context_.planValue(remainder),
+                                        .planned = static_cast<u32>(bound_.size())});
+}
+
+BufferViews::Node BufferViews::nodeOf(const BufferView& view, gcn::DescriptorField field) {
+  ResourceTracer& tracer = context_.tracer;
+  return tracer.field(tracer.plan.buffers[view.planned].words[field.word], field.bits);
+}
+
+Value BufferViews::hasStride(const BufferView& view) {
+  ResourceTracer& tracer = context_.tracer;
+  if (view.region.space == Space::Buffer) {
+    const Node stride = nodeOf(view, Descriptor::stride);
+    const Node isSet = tracer.apply(Op::INotEqual, 1, stride, tracer.constant(0));
+    if (const auto known = tracer.specialize(isSet, {0, 1})) {
+      return context_.builder.boolean(*known != 0);
+    }
+  }
+  return context_.field(view.descriptor, Descriptor::stride) != 0;
+}
+
+bool BufferViews::isWordAligned(const BufferView& view) {
+  if (view.region.space != Space::Buffer) {
+    return false;
+  }
+  ResourceTracer& tracer = context_.tracer;
+  const Node stride = nodeOf(view, Descriptor::stride);
+  const Node either = tracer.apply(Op::BitwiseOr, 32, nodeOf(view, Descriptor::baseLow), stride);
+  const Node excess = tracer.field(either, {0, 2});
+  return tracer.specialize(tracer.apply(Op::IEqual, 1, excess, tracer.constant(0)), {0, 1}) == 1;
+}
+
+Value BufferViews::sizeInWords(const BufferView& view) {
+  if (view.region.space == Space::Buffer) {
+    ResourceTracer& tracer = context_.tracer;
+    const Node stride = nodeOf(view, Descriptor::stride);
+    const Node unit = tracer.apply(Op::GlslUMax, 32, stride, tracer.constant(1));
+    const Node wideUnit = tracer.apply(Op::UConvert, 64, unit);
+    const Node records = tracer.apply(Op::UConvert, 64, nodeOf(view, Descriptor::records));
+    const Node bytes = tracer.apply(Op::IMul, 64, records, wideUnit);
+    const Node padded = tracer.apply(Op::IAdd, 64, bytes, tracer.constant(3, 64));
+    const Node words = tracer.apply(Op::ShiftRightLogical, 64, padded, tracer.constant(2));
+    return context_.planValue(tracer.apply(Op::GlslUMin, 64, words, tracer.constant(~0U, 64)));
+  }
+  const Value records = context_.field(view.descriptor, Descriptor::records);
+  const Value unit =
+      context_.field(view.descriptor, Descriptor::stride).apply(Op::GlslUMax, records.like(1));
+  const Value quarter = records >> 2;
+  const Value rest = ((records & 3) * unit + 3) >> 2;
+  const Value isHuge = quarter > records.like(1U << 30).apply(Op::UDiv, unit);
+  return isHuge.select(-1, quarter * unit + rest);
+}
+
+void BufferViews::extend(const BufferView& view, Value bytes) {
+  if (view.region.space != Space::Buffer) {
+    return;
+  }
+  ResourcePlan::Buffer& buffer = context_.tracer.plan.buffers[view.planned];
+  if (const auto known = bytes.constant()) {
+    buffer.overhang = std::max(buffer.overhang, static_cast<u32>(*known));
+  } else {
+    buffer.unbounded = true;
+  }
+}
+
+void BufferViews::finish() {
+  for (const BufferView& view : bound_) {
+    context_.reflection.buffers.push_back(storage_.bindingOf(view.region));
+  }
+}
+
+} // namespace gcnspv::lower

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "transform/lower/memory/storage.hpp"
+
+namespace gcnspv::lower {
+
+/// A V# as addressing needs it. What is not specialised is read as the shader runs.
+struct BufferView {
+  ir::Id descriptor = ir::Id::None;
+  Region region;
+  /// Where the base lies in the binding, or else in guest memory.
+  ir::Value base;
+  ir::Value baseHigh;
+  /// Which of the plan's buffers it is, if it has a binding.
+  u32 planned = 0;
+};
+
+/// Gives each traced V# a binding, and sends the others through the page table.
+class BufferViews {
+public:
+  explicit BufferViews(Storage& storage) : storage_(storage), context_(storage.context) {}
+
+  BufferView viewOf(ir::Id descriptor);
+  BufferView inGuestMemory(ir::Id descriptor);
+
+  ir::Value hasStride(const BufferView& view);
+  /// Whether it is certain that the base and the stride are multiples of four.
+  bool isWordAligned(const BufferView& view);
+  /// What s_buffer_load checks against: the size in words, rounded up.
+  ir::Value sizeInWords(const BufferView& view);
+
+  /// Makes the binding reach this far past the last record.
+  void extend(const BufferView& view, ir::Value bytes);
+
+  /// Lists the bindings in the reflection.
+  void finish();
+
+private:
+  using Node = ResourcePlan::Node;
+
+  BufferView bind(ir::Id descriptor, const std::array<Node, 4>& words);
+  Node nodeOf(const BufferView& view, gcn::DescriptorField field);
+
+  Storage& storage_;
+  Context& context_;
+  Vec<BufferView> bound_; ///< In the order of the plan's buffers.
+};
+
+} // namespace gcnspv::lower

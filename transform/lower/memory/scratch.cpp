@@ -1,0 +1,89 @@
+#include "transform/lower/memory/scratch.hpp"
+
+namespace gcnspv::lower {
+
+using namespace ir;
+using Descriptor = gcn::BufferDescriptor;
+
+namespace {
+
+/// A scalar offset counts the bytes of all 64 lanes.
+constexpr u32 laneBits = 6;
+constexpr u32 indexStrideOf64 = 3;
+constexpr u32 assumedBytes = 4096;
+
+} // namespace
+
+Scratch::Scratch(Context& context)
+    : context_(context), accesses_(context.module, context.lifted, context.shader),
+      patterns_(context.module, context.shader) {}
+
+u64 Scratch::reachOf(const gcn::MemoryOperation& operation) const {
+  return patterns_.rangeOf(operation.offset()).highest +
+         (patterns_.rangeOf(operation.scalarOffset()).highest >> laneBits) +
+         operation.access.mostBytes();
+}
+
+void Scratch::survey(const gcn::MemoryOperation& operation) {
+  if (holds(operation)) {
+    bytes_ = std::max(bytes_, reachOf(operation));
+  }
+}
+
+void Scratch::allocate() {
+  const gcn::Shader& shader = context_.shader;
+  const u32 kibibytes = gcn::tmpring::waveKibibytes.of(shader.registers.computeTmpringSize);
+  if (shader.stage == gcn::Stage::Compute && kibibytes != 0) {
+    bytes_ = std::min<u64>(bytes_, kibibytes * 1024 >> laneBits);
+  } else if (bytes_ > assumedBytes) {
+    context_.assume("a lane uses at most 4 KiB of scratch memory");
+    bytes_ = assumedBytes;
+  }
+  const u32 words = divideRoundingUp(static_cast<u32>(bytes_), 4);
+  bytes_ = 4 * u64{words};
+  array_.emplace(context_, words);
+}
+
+void Scratch::checkLayout(const gcn::MemoryOperation& operation) {
+  const Id descriptor = operation.descriptor();
+  if (operation.access.absolute != 0 || operation.access.indexed != 0) {
+    context_.unsupported("scratch memory is supported only by offset");
+  }
+  const auto check = [&](gcn::DescriptorField field, u32 expected) {
+    const auto known = context_.specialize(descriptor, field);
+    if (!known) {
+      context_.assume("the scratch descriptor interleaves 64 lanes");
+    } else if (*known != expected) {
+      context_.unsupported("the scratch descriptor does not interleave 64 lanes");
+    }
+  };
+  check(Descriptor::addThreadId, 1);
+  check(Descriptor::swizzleEnable, 1);
+  check(Descriptor::indexStride, indexStrideOf64);
+
+  const Id base = context_.module.operand(descriptor, 0);
+  const Id earlier = std::exchange(base_, base);
+  ResourceTracer& tracer = context_.tracer;
+  if (earlier != Id::None && earlier != base &&
+      (tracer.trace(base) == Context::Node::None || tracer.trace(base) != tracer.trace(earlier))) {
+    context_.unsupported("scratch memory is reached from more than one base address");
+  }
+}
+
+Location Scratch::locate(const gcn::MemoryOperation& operation) {
+  checkLayout(operation);
+  if (!array_) {
+    allocate();
+  }
+  Builder& builder = context_.builder;
+  const Value rows = context_.lowered(operation.scalarOffset()) >> laneBits;
+  const Value address = context_.lowered(operation.offset()) + rows;
+  const u32 bytes = operation.access.mostBytes();
+  const u64 lastStart = bytes_ - std::min<u64>(bytes, bytes_);
+  const Value inRange = bytes > bytes_                 ? builder.boolean(false)
+                        : reachOf(operation) <= bytes_ ? builder.boolean(true)
+                                                       : address <= lastStart;
+  return {array_->region(), address, builder.word(0), inRange};
+}
+
+} // namespace gcnspv::lower

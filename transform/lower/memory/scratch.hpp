@@ -1,0 +1,33 @@
+#pragma once
+
+#include "transform/lower/memory/private_array.hpp"
+#include "transform/wave/address_patterns.hpp"
+#include "transform/wave/scratch_accesses.hpp"
+
+namespace gcnspv::lower {
+
+/// Scratch memory interleaves the words of a wave's lanes, each of which sees only its own. So a
+/// lane gets a private array, and the host provides nothing.
+class Scratch {
+public:
+  explicit Scratch(Context& context);
+
+  /// Called for each buffer access, before any is lowered.
+  void survey(const gcn::MemoryOperation& operation);
+  bool holds(const gcn::MemoryOperation& operation) const { return accesses_.contains(operation); }
+  Location locate(const gcn::MemoryOperation& operation);
+
+private:
+  u64 reachOf(const gcn::MemoryOperation& operation) const;
+  void checkLayout(const gcn::MemoryOperation& operation);
+  void allocate();
+
+  Context& context_;
+  ScratchAccesses accesses_;
+  AddressPatterns patterns_;
+  ir::Id base_ = ir::Id::None;
+  u64 bytes_ = 0; ///< For a lane.
+  std::optional<PrivateArray> array_;
+};
+
+} // namespace gcnspv::lower

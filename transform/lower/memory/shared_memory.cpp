@@ -1,0 +1,131 @@
+#include "transform/lower/memory/shared_memory.hpp"
+
+namespace gcnspv::lower {
+
+using namespace ir;
+
+namespace {
+
+constexpr u32 mostLdsBytes = 65536;
+constexpr u32 rowBytes = 4 * gcn::waveSize;
+
+u32 ldsBytesOf(const gcn::Shader& shader) {
+  using namespace gcn::rsrc2;
+  const u32 settings = shader.program().rsrc2;
+  const u32 granules = shader.stage == gcn::Stage::Compute ? computeLdsSize.of(settings)
+                       : shader.stage == gcn::Stage::Pixel ? pixelExtraLdsSize.of(settings)
+                                                           : 0;
+  return std::min(granules * ldsGranuleBytes, mostLdsBytes);
+}
+
+} // namespace
+
+SharedMemory::SharedMemory(Storage& storage)
+    : storage_(storage), context_(storage.context), patterns_(context_.module, context_.shader),
+      ldsBytes_(ldsBytesOf(context_.shader)) {}
+
+void SharedMemory::survey(const gcn::MemoryOperation& operation) {
+  if (operation.access.inGds != 0) {
+    return;
+  }
+  hasWideAtomics_ |= operation.isAtomic() && operation.access.bytes == 8;
+  if (context_.shader.stage != gcn::Stage::Compute) {
+    lanesKeepToColumns_ &= staysInOwnColumn(operation);
+  }
+}
+
+bool SharedMemory::staysInOwnColumn(const gcn::MemoryOperation& operation) const {
+  AddressPattern row = patterns_.patternOf(operation.address());
+  row.perThread[0] -= 4;
+  return operation.access.bytes == 4 && row.perThread[0] == 0 && row.alignment() % rowBytes == 0;
+}
+
+/// Vulkan 1.1 cannot view workgroup memory as both words and double words.
+bool SharedMemory::isInBuffer() const {
+  return hasWideAtomics_ || ldsBytes_ > context_.options.device.sharedMemoryBytes;
+}
+
+Value SharedMemory::isInRange(const gcn::MemoryOperation& operation, Value address,
+                              u32 size) const {
+  const Value limit = context_.lowered(operation.limit()).apply(Op::GlslUMin, address.like(size));
+  if (limit.constant() && patterns_.rangeOf(operation.address()).highest < *limit.constant()) {
+    return context_.builder.boolean(true);
+  }
+  return address < limit;
+}
+
+Location SharedMemory::locate(const gcn::MemoryOperation& operation) {
+  // Words are aligned by being indexed; anything else is rounded down here.
+  const u32 unit = std::bit_ceil(u32{operation.access.bytes});
+  Value address = context_.lowered(operation.address());
+  if (unit != 4) {
+    address = address & ~(unit - 1);
+  }
+  if (operation.access.inGds != 0) {
+    return inGds(operation, address);
+  }
+  if (ldsBytes_ == 0) {
+    return {.address = address,
+            .extraWords = address.like(0),
+            .inRange = context_.builder.boolean(false)};
+  }
+  Location location =
+      context_.shader.stage == gcn::Stage::Compute ? inLds(address) : inPrivateLds(address);
+  location.inRange = isInRange(operation, address, ldsBytes_);
+  return location;
+}
+
+Region SharedMemory::addCoherentBuffer() {
+  const Region region = storage_.addBuffer(false);
+  storage_.makeCoherent(region);
+  return region;
+}
+
+Location SharedMemory::inGds(const gcn::MemoryOperation& operation, Value address) {
+  if (!gds_) {
+    gds_ = addCoherentBuffer();
+    context_.reflection.gdsBinding = storage_.bindingOf(*gds_).binding;
+  }
+  context_.reflection.orderedWorkgroups |= operation.access.ordered != 0;
+  return {*gds_, address, address.like(0), isInRange(operation, address, gdsBytes)};
+}
+
+Location SharedMemory::inLds(Value address) {
+  if (!lds_ && isInBuffer()) {
+    lds_ = addCoherentBuffer();
+    context_.reflection.ldsBuffer = {storage_.bindingOf(*lds_).binding, ldsBytes_};
+  } else if (!lds_) {
+    Interface& interface = context_.interface;
+    const Id words = interface.arrayOf(type::U32, ldsBytes_ / 4);
+    lds_ = {.space = Space::Workgroup,
+            .variable = interface.variable(SpvStorageClassWorkgroup, words)};
+  }
+  return {*lds_, address, isInBuffer() ? firstWordOfSlice() : address.like(0)};
+}
+
+Value SharedMemory::firstWordOfSlice() {
+  const Id triple = context_.module.vectorType(type::U32, 3);
+  const Value id = context_.interface.builtIn(SpvBuiltInWorkgroupId, triple);
+  const Value count = context_.interface.builtIn(SpvBuiltInNumWorkgroups, triple);
+  return context_.builder.inEntryBlock([&] {
+    Value index = id.component(2);
+    for (const u32 axis : {1, 0}) {
+      index = index * count.component(axis);
+      index = index + id.component(axis);
+    }
+    return index * (ldsBytes_ / 4);
+  });
+}
+
+/// Pixels have no workgroup memory in Vulkan, and use LDS only to spill registers.
+Location SharedMemory::inPrivateLds(Value address) {
+  if (!privateLds_) {
+    privateLds_.emplace(context_, ldsBytes_ / (lanesKeepToColumns_ ? rowBytes : 4));
+    if (!lanesKeepToColumns_) {
+      context_.assume("a pixel reads only what it wrote to LDS itself");
+    }
+  }
+  return {privateLds_->region(), lanesKeepToColumns_ ? address >> 6 : address, address.like(0)};
+}
+
+} // namespace gcnspv::lower

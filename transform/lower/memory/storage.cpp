@@ -1,0 +1,179 @@
+#include "transform/lower/memory/storage.hpp"
+
+#include "transform/lower/memory/atomics.hpp"
+
+namespace gcnspv::lower {
+
+using namespace ir;
+
+namespace {
+
+constexpr u32 wordView = 2;
+
+SpvStorageClass storageClassOf(Space space) {
+  constexpr SpvStorageClass classes[] = {SpvStorageClassStorageBuffer, SpvStorageClassWorkgroup,
+                                         SpvStorageClassPrivate};
+  return classes[indexOf(space)];
+}
+
+} // namespace
+
+Region Storage::addBuffer(bool holdsGuestMemory) {
+  Interface& interface = context.interface;
+  Buffer& buffer = buffers_.emplace_back();
+  buffer.views[wordView] =
+      interface.variable(SpvStorageClassStorageBuffer, interface.blockOfWords());
+  buffer.binding.binding = interface.bind(buffer.views[wordView]);
+  buffer.holdsGuestMemory = holdsGuestMemory;
+  return {.space = Space::Buffer, .buffer = static_cast<u32>(buffers_.size() - 1)};
+}
+
+void Storage::makeCoherent(Region region) {
+  if (region.space == Space::Buffer) {
+    buffers_[region.buffer].coherent = true;
+  }
+}
+
+void Storage::noteRead(Region region) {
+  if (region.space == Space::Buffer) {
+    buffers_[region.buffer].binding.read = true;
+  }
+}
+
+void Storage::noteWrite(Region region) {
+  if (region.space == Space::Buffer) {
+    buffers_[region.buffer].binding.written = true;
+    writesGuestMemory_ |= buffers_[region.buffer].holdsGuestMemory;
+  } else if (region.space == Space::Guest) {
+    writesGuestMemory_ = true;
+  }
+}
+
+Id Storage::unitType(u32 bytes) {
+  if (bytes >= 4) {
+    return bytes == 4 ? type::U32 : type::U64;
+  }
+  if (bytes == 1) {
+    context.interface.requireExtension("SPV_KHR_8bit_storage");
+  }
+  context.interface.require(bytes == 1 ? SpvCapabilityStorageBuffer8BitAccess
+                                       : SpvCapabilityStorageBuffer16BitAccess);
+  return context.module.intern(Op::TypeInt, Id::None, {Literal(8 * bytes), Literal(0)});
+}
+
+Id Storage::viewOf(Region region, u32 bytes) {
+  Buffer& buffer = buffers_[region.buffer];
+  Id& view = buffer.views[std::countr_zero(bytes)];
+  if (view == Id::None) {
+    Interface& interface = context.interface;
+    view = interface.variable(SpvStorageClassStorageBuffer,
+                              interface.blockOfUnits(unitType(bytes), bytes));
+    interface.bindAt(view, buffer.binding.binding);
+  }
+  return view;
+}
+
+Value Storage::pointerInto(const Location& location, u32 bytes) {
+  const Region& region = location.region;
+  const Value first = location.address >> std::countr_zero(bytes);
+  const Value index =
+      bytes == 8 ? first + (location.extraWords >> 1) : first + location.extraWords * (4 / bytes);
+  const Id type = context.interface.pointerTo(storageClassOf(region.space), unitType(bytes));
+  if (region.space == Space::Buffer) {
+    return builder.emit(Op::AccessChain, type, {viewOf(region, bytes), builder.word(0), index});
+  }
+  return builder.emit(Op::AccessChain, type, {region.variable, index});
+}
+
+void Storage::addMemoryOperands(OperandList& operands, Region region, u32 bytes,
+                                bool isVolatile) const {
+  if (region.space != Space::Guest) {
+    if (isVolatile) {
+      operands.add(Literal(SpvMemoryAccessVolatileMask));
+    }
+    return;
+  }
+  // A bare pointer cannot be decorated as coherent, but volatile implies it.
+  isVolatile |= use.synchronizesWorkgroups || (use.writesBuffers && use.synchronizesInvocations);
+  operands.add(
+      Literal(SpvMemoryAccessAlignedMask | (isVolatile ? SpvMemoryAccessVolatileMask : 0)));
+  operands.add(Literal(bytes));
+}
+
+Value Storage::load(const Location& location, bool isVolatile) {
+  const Value zero = builder.word(0);
+  if (location.inRange.id == constantFalse) {
+    return zero;
+  }
+  noteRead(location.region);
+  const auto loadFrom = [&](Value pointer) {
+    OperandList operands{pointer};
+    addMemoryOperands(operands, location.region, 4, isVolatile);
+    return builder.emit(Op::Load, type::U32, operands);
+  };
+  if (location.region.space == Space::Guest) {
+    return withPointer(location, 4, location.inRange, zero, loadFrom);
+  }
+  // Robust access makes any index of a buffer safe; other arrays have no such net.
+  Location safe = location;
+  if (location.region.space != Space::Buffer) {
+    safe.address = location.inRange.select(location.address, 0);
+  }
+  return location.inRange.select(loadFrom(pointerInto(safe, 4)), zero);
+}
+
+Value Storage::loadNarrow(const Location& location, u32 bytes, bool isVolatile) {
+  const Value word = load(location, isVolatile);
+  return word.bits(firstBitInWord(location.address, bytes), 8 * bytes);
+}
+
+void Storage::storeUnit(const Location& location, u32 bytes, Value unit) {
+  noteWrite(location.region);
+  withPointer(location, bytes, builder.boolean(true), {}, [&](Value pointer) {
+    OperandList operands{pointer, unit};
+    addMemoryOperands(operands, location.region, bytes, false);
+    builder.emit(Op::Store, Id::None, operands);
+    return Value();
+  });
+}
+
+void Storage::store(const Location& location, Value word) {
+  storeUnit(location, 4, word);
+}
+
+void Storage::storeNarrow(const Location& location, u32 bytes, Value value) {
+  const Space space = location.region.space;
+  if (context.options.device.narrowStorage && (space == Space::Buffer || space == Space::Guest)) {
+    storeUnit(location, bytes, value.to(Op::UConvert, unitType(bytes)));
+  } else {
+    storeBits(location, firstBitInWord(location.address, bytes), builder.word(8 * bytes), value);
+  }
+}
+
+void Storage::storeBits(const Location& location, Value first, Value count, Value value) {
+  const Value mask = (value.like(-1) >> ((value.like(32) - count) & 31)) << first;
+  const Value bits = (value << first) & mask;
+  applyAtomic(*this, location, builder.boolean(true), {gcn::AtomicOperation::MaskOr, mask, bits});
+}
+
+void Storage::finish() {
+  for (const Buffer& buffer : buffers_) {
+    const bool hasOtherViews = std::ranges::count(buffer.views, Id::None) < 3;
+    for (const Id view : buffer.views) {
+      if (view == Id::None) {
+        continue;
+      }
+      if (!buffer.binding.written) {
+        context.interface.decorate(view, SpvDecorationNonWritable);
+      }
+      if (hasOtherViews || (buffer.holdsGuestMemory && writesGuestMemory_)) {
+        context.interface.decorate(view, SpvDecorationAliased);
+      }
+      if (buffer.coherent) {
+        context.interface.decorate(view, SpvDecorationCoherent);
+      }
+    }
+  }
+}
+
+} // namespace gcnspv::lower

@@ -1,0 +1,121 @@
+#pragma once
+
+#include "transform/lower/context.hpp"
+
+namespace gcnspv::lower {
+
+enum class Space : u8 {
+  Buffer,
+  Workgroup,
+  Private,
+  Guest, ///< Reached through the page table.
+};
+
+/// An array of words.
+struct Region {
+  Space space = Space::Guest;
+  u32 buffer = 0;                 ///< Which of Storage's.
+  ir::Id variable = ir::Id::None; ///< In the Workgroup and Private spaces.
+};
+
+/// Where an access goes: `extraWords` after the word that holds the byte at `address`.
+struct Location {
+  Region region;
+  ir::Value address;
+  ir::Value extraWords;
+  /// Where this is false, loads give zero and stores are dropped.
+  ir::Value inRange;
+  /// Bits 32 to 39 of a guest address.
+  ir::Value addressHigh;
+};
+
+/// What a scan of the lifted code tells about its use of memory.
+struct MemoryUse {
+  bool writesBuffers = false;
+  bool writesImages = false;
+  /// It has barriers, or relies on lockstep.
+  bool synchronizesInvocations = false;
+  /// It bypasses or invalidates the cache, to talk to other workgroups.
+  bool synchronizesWorkgroups = false;
+};
+
+/// Declares storage buffers, and moves words and parts of words in any space.
+class Storage {
+public:
+  explicit Storage(Context& context) : context(context), builder(context.builder) {}
+
+  Context& context;
+  ir::Builder& builder;
+  MemoryUse use;
+
+  /// A storage buffer at the next binding. Guest buffers may overlap each other.
+  Region addBuffer(bool holdsGuestMemory);
+  BufferBinding bindingOf(Region region) const { return buffers_[region.buffer].binding; }
+  void makeCoherent(Region region);
+
+  /// The word at `location`.
+  ir::Value load(const Location& location, bool isVolatile = false);
+  /// The byte or short at `location`, zero-extended.
+  ir::Value loadNarrow(const Location& location, u32 bytes, bool isVolatile = false);
+
+  /// These leave the range check to the caller.
+  void store(const Location& location, ir::Value word);
+  void storeNarrow(const Location& location, u32 bytes, ir::Value value);
+  /// Spares the word's other bits, which other invocations may be writing.
+  void storeBits(const Location& location, ir::Value first, ir::Value count, ir::Value value);
+
+  /// What `use` makes of a pointer to the unit of `bytes` at `location`, if `condition` holds and
+  /// the page is mapped; otherwise `fallback`.
+  template <typename Use>
+  ir::Value withPointer(const Location& location, u32 bytes, ir::Value condition,
+                        ir::Value fallback, Use usePointer) {
+    if (location.region.space != Space::Guest) {
+      return builder.when(condition, fallback,
+                          [&] { return usePointer(pointerInto(location, bytes)); });
+    }
+    const Page page = findPage(location);
+    return builder.when(condition & page.isMapped, fallback,
+                        [&] { return usePointer(pointerInto(page, bytes)); });
+  }
+
+  void noteRead(Region region);
+  void noteWrite(Region region);
+
+  /// Decorates the buffers by how they were used.
+  void finish();
+
+private:
+  struct Buffer {
+    BufferBinding binding;
+    /// The same memory as units of 1, 2, 4 and 8 bytes; all but words are declared when needed.
+    std::array<ir::Id, 4> views{};
+    bool holdsGuestMemory = false;
+    bool coherent = false;
+  };
+
+  struct Page {
+    ir::Value isMapped;
+    ir::Value deviceAddress;
+    ir::Value guestAddress;
+  };
+
+  ir::Id unitType(u32 bytes);
+  ir::Id viewOf(Region region, u32 bytes);
+  ir::Value pointerInto(const Location& location, u32 bytes);
+  ir::Value pointerInto(const Page& page, u32 bytes);
+  Page findPage(const Location& location);
+  void storeUnit(const Location& location, u32 bytes, ir::Value unit);
+  void addMemoryOperands(ir::OperandList& operands, Region region, u32 bytes,
+                         bool isVolatile) const;
+
+  Vec<Buffer> buffers_;
+  std::optional<Region> pageTable_;
+  bool writesGuestMemory_ = false;
+};
+
+/// The bit at which the unit of `bytes` that holds `address` starts in its word.
+inline ir::Value firstBitInWord(ir::Value address, u32 bytes) {
+  return (address & (4 - bytes)) << 3;
+}
+
+} // namespace gcnspv::lower

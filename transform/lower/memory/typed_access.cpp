@@ -1,0 +1,145 @@
+#include "transform/lower/memory/typed_access.hpp"
+
+namespace gcnspv::lower {
+
+using namespace ir;
+using Descriptor = gcn::BufferDescriptor;
+using gcn::ChannelSource;
+
+namespace {
+
+constexpr u32 firstComponent = indexOf(ChannelSource::X);
+constexpr u32 channelsInOrder = 4 | 5 << 3 | 6 << 6 | 7 << 9;
+
+Value formatField(Context& context, const gcn::MemoryOperation& operation,
+                  gcn::DescriptorField field, u32 inInstruction) {
+  return operation.access.formatSource() == gcn::FormatSource::Instruction
+             ? context.builder.word(inInstruction)
+             : context.specializedField(operation.descriptor(), field);
+}
+
+} // namespace
+
+TypedAccess::TypedAccess(Storage& storage, BufferViews& views,
+                         const gcn::MemoryOperation& operation, const BufferAddress& address)
+    : storage_(storage), operation_(operation), address_(address),
+      numberFormat_(formatField(storage.context, operation, Descriptor::numberFormat,
+                                operation.access.numberFormat)),
+      channelSources_(
+          formatField(storage.context, operation, Descriptor::channelSources, channelsInOrder)),
+      layout_(formatField(storage.context, operation, Descriptor::dataFormat,
+                          operation.access.dataFormat)) {
+  // Knowing the alignment saves a load for each component but the first, so one alone does not ask.
+  const bool sharesWords = layout_.alignment().constant() != 4 && layout_.width(1).constant() != 0;
+  const Value zero = storage.builder.word(0);
+  firstBit_ = sharesWords && address.isWordAligned(views)
+                  ? zero
+                  : (address.first().address & (zero.like(4) - layout_.alignment())) << 3;
+}
+
+TypedAccess::Slot TypedAccess::slotOf(u32 component) const {
+  const Value position = firstBit_ + layout_.firstBit(component);
+  const bool inFirstWord = component == 0;
+  return {inFirstWord ? position.like(0) : position >> 5, position & 31, layout_.width(component)};
+}
+
+Value TypedAccess::wordAt(Value index) {
+  const auto known = index.constant();
+  if (known && words_[*known].exists()) {
+    return words_[*known];
+  }
+  Location location = address_.after(index);
+  if (location.region.space == Space::Buffer) {
+    location.inRange = storage_.builder.boolean(true); // Each channel is checked once converted.
+  }
+  const Value word = storage_.load(location, operation_.access.coherent != 0);
+  if (known) {
+    words_[*known] = word;
+  }
+  return word;
+}
+
+Value TypedAccess::loadComponent(u32 component) {
+  Value& result = components_[component];
+  if (!result.exists()) {
+    const auto decode = [&] {
+      const Slot slot = slotOf(component);
+      return decodeComponent(wordAt(slot.word), slot.firstBit, slot.width, numberFormat_);
+    };
+    const Value isThere = address_.first().inRange & (layout_.width(component) != 0);
+    result = isThere.selectLazily(decode, [&] { return storage_.builder.word(0); });
+  }
+  return result;
+}
+
+Value TypedAccess::loadChannel(u32 channel) {
+  const Value source = sourceOf(channel);
+  Value result =
+      (source == indexOf(ChannelSource::One))
+          .selectLazily([&] { return oneIn(numberFormat_); }, [&] { return source.like(0); });
+  for (u32 component = 0; component < 4; ++component) {
+    result = (source == firstComponent + component)
+                 .selectLazily([&] { return loadComponent(component); }, [&] { return result; });
+  }
+  return result;
+}
+
+Value TypedAccess::load() {
+  std::array<Value, 4> channels;
+  const u32 count = operation_.access.words();
+  for (u32 channel = 0; channel < count; ++channel) {
+    channels[channel] = loadChannel(channel);
+  }
+  return storage_.builder.vector(std::span(channels).first(count));
+}
+
+/// DST_SEL works backwards: a component takes the channel that would be loaded from it.
+Value TypedAccess::encoded(u32 component, Value width) {
+  Value word = width.like(0);
+  for (u32 channel = 0; channel < operation_.access.words(); ++channel) {
+    word = (sourceOf(channel) == firstComponent + component)
+               .select(storage_.context.lowered(operation_.data(channel)), word);
+  }
+  return encodeComponent(word, width, numberFormat_);
+}
+
+void TypedAccess::storePart(const Slot& slot, Value bits) {
+  Location location = address_.after(slot.word);
+  const u64 width = slot.width.constant().value_or(0);
+  if (width == 8 || width == 16) {
+    location.address = (location.address & ~3U) | slot.firstBit >> 3;
+    storage_.storeNarrow(location, static_cast<u32>(width / 8), bits);
+    return;
+  }
+  const Value isWhole = slot.width == 32;
+  storage_.builder.when(isWhole, [&] { storage_.store(location, bits); });
+  storage_.builder.when(!isWhole,
+                        [&] { storage_.storeBits(location, slot.firstBit, slot.width, bits); });
+}
+
+void TypedAccess::store() {
+  // Components that are known to lie in one word are stored together.
+  std::optional<Slot> pending;
+  Value bits;
+  for (u32 component = 0; component < 4 && layout_.width(component).constant() != 0; ++component) {
+    const Slot slot = slotOf(component);
+    if (!slot.firstBit.constant() || !slot.width.constant()) {
+      storage_.builder.when(slot.width != 0,
+                            [&] { storePart(slot, encoded(component, slot.width)); });
+    } else if (pending && pending->word.is(slot.word)) {
+      bits = bits | encoded(component, slot.width) << pending->width;
+      pending->width = pending->width + slot.width;
+    } else {
+      if (pending) {
+        storePart(*pending, bits);
+      }
+      pending = slot;
+      bits = encoded(component, slot.width);
+    }
+  }
+  if (pending) {
+    storePart(*pending, bits);
+  }
+}
+
+} // namespace gcnspv::lower

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "gcn/shader.hpp"
+#include "ir/module.hpp"
+
+namespace gcnspv {
+
+/// Unsigned bounds, both included.
+struct Range {
+  u64 lowest = 0;
+  u64 highest = 0xffffffff;
+};
+
+/// A 32-bit value as a sum: a constant, multiples of the thread ids, and multiples of other values.
+struct AddressPattern {
+  struct Term {
+    ir::Id value = ir::Id::None;
+    u32 factor = 0;
+    /// It stands for how often a loop has added `factor` to the phi `value`.
+    bool countsIterations = false;
+  };
+  /// Stands for the wave's number among the terms.
+  static constexpr ir::Id waveNumber = ir::constantTrue;
+
+  u32 constant = 0;
+  std::array<u32, 3> perThread{};
+  std::array<Term, 6> terms{}; ///< Unused ones have the factor zero.
+
+  /// The largest power of two that divides it, whatever the terms are; zero if it is zero.
+  u32 alignment() const;
+};
+
+/// Looks through the few lifted instructions that make an address.
+class AddressPatterns {
+public:
+  AddressPatterns(const ir::Module& module, const gcn::Shader& shader);
+
+  /// Outside compute shaders, lanes count as the threads of a row of 64.
+  const std::array<u32, 3> threads;
+
+  /// The wave's offset in scratch memory counts as zero.
+  Range rangeOf(ir::Id value) const { return rangeOf(value, deepest); }
+  AddressPattern patternOf(ir::Id value) const { return patternOf(value, deepest); }
+
+private:
+  static constexpr u32 deepest = 8;
+
+  Range rangeOf(ir::Id value, u32 depth) const;
+  Range rangeOfInput(ir::Id value) const;
+  AddressPattern patternOf(ir::Id value, u32 depth) const;
+  std::optional<AddressPattern> expand(ir::Id value, u32 depth) const;
+  std::optional<AddressPattern> expandDisjointBits(ir::Id value, u32 depth) const;
+  std::optional<AddressPattern> expandCounter(ir::Id phi, u32 depth) const;
+  std::optional<u32> stepFrom(ir::Id phi, ir::Id value, u32 depth) const;
+  AddressPattern laneNumber() const;
+
+  const ir::Module& module_;
+};
+
+} // namespace gcnspv
