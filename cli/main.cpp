@@ -1,7 +1,9 @@
 #include "cli/bench.hpp"
+#include "cli/cfg.hpp"
 #include "cli/disasm.hpp"
 #include "cli/reflection_json.hpp"
 #include "cli/run.hpp"
+#include "cli/structurize.hpp"
 #include "cli/translate.hpp"
 
 #include <CLI/CLI.hpp>
@@ -88,6 +90,28 @@ void addDisasm(Commands& commands) {
   flags.add_flag("--raw", options.raw, "Take the whole file as bare code");
 }
 
+void addStructurize(Commands& commands) {
+  auto [flags, options] = commands.add("structurize", structurizeCommand,
+                                       "Give a SPIR-V module structured control flow",
+                                       "gotos.spvasm -o structured.spv");
+  flags.add_option("IN", options.path, "A .spv or .spvasm file")->required();
+  flags.add_option("-o,--output", options.output, "The .spv file to write")
+      ->required()
+      ->check(requireFileName);
+  flags.add_flag("--no-validate", options.skipValidation, "Do not validate the SPIR-V");
+  flags.add_flag("--stats", options.showsStats, "Say what was done to each function");
+}
+
+void addCfg(Commands& commands) {
+  auto [flags, options] = commands.add(
+      "cfg", cfgCommand, "Draw the control flow before and after structuring, for Graphviz",
+      "shader.sb | dot -Tsvg > shader.svg");
+  flags.add_option("FILE", options.path, "A .spv or .spvasm file, a shader file or a case")
+      ->required();
+  flags.add_option("-o,--output", options.output, "A file in place of standard output")
+      ->check(requireFileName);
+}
+
 void addDeviceOptions(CLI::App& flags, vulkan::DeviceOptions& device) {
   flags.add_option("--device", device.index, "The Vulkan device's number (default: a GPU if any)");
   flags.add_flag("--validation-layer", device.validationLayer,
@@ -136,6 +160,8 @@ ExitStatus runCommandLine(int argc, char** argv) {
   addRun(commands);
   addBench(commands);
   addDisasm(commands);
+  addStructurize(commands);
+  addCfg(commands);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

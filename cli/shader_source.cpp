@@ -14,15 +14,16 @@ ShaderSource::ShaderSource(const Input& input) {
   }
 }
 
-std::vector<Translation> ShaderSource::translate(const DeviceProfile& device) const {
+std::vector<Translation> ShaderSource::translate(const DeviceProfile& device,
+                                                 PassObserver* observer) const {
   std::vector<Translation> translations;
   if (const auto* testCase = std::get_if<Case>(&content_)) {
     for (const gcn::Stage stage : testCase->stages()) {
-      translations.push_back(vulkan::translateStage(testCase->shader(stage), {device}));
+      translations.push_back(vulkan::translateStage(testCase->shader(stage), {device}, observer));
     }
   } else {
     translations.push_back(
-        vulkan::translateStage(std::get<gcn::ShaderFile>(content_).shader(), {device}));
+        vulkan::translateStage(std::get<gcn::ShaderFile>(content_).shader(), {device}, observer));
   }
   return translations;
 }

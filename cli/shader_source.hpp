@@ -18,7 +18,8 @@ public:
   explicit ShaderSource(const Input& input);
 
   /// Each stage, in pipeline order and with the binding layout that `run` gives it. Throws.
-  std::vector<Translation> translate(const DeviceProfile& device) const;
+  std::vector<Translation> translate(const DeviceProfile& device,
+                                     PassObserver* observer = nullptr) const;
 
 private:
   std::variant<Case, gcn::ShaderFile> content_;

@@ -56,7 +56,7 @@ Translation runPasses(const gcn::Shader& shader, const TranslationOptions& optio
             reflection);
   show("lower", module.functions[0]);
 
-  transform::structurizeCfg(module, module.functions[0]);
+  structurizeCfg(module, module.functions[0]);
   show("structurize", module.functions[0]);
   return {spv::write(module), std::move(reflection), std::move(lifted.tracer().plan)};
 }

@@ -74,6 +74,8 @@ Shape shapeOf(const Module& module, Id type) {
   if (module[type].op == Op::TypeVector && module[type].operandCount == 2) {
     shape.count = module.literal(type, 1);
     type = module.operand(type, 0);
+  } else if (module[type].op == Op::TypeCooperativeMatrixNV && module[type].operandCount != 0) {
+    type = module.operand(type, 0);
   }
   shape.kind = module[type].op;
   const bool isNumber = shape.kind == Op::TypeInt || shape.kind == Op::TypeFloat;

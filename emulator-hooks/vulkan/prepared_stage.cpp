@@ -24,9 +24,10 @@ BindingLayout bindingLayoutOf(gcn::Stage stage) {
           .pushConstantBytes = allBytes / 2};
 }
 
-Translation translateStage(const gcn::Shader& shader, TranslationOptions options) {
+Translation translateStage(const gcn::Shader& shader, TranslationOptions options,
+                           PassObserver* observer) {
   options.layout = bindingLayoutOf(shader.stage);
-  return orThrowIn(shader.stage, translate(shader, options));
+  return orThrowIn(shader.stage, translate(shader, options, observer));
 }
 
 Result<std::vector<PreparedStage>> prepareStages(const Case& testCase,

@@ -18,7 +18,8 @@ BindingLayout bindingLayoutOf(gcn::Stage stage);
 
 /// Translates with `bindingLayoutOf` in place of the options' layout. Throws a Failure that names
 /// the stage.
-Translation translateStage(const gcn::Shader& shader, TranslationOptions options);
+Translation translateStage(const gcn::Shader& shader, TranslationOptions options,
+                           PassObserver* observer = nullptr);
 
 /// Translates each stage of the case and runs its resource plan. Needs no device.
 Result<std::vector<PreparedStage>> prepareStages(const Case& testCase,

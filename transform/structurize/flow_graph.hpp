@@ -129,7 +129,7 @@ public:
 
   ir::Module& module;
   ir::Function& function;
-  transform::StructurizeStats stats;
+  StructurizeStats stats;
   Vec<Selector> selectors;
   Vec<Copy> copies;
   /// Set when loops are collapsed, as values then cross back edges that they did not cross before.

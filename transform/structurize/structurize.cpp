@@ -11,7 +11,7 @@
 
 #include <utility>
 
-namespace gcnspv::transform {
+namespace gcnspv {
 namespace {
 
 using namespace structurizer;
@@ -126,4 +126,4 @@ StructurizeStats structurizeCfg(ir::Module& module, ir::Function& function,
   return graph.stats;
 }
 
-} // namespace gcnspv::transform
+} // namespace gcnspv

@@ -2,7 +2,7 @@
 
 #include "ir/module.hpp"
 
-namespace gcnspv::transform {
+namespace gcnspv {
 
 struct StructurizeLimits {
   /// Past these depths the fallback takes over. Lavapipe miscompiles more than 80 levels.
@@ -33,4 +33,4 @@ struct StructurizeStats {
 StructurizeStats structurizeCfg(ir::Module& module, ir::Function& function,
                                 const StructurizeLimits& limits = {});
 
-} // namespace gcnspv::transform
+} // namespace gcnspv

@@ -54,14 +54,13 @@ void requireJoinsOnlyAtMerges(const Function& function) {
 
 } // namespace
 
-transform::StructurizeStats structurizeAndJudge(Module& module,
-                                                const transform::StructurizeLimits& limits) {
+StructurizeStats structurizeAndJudge(Module& module, const StructurizeLimits& limits) {
   Function& function = module.functions[0];
   const std::size_t length = 16 + 3 * function.layout.size();
   const std::vector<std::vector<u64>> traces = tracesOf(module, length);
   const std::size_t barriers = countBarriers(module);
 
-  const transform::StructurizeStats stats = transform::structurizeCfg(module, function, limits);
+  const StructurizeStats stats = structurizeCfg(module, function, limits);
 
   orThrow(verify(module));
   requireJoinsOnlyAtMerges(function);
@@ -76,7 +75,7 @@ transform::StructurizeStats structurizeAndJudge(Module& module,
 }
 
 std::string faultOf(const Shape& shape, u64 seed) {
-  transform::StructurizeLimits limits;
+  StructurizeLimits limits;
   if (seed % 4 == 3) {
     limits = {.selectionDepth = static_cast<u32>(seed / 4 % 3),
               .loopDepth = static_cast<u32>(1 + seed / 12 % 3),

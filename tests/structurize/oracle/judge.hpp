@@ -8,8 +8,7 @@ namespace gcnspv::test {
 /// Structurizes a module from `programOf`. Throws unless the result passes the verifier and
 /// SPIRV-Tools, gives the same traces, has as many barriers, and has no arm that branches into
 /// its sibling.
-transform::StructurizeStats structurizeAndJudge(ir::Module& module,
-                                                const transform::StructurizeLimits& limits = {});
+StructurizeStats structurizeAndJudge(ir::Module& module, const StructurizeLimits& limits = {});
 
 /// What is wrong with the result for one shape, or nothing. Some seeds lower the limits, so that
 /// small graphs reach the fallback.

@@ -1,0 +1,117 @@
+#include "cli/cfg.hpp"
+
+#include "cli/shader_source.hpp"
+#include "cli/structurize.hpp"
+#include "transform/structurize/structurize.hpp"
+
+namespace gcnspv::cli {
+namespace {
+
+using namespace ir;
+
+/// Draws functions side by side in one Graphviz graph. No text of the input gets into it.
+class Drawing final : public PassObserver {
+public:
+  /// `showsAddresses` labels each block with the guest address of its first instruction.
+  explicit Drawing(bool showsAddresses) : showsAddresses_(showsAddresses) {}
+
+  void after(std::string_view pass, const Module& module, const Function& function) override {
+    if (pass == "lower" || pass == "structurize") {
+      draw(module, function, pass == "structurize");
+    }
+  }
+
+  void draw(const Module& module, const Function& function, bool isStructured) {
+    prefix_ = fmt::format("{}{}", isStructured ? "after" : "before", functions_);
+    open(prefix_, fmt::format("function {} {}", functions_, isStructured ? "after" : "before"),
+         "black");
+    std::vector<BlockId> merges; // A construct is the run of the layout from header to merge.
+    for (const BlockId id : function.layout) {
+      const Block& block = function[id];
+      if (!merges.empty() && merges.back() == id) {
+        merges.pop_back();
+        text_ += "}\n";
+      }
+      if (isStructured && block.merge != BlockId::None) {
+        const bool isLoop = block.continueTarget != BlockId::None;
+        open(node(id), isLoop ? "loop" : "selection", isLoop ? "firebrick" : "gray50");
+        merges.push_back(block.merge);
+      }
+      drawBlock(module, block, id);
+    }
+    for (const BlockId id : function.layout) {
+      drawEdges(module, function[id], id);
+    }
+    text_ += "}\n";
+    functions_ += isStructured ? 1 : 0;
+  }
+
+  std::string text() const { return "digraph cfg {\nnode [shape=box]\n" + text_ + "}\n"; }
+
+private:
+  std::string node(BlockId block) const { return fmt::format("{}_b{}", prefix_, indexOf(block)); }
+
+  void open(std::string_view name, std::string_view label, std::string_view colour) {
+    text_ += fmt::format("subgraph cluster_{} {{\nlabel=\"{}\" color={}\n", name, label, colour);
+  }
+
+  void drawBlock(const Module& module, const Block& block, BlockId id) {
+    constexpr std::array roles{"", "\\nclone", "\\ntrampoline", "\\nselector"};
+    constexpr std::array colours{"white", "lightblue", "gray90", "gold"};
+    std::string label = fmt::format("b{}{}", indexOf(id), roles[indexOf(block.role)]);
+    const Id first = block.body.empty() ? block.terminator : block.body[0];
+    if (const auto address = module.guestAddress(module[first].origin);
+        address && showsAddresses_) {
+      label += fmt::format("\\n{:#x}", *address);
+    }
+    if (block.successors.empty()) {
+      label += fmt::format("\\n{}", nameOf(module[block.terminator].op));
+    }
+    text_ += fmt::format("{} [label=\"{}\" style=filled fillcolor={}]\n", node(id), label,
+                         colours[indexOf(block.role)]);
+  }
+
+  void drawEdges(const Module& module, const Block& block, BlockId id) {
+    const bool isConditional = module[block.terminator].op == Op::BranchConditional;
+    for (std::size_t i = 0; i < block.successors.size(); ++i) {
+      text_ += fmt::format("{} -> {}{}\n", node(id), node(block.successors[i]),
+                           isConditional && i == 1 ? " [style=dashed]" : "");
+    }
+  }
+
+  bool showsAddresses_;
+  u32 functions_ = 0;
+  std::string prefix_;
+  std::string text_;
+};
+
+std::string drawFile(const std::string& path) {
+  const bool isSpirv = path.ends_with(".spv") || path.ends_with(".spvasm");
+  Drawing drawing(!isSpirv);
+  if (!isSpirv) {
+    ShaderSource({.path = path}).translate({}, &drawing);
+    return drawing.text();
+  }
+  Module module = readSpirvFile(path);
+  for (Function& function : module.functions) {
+    drawing.draw(module, function, false);
+    structurizeCfg(module, function);
+    drawing.draw(module, function, true);
+  }
+  return drawing.text();
+}
+
+} // namespace
+
+ExitStatus cfgCommand(const CfgOptions& options) {
+  return attempt(options.path, [&] {
+    const std::string text = drawFile(options.path);
+    if (options.output.empty()) {
+      fmt::print("{}", text);
+    } else {
+      writeFile(options.output, text);
+    }
+  });
+}
+
+} // namespace gcnspv::cli

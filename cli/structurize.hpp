@@ -1,0 +1,22 @@
+#pragma once
+
+#include "cli/status.hpp"
+#include "ir/module.hpp"
+
+#include <string>
+
+namespace gcnspv::cli {
+
+struct StructurizeOptions {
+  std::string path;
+  std::string output;
+  bool skipValidation = false;
+  bool showsStats = false;
+};
+
+ExitStatus structurizeCommand(const StructurizeOptions& options);
+
+/// Assembly if the name ends in ".spvasm", and otherwise a binary. Throws.
+ir::Module readSpirvFile(const std::string& path);
+
+} // namespace gcnspv::cli
