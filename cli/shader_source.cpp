@@ -28,6 +28,14 @@ std::vector<Translation> ShaderSource::translate(const DeviceProfile& device,
   return translations;
 }
 
+void ShaderSource::requireDescriptors(std::span<const Translation> stages) const {
+  if (const auto* testCase = std::get_if<Case>(&content_)) {
+    for (const Translation& stage : stages) {
+      orThrow(stage.plan.run(testCase->shader(stage.reflection.stage)));
+    }
+  }
+}
+
 void requireValid(std::span<const u32> spirv) {
   if (const Result<void> valid = spv::validate(spirv); !valid) {
     fail(ErrorCode::Internal, "a bug in gcnspv made {}", valid.error().message);

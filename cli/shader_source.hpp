@@ -21,6 +21,9 @@ public:
   std::vector<Translation> translate(const DeviceProfile& device,
                                      PassObserver* observer = nullptr) const;
 
+  /// Throws if a case lacks a descriptor that one of its translated stages needs.
+  void requireDescriptors(std::span<const Translation> stages) const;
+
 private:
   std::variant<Case, gcn::ShaderFile> content_;
 };

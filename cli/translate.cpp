@@ -8,8 +8,9 @@ namespace gcnspv::cli {
 namespace {
 
 void translateInput(const Input& input, const TranslateOptions& options) {
-  const std::vector<Translation> stages =
-      ShaderSource(input).translate({.subgroupSize = options.subgroupSize});
+  const ShaderSource source(input);
+  const std::vector<Translation> stages = source.translate({.subgroupSize = options.subgroupSize});
+  source.requireDescriptors(stages);
   if (!options.skipValidation) {
     for (const Translation& stage : stages) {
       requireValid(stage.spirv);
