@@ -124,6 +124,9 @@ Value foldCommutative(Op op, Value a, Value b) {
   if (a.is(b)) {
     return op == Op::BitwiseXor || op == Op::LogicalNotEqual ? a.like(0) : a;
   }
+  if (op == Op::BitwiseXor && a.type() == type::U64 && a.id < b.id) {
+    return b ^ a; // An else-arm's mask is made twice, with its operands either way round.
+  }
   if (a.type() == type::U64 || a.type() == type::Bool) {
     return a.builder->value(equalSubexpression(a.builder->module, op, a.id, b.id));
   }

@@ -140,53 +140,65 @@ public:
     if (part == whole || isClear(module_, part) || isFull(module_, whole)) {
       return true;
     }
-    if (steps_ == 0) {
+    const Claim claim{part, whole};
+    if (steps_ == 0 || std::ranges::find(refuted_, claim) != refuted_.end()) {
       return false;
     }
     --steps_;
+    const bool proved = holdsByParts(part, whole) || holdsByInduction(part, whole);
+    if (!proved) {
+      refuted_.push_back(claim);
+    }
+    return proved;
+  }
+
+private:
+  using Claim = std::pair<Id, Id>;
+
+  bool holdsByParts(Id part, Id whole) {
     const Op partOp = module_[part].op;
     const Op wholeOp = module_[whole].op;
-    const auto eachPart = [&](u32 i) { return holds(module_.operand(part, i), whole); };
-    const auto eachWhole = [&](u32 i) { return holds(part, module_.operand(whole, i)); };
-
+    const auto forPart = [&](u32 i) { return holds(module_.operand(part, i), whole); };
+    const auto forWhole = [&](u32 i) { return holds(part, module_.operand(whole, i)); };
     if (partOp == Op::BitwiseAnd &&
         (module_.operand(part, 0) == whole || module_.operand(part, 1) == whole)) {
       return true;
     }
+    if (wholeOp == Op::BitwiseAnd) {
+      return forWhole(0) && forWhole(1);
+    }
     if (partOp == Op::Not && wholeOp == Op::Not) {
       return holds(module_.operand(whole, 0), module_.operand(part, 0));
     }
-    if (partOp == Op::Phi && wholeOp == Op::Phi && module_[part].block == module_[whole].block) {
-      return holdsOnEveryEdge(part, whole);
-    }
-    // Taking the later of the two apart first brings both to the same point of the program.
-    if (whole > part || !isLogic(partOp)) {
-      if (wholeOp == Op::BitwiseAnd) {
-        return eachWhole(0) && eachWhole(1);
-      }
-      if (wholeOp == Op::Phi && isSettledBefore(part, whole) && holdsOnEveryEdge(part, whole)) {
-        return true;
-      }
-      if ((wholeOp == Op::BitwiseOr && (eachWhole(0) || eachWhole(1))) ||
-          (wholeOp == Op::WholeQuads && eachWhole(0))) {
-        return true;
-      }
-    }
-    switch (partOp) {
-    case Op::BitwiseAnd:
-      return eachPart(1) || eachPart(0) ||
-             (wholeOp == Op::BitwiseAnd && eachWhole(0) && eachWhole(1));
-    case Op::BitwiseOr:
-    case Op::BitwiseXor:
-      return eachPart(0) && eachPart(1);
-    case Op::Phi:
-      return isSettledBefore(whole, part) && holdsOnEveryEdge(part, whole);
-    default:
-      return false;
-    }
+    return (wholeOp == Op::BitwiseOr && (forWhole(0) || forWhole(1))) ||
+           (wholeOp == Op::WholeQuads && forWhole(0)) ||
+           (partOp == Op::BitwiseAnd && (forPart(1) || forPart(0))) ||
+           ((partOp == Op::BitwiseOr || partOp == Op::BitwiseXor) && forPart(0) && forPart(1));
   }
 
-private:
+  /// Goes back along each edge into the block of the later phi.
+  bool holdsByInduction(Id part, Id whole) {
+    const auto isPhi = [&](Id value) { return module_[value].op == Op::Phi; };
+    const bool together =
+        isPhi(part) && isPhi(whole) && module_[part].block == module_[whole].block;
+    const bool partMoves = together || (isPhi(part) && isSettledBefore(whole, part));
+    const bool wholeMoves = together || (isPhi(whole) && isSettledBefore(part, whole));
+    if (!partMoves && !wholeMoves) {
+      return false;
+    }
+    if (std::ranges::find(assumed_, Claim{part, whole}) != assumed_.end()) {
+      return true;
+    }
+    assumed_.emplace_back(part, whole);
+    bool proved = true;
+    for (u32 edge = 0; proved && edge < module_[partMoves ? part : whole].operandCount; ++edge) {
+      proved = holds(partMoves ? module_.operand(part, edge) : part,
+                     wholeMoves ? module_.operand(whole, edge) : whole);
+    }
+    assumed_.pop_back();
+    return proved;
+  }
+
   /// Blocks are numbered in reverse post-order, so of two values that are both available somewhere,
   /// the one from the earlier block dominates the other and is not made again on the way to it.
   bool isSettledBefore(Id value, Id phi) const {
@@ -194,29 +206,10 @@ private:
     return home == BlockId::Interned || home < module_[phi].block;
   }
 
-  bool holdsOnEveryEdge(Id part, Id whole) {
-    const std::pair claim{part, whole};
-    if (std::find(assumed_.begin(), assumed_.end(), claim) != assumed_.end()) {
-      return true;
-    }
-    const bool wholeIsLater = module_[whole].op == Op::Phi && isSettledBefore(part, whole);
-    const Id phi = wholeIsLater ? whole : part;
-    const auto onEdge = [&](Id value, u32 edge) {
-      const bool moves = module_[value].op == Op::Phi && module_[value].block == module_[phi].block;
-      return moves ? module_.operand(value, edge) : value;
-    };
-    assumed_.push_back(claim);
-    bool proved = module_[phi].operandCount != 0;
-    for (u32 edge = 0; proved && edge < module_[phi].operandCount; ++edge) {
-      proved = holds(onEdge(part, edge), onEdge(whole, edge));
-    }
-    assumed_.pop_back();
-    return proved;
-  }
-
   const Module& module_;
-  u32 steps_ = 96;
-  Vec<std::pair<Id, Id>> assumed_;
+  u32 steps_ = 128;
+  Vec<Claim> assumed_;
+  Vec<Claim> refuted_;
 };
 
 } // namespace

@@ -44,3 +44,11 @@ add_test(NAME example-listings
 gcnspv_library(gcnspv_test_graphs GLOBS structurize/oracle/*.cpp
   USES gcnspv_transform gcnspv_spv gcnspv_spv_tools)
 gcnspv_test_suite(structurize gcnspv_test_graphs)
+
+gcnspv_library(gcnspv_random_programs GLOBS fuzz/differential.cpp fuzz/random_program.cpp
+  USES gcnspv_cases)
+add_executable(fuzz_programs fuzz/main.cpp)
+target_link_libraries(fuzz_programs PRIVATE gcnspv_random_programs gcnspv_vulkan)
+
+gcnspv_test_suite(transform gcnspv_transform)
+gcnspv_test_suite(wave gcnspv_test_support gcnspv_random_programs)

@@ -1,0 +1,62 @@
+// Runs random programs on the interpreter and on a Vulkan device, and compares. Each difference is
+// shrunk, listed, and written to the current folder as a case file.
+//
+//   fuzz_programs FIRST_SEED COUNT
+
+#include "emulator-hooks/cases/case_file.hpp"
+#include "emulator-hooks/translate.hpp"
+#include "emulator-hooks/vulkan/executor.hpp"
+#include "tests/fuzz/differential.hpp"
+
+#include <fstream>
+
+namespace gcnspv::fuzz {
+namespace {
+
+int run(u64 seed, u64 count) {
+  const auto device = orThrow(vulkan::Executor::open({}));
+  const TranslationOptions options = device->translationOptions();
+  fmt::print("{}, subgroups of {}\n", device->deviceName(), options.device.subgroupSize);
+  std::array<u64, 3> byModel{};
+  u64 passed = 0;
+  u64 failed = 0;
+  for (; passed + failed < count && device->isUsable(); ++seed) {
+    const RandomProgram program = makeRandomProgram(seed);
+    const std::optional<Case> made = caseWithAnswer(program);
+    if (!made) {
+      continue;
+    }
+    const Outcome outcome = judge(*made, device->run(*made));
+    if (outcome.verdict == Verdict::Pass) {
+      ++passed;
+      const auto translation = orThrow(translate(made->shader(gcn::Stage::Compute), options));
+      ++byModel[indexOf(translation.reflection.waveModel)];
+      continue;
+    }
+    ++failed;
+    const RandomProgram small = shrink(program, *device);
+    std::ofstream(fmt::format("fuzz-{}{}", seed, caseFileSuffix))
+        << formatCase(*caseWithAnswer(small));
+    fmt::print("FAIL {}: {}\n{}", seed, outcome.why, listingOf(small));
+    std::fflush(stdout);
+  }
+  fmt::print("models: {} lane, {} partial, {} folded; next seed {}\n{} passed, {} failed\n",
+             byModel[0], byModel[1], byModel[2], seed, passed, failed);
+  return passed == count ? 0 : 1;
+}
+
+} // namespace
+} // namespace gcnspv::fuzz
+
+int main(int argc, char** argv) {
+  if (argc != 3) {
+    std::fputs("usage: fuzz_programs FIRST_SEED COUNT\n", stderr);
+    return 2;
+  }
+  const auto status = gcnspv::guarded(
+      [&] { return gcnspv::fuzz::run(std::stoull(argv[1]), std::stoull(argv[2])); });
+  if (!status) {
+    std::fprintf(stderr, "fuzz_programs: %s\n", status.error().describe().c_str());
+  }
+  return status.value_or(1);
+}

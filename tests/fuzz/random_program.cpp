@@ -1,0 +1,470 @@
+#include "tests/fuzz/random_program.hpp"
+
+#include "gcn/descriptors.hpp"
+#include "gcn/disassembler.hpp"
+#include "gcn/encoder.hpp"
+#include "ir/error.hpp"
+
+#include <algorithm>
+#include <map>
+#include <random>
+
+namespace gcnspv::fuzz {
+namespace {
+
+using gcn::Encoding;
+using gcn::Instruction;
+using gcn::Opcode;
+using gcn::Operand;
+using gcn::OperandType;
+using enum Opcode;
+namespace trait = gcn::trait;
+
+constexpr u64 codeAddress = 0x100000;
+constexpr u64 inputAddress = 0x200000;
+constexpr u32 planeBytes = 512; ///< A word for each of up to 128 lanes.
+
+constexpr Operand sgpr(u32 number) {
+  return {static_cast<u16>(number)};
+}
+constexpr Operand vgpr(u32 number) {
+  return {static_cast<u16>(Operand::firstVgpr + number)};
+}
+constexpr Operand integer(i32 value) {
+  return {static_cast<u16>(value >= 0 ? Operand::zero + value : 192 - value)};
+}
+
+constexpr Operand vcc{Operand::vcc};
+constexpr Operand exec{Operand::exec};
+constexpr Operand input = sgpr(0);
+constexpr Operand output = sgpr(4);
+constexpr Operand groupSize = sgpr(8);
+constexpr Operand launched = sgpr(10);
+constexpr Operand spare = sgpr(60);
+constexpr Operand ownOffset = vgpr(0);
+constexpr Operand otherOffset = vgpr(5);
+// Random instructions use only these four of each kind; the idioms keep their state above them.
+constexpr u32 firstVector = 1;
+constexpr u32 firstScalar = 12;
+constexpr u32 firstMask = 16;
+constexpr u32 firstIdiomScalar = 24;
+constexpr u32 firstIdiomVector = 8;
+
+bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+/// Exact, lane by lane, and with no operand that needs a story of its own.
+std::vector<Opcode> plainOpcodes(bool vector) {
+  std::vector<Opcode> found;
+  for (u32 i = 0; i < gcn::opcodeCount; ++i) {
+    const gcn::OpcodeInfo& info = gcn::opcodeTable[i];
+    const auto isSpecial = [](OperandType type) {
+      return gcn::isFloat(type) || dwordsOf(type) > 2;
+    };
+    const bool fits = vector ? info.encoding >= Encoding::Vop2 && info.encoding <= Encoding::Vop3
+                             : info.encoding <= Encoding::Sopc;
+    const auto named = [&](std::string_view part) { return contains(info.mnemonic, part); };
+    if (fits && !isSpecial(info.dst) && std::ranges::none_of(info.src, isSpecial) &&
+        !info.has(trait::WritesExec | trait::ReadsM0 | trait::IndirectJump | trait::Fork |
+                  trait::ScalarDst | trait::SelectsLane | trait::HasLiteral) &&
+        std::ranges::none_of(std::array{"reg", "getpc", "vskip", "clrexcp"}, named)) {
+      found.push_back(static_cast<Opcode>(i));
+    }
+  }
+  return found;
+}
+
+class Generator {
+public:
+  explicit Generator(u64 seed) : random_(seed), program_{.seed = seed} {}
+
+  RandomProgram run() {
+    program_.threads = pick({64, 64, 64, 128, 40, 8, 100});
+    careless_ = oneIn(2);
+    crossesLanes_ = oneIn(3);
+    prologue();
+    statements(3 + below(5), 0);
+    epilogue();
+    return std::move(program_);
+  }
+
+private:
+  u32 below(std::size_t bound) { return static_cast<u32>(random_() % bound); }
+  bool oneIn(u32 count) { return below(count) == 0; }
+  template <typename T>
+  T pick(std::initializer_list<T> choices) {
+    return choices.begin()[below(choices.size())];
+  }
+
+  Operand anyVector() { return vgpr(firstVector + below(4)); }
+  Operand anyScalar() { return sgpr(firstScalar + below(4)); }
+  Operand anyMask() { return oneIn(3) ? vcc : sgpr(firstMask + 2 * below(4)); }
+  Operand anyInteger() { return integer(static_cast<i32>(below(81)) - 16); }
+
+  Instruction& add(Opcode opcode, Operand dst = {}, std::array<Operand, 4> src = {}) {
+    const gcn::OpcodeInfo& info = gcn::infoOf(opcode);
+    const bool isAlu = info.encoding >= Encoding::Vop2 && info.encoding <= Encoding::Vop3;
+    const bool promoted = isAlu && !info.has(trait::ScalarDst | trait::SelectsLane);
+    const bool isLong = promoted || info.encoding >= Encoding::Ds;
+    program_.lines.push_back(
+        {.instruction = Instruction{.opcode = opcode,
+                                    .encoding = promoted ? Encoding::Vop3 : info.encoding,
+                                    .size = static_cast<u8>(isLong ? 8 : 4),
+                                    .dst = dst,
+                                    .src = src},
+         .essential = essential_});
+    return *program_.lines.back().instruction;
+  }
+
+  u32 newLabel() { return ++labels_; }
+  void place(u32 label) { program_.lines.push_back({.label = label, .essential = true}); }
+  void jump(Opcode opcode, u32 label) {
+    add(opcode);
+    program_.lines.back().label = label;
+  }
+
+  void access(Opcode opcode, Operand data, Operand buffer, u32 plane) {
+    Instruction& in = add(opcode, data, {ownOffset, buffer, integer(0)});
+    in.offen = true;
+    in.offset = plane * planeBytes;
+  }
+
+  void prologue() {
+    essential_ = true;
+    add(s_mov_b64, launched, {exec});
+    add(s_mov_b32, {Operand::m0}, {integer(-1)});
+    if (careless_) {
+      // Lanes without a thread may get switched on, and need places of their own.
+      add(s_mov_b64, exec, {integer(-1)});
+      add(s_and_b32, groupSize, {groupSize, integer(64)});
+      add(v_mbcnt_lo_u32_b32, ownOffset, {integer(-1), groupSize});
+      add(v_mbcnt_hi_u32_b32, ownOffset, {integer(-1), ownOffset});
+    }
+    add(v_lshlrev_b32, ownOffset, {integer(2), ownOffset});
+    add(s_mov_b64, exec, {launched});
+    essential_ = false;
+    for (u32 i = 0; i < 4; ++i) {
+      access(buffer_load_dword, vgpr(firstVector + i), input, i);
+      add(s_buffer_load_dword, sgpr(firstScalar + i), {input}).offset = below(200);
+    }
+  }
+
+  void epilogue() {
+    if (!oneIn(4)) {
+      add(s_mov_b64, exec, {launched});
+    }
+    for (u32 i = 0; i < 4; ++i) {
+      access(buffer_store_dword, vgpr(firstVector + i), output, i);
+    }
+    if (oneIn(3)) {
+      add(v_mov_b32, vgpr(firstVector), {anyScalar()});
+      access(buffer_store_dword, vgpr(firstVector), output, 4);
+    }
+    if (oneIn(3)) {
+      add(v_cndmask_b32, vgpr(firstVector), {integer(1), integer(2), anyMask()});
+      access(buffer_store_dword, vgpr(firstVector), output, 5);
+    }
+    essential_ = true;
+    add(s_endpgm);
+  }
+
+  void statements(u32 count, u32 depth) {
+    for (u32 i = 0; i < count; ++i) {
+      const u32 kind = below(depth < 3 ? 16 : 10);
+      if (kind < 4) {
+        plainInstruction(true);
+      } else if (kind < 6) {
+        plainInstruction(false);
+      } else if (kind == 6) {
+        access(buffer_store_dword, anyVector(), output, 6 + below(2));
+      } else if (kind == 7) {
+        crossesLanes_ ? crossLane() : maskLogic();
+      } else if (kind < 10) {
+        careless_ ? carelessControl() : leaveEarly();
+      } else if (kind < 13) {
+        conditional(depth);
+      } else {
+        loop(depth);
+      }
+      if (!forwardLabels_.empty() && oneIn(3)) {
+        place(forwardLabels_.back());
+        forwardLabels_.pop_back();
+      }
+    }
+    for (; depth == 0 && !forwardLabels_.empty(); forwardLabels_.pop_back()) {
+      place(forwardLabels_.back());
+    }
+  }
+
+  Operand operandOf(OperandType type, bool vector) {
+    if (dwordsOf(type) == 0) {
+      return {};
+    }
+    const u32 place = dwordsOf(type) == 2 ? 2 * below(2) : below(4);
+    return vector ? vgpr(firstVector + place) : sgpr(firstScalar + place);
+  }
+
+  void plainInstruction(bool vector) {
+    static const std::array pools{plainOpcodes(false), plainOpcodes(true)};
+    const std::vector<Opcode>& pool = pools[vector ? 1 : 0];
+    const Opcode opcode = pool[below(pool.size())];
+    const gcn::OpcodeInfo& info = gcn::infoOf(opcode);
+    Instruction& in = add(opcode, operandOf(info.dst, vector));
+    for (u32 i = 0; i < 3 && info.src[i] != OperandType::None; ++i) {
+      const bool isVector = vector && (i != 0 || !oneIn(3));
+      in.src[i] = oneIn(6) ? anyInteger() : operandOf(info.src[i], isVector);
+    }
+    if (info.encoding == Encoding::Sopk) {
+      in.dst = in.src[0] = anyScalar();
+      in.immediate = static_cast<u16>(random_());
+    }
+    if (info.has(trait::ReadsMask)) {
+      in.src[2] = anyMask();
+    }
+    if (info.has(trait::WritesMask)) {
+      in.sdst = anyMask();
+    }
+  }
+
+  /// True in most, some, few or all lanes, or in none.
+  void compare(Operand into, bool narrowsExec = false) {
+    const Operand field = vgpr(firstIdiomVector);
+    const Operand from = oneIn(5) ? anyScalar() : anyVector();
+    add(v_bfe_u32, field, {from, integer(static_cast<i32>(below(24))), integer(pick({1, 2, 6}))});
+    const Opcode test =
+        narrowsExec ? pick({v_cmpx_eq_u32, v_cmpx_ne_u32}) : pick({v_cmp_eq_u32, v_cmp_ne_u32});
+    add(test, {}, {integer(static_cast<i32>(below(2))), field}).sdst = into;
+  }
+
+  void maskLogic() {
+    compare(anyMask());
+    add(pick({s_and_b64, s_or_b64, s_xor_b64, s_andn2_b64, s_orn2_b64, s_nor_b64, s_cselect_b64}),
+        anyMask(), {anyMask(), oneIn(3) ? exec : anyMask()});
+    add(v_cndmask_b32, anyVector(), {anyVector(), anyVector(), anyMask()});
+  }
+
+  void crossLane() {
+    const Operand lane = oneIn(3) ? anyScalar() : integer(pick({0, 5, 37, 63}));
+    switch (below(8)) {
+    case 0:
+      add(v_readlane_b32, anyScalar(), {anyVector(), lane});
+      break;
+    case 1:
+      add(v_readfirstlane_b32, anyScalar(), {anyVector()});
+      break;
+    case 2:
+      add(v_writelane_b32, anyVector(), {anyScalar(), integer(pick({0, 5, 37, 63}))});
+      break;
+    case 3:
+      add(pick({s_bcnt1_i32_b64, s_ff1_i32_b64, s_flbit_i32_b64}), anyScalar(),
+          {oneIn(2) ? exec : anyMask()});
+      break;
+    case 4:
+      add(s_xor_b32, anyMask() + below(2), {anyScalar(), anyMask() + below(2)});
+      break;
+    case 5:
+      add(ds_swizzle_b32, anyVector(), {anyVector()}).offset = below(0x10000);
+      break;
+    case 6:
+      add(s_wqm_b64, careless_ ? exec : anyMask(), {anyMask()});
+      break;
+    default:
+      // LDS starts with junk, so every lane writes before some lanes do again.
+      essential_ = true;
+      add(s_or_saveexec_b64, spare, {launched});
+      add(s_mov_b64, exec, {careless_ ? integer(-1) : launched});
+      add(ds_write_b32, {}, {ownOffset, ownOffset});
+      add(s_mov_b64, exec, {spare});
+      add(ds_write_b32, {}, {ownOffset, anyVector()});
+      add(s_movk_i32, groupSize, {groupSize}).immediate =
+          static_cast<u16>(4 * below(program_.threads % 64 == 0 ? 64 : 4));
+      add(v_xor_b32, otherOffset, {groupSize, ownOffset});
+      essential_ = false;
+      add(ds_read_b32, anyVector(), {otherOffset});
+    }
+    add(v_add_i32, anyVector(), {anyScalar(), anyVector()}).sdst = vcc;
+  }
+
+  /// What no compiler writes: the answer often depends on the whole wave.
+  void carelessControl() {
+    if (oneIn(3)) {
+      add(pick({s_and_b64, s_or_b64, s_xor_b64, s_andn2_b64, s_orn2_b64}), exec,
+          {oneIn(2) ? launched : exec, anyMask()});
+      return;
+    }
+    compare(vcc, oneIn(4));
+    if (oneIn(2)) {
+      add(s_and_b64, anyMask(), {vcc, exec});
+    }
+    jump(pick({s_cbranch_vccz, s_cbranch_vccnz, s_cbranch_execz, s_cbranch_execnz, s_cbranch_scc0,
+               s_cbranch_scc1}),
+         forwardLabels_.emplace_back(newLabel()));
+  }
+
+  /// A break, as the console's compiler writes it.
+  void leaveEarly() {
+    if (openLoops_.empty()) {
+      return maskLogic();
+    }
+    const auto [stillLooping, end] = openLoops_.back();
+    compare(vcc);
+    add(s_andn2_b64, stillLooping, {stillLooping, vcc});
+    if (oneIn(2)) {
+      jump(s_cbranch_scc0, end);
+    }
+    add(s_and_b64, exec, {exec, stillLooping});
+  }
+
+  void body(u32 depth) { statements(1 + below(3), depth + 1); }
+
+  void skippableBody(u32 depth) {
+    const u32 end = newLabel();
+    if (!oneIn(4)) {
+      jump(s_cbranch_execz, end);
+    }
+    body(depth);
+    place(end);
+  }
+
+  void conditional(u32 depth) {
+    const Operand saved = sgpr(firstIdiomScalar + 6 * depth);
+    if (oneIn(4)) {
+      const u32 end = newLabel();
+      add(s_bitcmp1_b32, {}, {anyScalar(), anyInteger()});
+      const bool throughVcc = oneIn(2);
+      if (throughVcc) {
+        add(s_cselect_b64, vcc, {integer(-1), integer(0)});
+        add(s_and_b64, vcc, {exec, vcc});
+      }
+      jump(throughVcc ? pick({s_cbranch_vccz, s_cbranch_vccnz}) : s_cbranch_scc0, end);
+      body(depth);
+      return place(end);
+    }
+    compare(vcc);
+    add(s_and_saveexec_b64, saved, {vcc});
+    if (oneIn(2)) {
+      add(s_xor_b64, saved, {exec, saved});
+      skippableBody(depth);
+      add(s_or_saveexec_b64, saved, {saved});
+      add(s_xor_b64, exec, {exec, saved});
+    }
+    skippableBody(depth);
+    add(s_or_b64, exec, {exec, saved});
+    if (!openLoops_.empty()) {
+      add(s_and_b64, exec, {exec, openLoops_.back().first});
+    }
+  }
+
+  void loop(u32 depth) {
+    const Operand saved = sgpr(firstIdiomScalar + 6 * depth);
+    const Operand stillLooping = saved + 2;
+    const bool countsPerLane = oneIn(2);
+    const Operand counter = countsPerLane ? vgpr(firstIdiomVector + 1 + depth) : saved + 4;
+    const u32 top = newLabel();
+    const u32 end = newLabel();
+    add(s_mov_b64, saved, {exec});
+    add(s_mov_b64, stillLooping, {exec});
+    add(countsPerLane ? v_and_b32 : s_and_b32, counter,
+        {integer(3), countsPerLane ? anyVector() : anyScalar()});
+    place(top);
+    openLoops_.emplace_back(stillLooping, end);
+    body(depth);
+    openLoops_.pop_back();
+    if (countsPerLane) {
+      add(v_sub_i32, counter, {counter, integer(1)}).sdst = vcc;
+      add(s_andn2_b64, stillLooping, {stillLooping, vcc});
+      add(s_and_b64, exec, {exec, stillLooping});
+      jump(s_cbranch_execnz, top);
+    } else {
+      add(s_add_i32, counter, {counter, integer(-1)});
+      add(s_cmp_lt_i32, {}, {counter, integer(0)});
+      jump(s_cbranch_scc0, top);
+    }
+    place(end);
+    add(s_mov_b64, exec, {saved});
+  }
+
+  std::mt19937_64 random_;
+  RandomProgram program_;
+  bool careless_ = false;
+  bool crossesLanes_ = false;
+  bool essential_ = false;
+  u32 labels_ = 0;
+  std::vector<u32> forwardLabels_;
+  std::vector<std::pair<Operand, u32>> openLoops_;
+};
+
+std::vector<Instruction> linked(const RandomProgram& program) {
+  std::map<u32, u32> offsetOfLabel;
+  u32 offset = 0;
+  for (const Line& line : program.lines) {
+    if (line.instruction) {
+      offset += line.instruction->size;
+    } else {
+      offsetOfLabel[line.label] = offset;
+    }
+  }
+  std::vector<Instruction> instructions;
+  offset = 0;
+  for (const Line& line : program.lines) {
+    if (line.instruction) {
+      offset += instructions.emplace_back(*line.instruction).size;
+      if (line.label != 0) {
+        instructions.back().immediate =
+            static_cast<u16>((offsetOfLabel.at(line.label) - offset) / 4);
+      }
+    }
+  }
+  return instructions;
+}
+
+} // namespace
+
+RandomProgram makeRandomProgram(u64 seed) {
+  return Generator(seed).run();
+}
+
+Case caseOf(const RandomProgram& program) {
+  std::vector<u32> code;
+  for (const Instruction& instruction : linked(program)) {
+    const u64 words = gcn::encode(instruction);
+    code.push_back(static_cast<u32>(words));
+    if (instruction.size == 8) {
+      code.push_back(static_cast<u32>(words >> 32));
+    }
+  }
+  std::vector<u64> values(4 * planeBytes / 8);
+  std::ranges::generate(values, std::mt19937_64(~program.seed));
+
+  Case made{.origin = fmt::format("random program {}", program.seed)};
+  made.memory.map(codeAddress, bytesOf(code));
+  made.memory.map(inputAddress, bytesOf(values));
+  made.memory.map(outputAddress, Bytes(outputBytes, 0xcd));
+  made.registers.computeNumThread = {program.threads, 1, 1};
+  constexpr u32 words32 = 0x24fac; // 32-bit unsigned integers, XYZW
+  made.registers.program(gcn::Stage::Compute) = {
+      .pgmLo = codeAddress >> 8,
+      .rsrc1 = gcn::rsrc1::vgprs.holding(3),
+      .rsrc2 = gcn::rsrc2::userSgprs.holding(8) | gcn::rsrc2::computeGroupSizeEnable.mask() |
+               gcn::rsrc2::computeLdsSize.holding(1),
+      .userData = {inputAddress, 0, 4 * planeBytes, words32, outputAddress, 0, outputBytes,
+                   words32}};
+  return made;
+}
+
+std::string listingOf(const RandomProgram& program) {
+  std::string text;
+  for (const Line& line : program.lines) {
+    if (!line.instruction) {
+      text += fmt::format("L{}:\n", line.label);
+    } else if (line.label != 0) {
+      text += fmt::format("  {} L{}\n", line.instruction->info().mnemonic, line.label);
+    } else {
+      text += fmt::format("  {}\n", gcn::disassemble(*line.instruction));
+    }
+  }
+  return text;
+}
+
+} // namespace gcnspv::fuzz
