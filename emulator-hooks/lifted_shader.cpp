@@ -1,5 +1,6 @@
 #include "emulator-hooks/lifted_shader.hpp"
 
+#include "emulator-hooks/float_controls.hpp"
 #include "gcn/lift/lift.hpp"
 #include "transform/passes.hpp"
 
@@ -31,8 +32,9 @@ void LiftedShader::lift(bool lanesAreAlone) {
   for (u32 round = 0; round < mostRounds; ++round) {
     program_ = gcn::discover(shader_, knownJumps_);
     State& state = state_.emplace();
+    state.floats = chooseFloatEnvironment(shader_, program_, options_);
     const Vec<Id> targets =
-        gcn::lift(shader_, program_, lanesAreAlone, state.module, state.function);
+        gcn::lift(shader_, program_, *state.floats, lanesAreAlone, state.module, state.function);
     simplify(state.module, state.function);
     state.tracer.emplace(state.module, state.function, shader_, state.plan);
     if (targets.empty() || confirmJumps(targets)) {

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "gcn/lift/discover.hpp"
+#include "gcn/lift/float_environment.hpp"
+#include "transform/options.hpp"
 #include "transform/resource_tracer.hpp"
 
 namespace gcnspv {
@@ -8,7 +9,8 @@ namespace gcnspv {
 /// A shader as one wave's simplified SSA, with each indirect jump traced and followed.
 class LiftedShader {
 public:
-  explicit LiftedShader(const gcn::Shader& shader) : shader_(shader) {}
+  LiftedShader(const gcn::Shader& shader, const TranslationOptions& options)
+      : shader_(shader), options_(options) {}
 
   /// Lifts it anew. For `lanesAreAlone`, see gcn::Wave.
   void lift(bool lanesAreAlone);
@@ -16,6 +18,7 @@ public:
   ir::Module& module() { return state_->module; }
   ir::Function& function() { return state_->function; }
   ResourceTracer& tracer() { return *state_->tracer; }
+  const gcn::FloatEnvironment& floats() const { return *state_->floats; }
   u32 instructionCount() const { return static_cast<u32>(program_.steps.size()); }
 
 private:
@@ -24,6 +27,7 @@ private:
 
     ir::Module module;
     ir::Function function;
+    std::optional<gcn::FloatEnvironment> floats;
     ResourcePlan plan;
     std::optional<ResourceTracer> tracer;
   };
@@ -32,6 +36,7 @@ private:
   void requireCalledCode();
 
   const gcn::Shader& shader_;
+  const TranslationOptions& options_;
   gcn::Program program_;
   Vec<gcn::KnownJump> knownJumps_;
   Vec<ResourcePlan::Node> jumpNodes_; ///< Beside program_.jumps; None for one that is never run.

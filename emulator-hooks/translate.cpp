@@ -1,5 +1,6 @@
 #include "emulator-hooks/translate.hpp"
 
+#include "emulator-hooks/float_controls.hpp"
 #include "emulator-hooks/lifted_shader.hpp"
 #include "gcn/decoder.hpp"
 #include "gcn/disassembler.hpp"
@@ -25,7 +26,7 @@ Translation runPasses(const gcn::Shader& shader, const TranslationOptions& optio
   if (shader.stage == gcn::Stage::Compute) {
     checkWorkgroup(shader.registers);
   }
-  LiftedShader lifted(shader);
+  LiftedShader lifted(shader, options);
   const auto show = [&](std::string_view pass, const ir::Function& function) {
     if (observer != nullptr) {
       observer->after(pass, lifted.module(), function);
@@ -54,6 +55,7 @@ Translation runPasses(const gcn::Shader& shader, const TranslationOptions& optio
   module.roundsEveryOperation = true;
   lowerWave(module, lifted.function(), *shapes, choice, shader, options, lifted.tracer(),
             reflection);
+  declareFloatControls(module, lifted.floats(), options.device);
   show("lower", module.functions[0]);
 
   structurizeCfg(module, module.functions[0]);

@@ -264,10 +264,11 @@ Value fold(Builder& builder, Op op, Id type, Operands operands) {
   case Op::LogicalNotEqual:
     return foldCommutative(op, operand(0), operand(1));
   case Op::ISub:
+    return operand(1).constant() == 0 ? operand(0) : Value();
   case Op::ShiftLeftLogical:
   case Op::ShiftRightLogical:
   case Op::ShiftRightArithmetic:
-    return operand(1).constant() == 0 ? operand(0) : Value();
+    return operand(0).constant() == 0 || operand(1).constant() == 0 ? operand(0) : Value();
   case Op::BitFieldUExtract:
   case Op::BitFieldSExtract:
     return operand(2).constant() == 32 ? operand(0) : Value();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/integers.hpp"
+#include "gcn/denormals.hpp"
 
 #include <optional>
 
@@ -8,6 +8,26 @@ namespace gcnspv {
 
 /// How the 64 lanes of a wave map to Vulkan invocations: see docs/wave-models.md.
 enum class WaveModel : u8 { Lane, Partial, Folded };
+
+/// A device's floating point: see docs/floating-point.md. False and Unknown are always safe.
+struct FloatProfile {
+  // Execution modes of VK_KHR_shader_float_controls. The first two are for singles and doubles.
+  bool canPreserveSpecials = true;
+  bool canRoundToEven = true;
+  bool canFlushSingles = true;
+  bool canKeepSingles = true;
+  bool canKeepDoubles = true; ///< Whatever is asked for singles.
+
+  // What Vulkan does not report, and vulkan::probedProfile finds out.
+  bool fusesSingles = true; ///< Whether Fma rounds once.
+  bool fusesDoubles = true;
+  /// In compute shaders that ask for no denormal mode.
+  gcn::Denormals singlesUnasked = gcn::Denormals::Unknown;
+  gcn::Denormals doublesUnasked = gcn::Denormals::Unknown;
+};
+
+/// Which stages pay for the hardware's answer on denormals, signed zeros and undefined results.
+enum class ExactFloats : u8 { Never, InCompute, Always };
 
 /// What the target device offers. The defaults describe a desktop GPU. robustBufferAccess, which
 /// every device has, must be enabled.
@@ -25,6 +45,7 @@ struct DeviceProfile {
   bool int64Atomics = true;
   /// storageBuffer8BitAccess and storageBuffer16BitAccess.
   bool narrowStorage = true;
+  FloatProfile floats;
 
   /// Workaround: the driver miscompiles values that leave a loop which the invocations of a
   /// subgroup leave at different times (lavapipe 22). Such loops are made to end together.
@@ -43,6 +64,7 @@ struct BindingLayout {
 struct TranslationOptions {
   DeviceProfile device;
   BindingLayout layout;
+  ExactFloats exactFloats = ExactFloats::InCompute;
   /// For tests. A model that cannot give the hardware's answer for the shader is an error.
   std::optional<WaveModel> forcedWaveModel;
 };

@@ -70,8 +70,28 @@ void queryProperties(VkPhysicalDevice device, Capabilities& c) {
   askFor(c.properties, c.subgroupSizes,
          VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES,
          c.has(VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME));
+  askFor(c.properties, c.floatControls, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES,
+         c.has(VK_KHR_SHADER_FLOAT_CONTROLS_EXTENSION_NAME));
   vkGetPhysicalDeviceProperties2(device, &c.properties);
   vkGetPhysicalDeviceMemoryProperties(device, &c.memory);
+}
+
+FloatProfile floatProfile(const VkPhysicalDeviceFloatControlsProperties& controls,
+                          bool hasDoubles) {
+  const auto forBoth = [&](VkBool32 ofSingles, VkBool32 ofDoubles) {
+    return ofSingles != 0 && (ofDoubles != 0 || !hasDoubles);
+  };
+  const bool widthsAreIndependent =
+      controls.denormBehaviorIndependence != VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE;
+  return {.canPreserveSpecials = forBoth(controls.shaderSignedZeroInfNanPreserveFloat32,
+                                         controls.shaderSignedZeroInfNanPreserveFloat64),
+          .canRoundToEven =
+              forBoth(controls.shaderRoundingModeRTEFloat32, controls.shaderRoundingModeRTEFloat64),
+          .canFlushSingles = controls.shaderDenormFlushToZeroFloat32 != 0,
+          .canKeepSingles = controls.shaderDenormPreserveFloat32 != 0,
+          .canKeepDoubles = controls.shaderDenormPreserveFloat64 != 0 && widthsAreIndependent,
+          .fusesSingles = false,
+          .fusesDoubles = false};
 }
 
 struct Need {
@@ -167,6 +187,7 @@ DeviceProfile Capabilities::profile() const {
   profile.int64Atomics = atomicInt64.shaderBufferInt64Atomics != 0;
   profile.narrowStorage =
       storage8Bit.storageBuffer8BitAccess != 0 && storage16Bit.storageBuffer16BitAccess != 0;
+  profile.floats = floatProfile(floatControls, profile.float64);
   profile.avoidDivergentLoops = isLavapipe && VK_API_VERSION_MAJOR(device.driverVersion) < 26;
   return profile;
 }

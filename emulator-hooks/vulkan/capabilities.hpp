@@ -39,6 +39,7 @@ struct Capabilities {
   VkPhysicalDeviceProperties2 properties{};
   VkPhysicalDeviceSubgroupProperties subgroup{};
   VkPhysicalDeviceSubgroupSizeControlProperties subgroupSizes{};
+  VkPhysicalDeviceFloatControlsProperties floatControls{};
   VkPhysicalDeviceMemoryProperties memory{};
 };
 

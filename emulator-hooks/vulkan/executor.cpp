@@ -1,5 +1,6 @@
 #include "emulator-hooks/vulkan/executor.hpp"
 
+#include "emulator-hooks/vulkan/float_probe.hpp"
 #include "emulator-hooks/vulkan/job.hpp"
 
 namespace gcnspv::vulkan {
@@ -19,7 +20,8 @@ std::string Executor::deviceName() const {
 }
 
 TranslationOptions Executor::translationOptions() const {
-  return {.device = device_->capabilities().profile()};
+  std::call_once(probed_, [&] { profile_ = probedProfile(*device_); });
+  return {.device = profile_};
 }
 
 Result<RegionMemory> Executor::run(const Case& testCase) {

@@ -5,6 +5,7 @@
 #include "emulator-hooks/vulkan/prepared_stage.hpp"
 
 #include <memory>
+#include <mutex>
 
 namespace gcnspv::vulkan {
 
@@ -36,6 +37,8 @@ private:
 
   std::unique_ptr<Device> device_;
   std::unique_ptr<PipelineCache> pipelines_;
+  mutable std::once_flag probed_;
+  mutable DeviceProfile profile_;
 };
 
 } // namespace gcnspv::vulkan

@@ -61,6 +61,13 @@ Value fieldMask(Id type, Value count, Value offset) {
   return ((one << bitIndex(count, one)) - 1) << bitIndex(offset, one);
 }
 
+Value funnelShift(Value high, Value low, Value count) {
+  if (const auto known = count.constant()) {
+    return *known == 0 ? low : low >> count | high << (32 - static_cast<u32>(*known));
+  }
+  return low >> count | high << 1 << (count ^ 31);
+}
+
 Value highProduct(Value a, Value b, bool isSigned) {
   Builder& builder = *a.builder;
   const Id halves = builder.module.intern(Op::TypeStruct, Id::None, {type::U32, type::U32});

@@ -22,6 +22,8 @@ ir::Value extractField(ir::Value bits, ir::Value offset, ir::Value count, bool i
 /// `count` ones from bit `offset` on, both taken modulo the width of `type`.
 ir::Value fieldMask(ir::Id type, ir::Value count, ir::Value offset);
 
+/// The low word of `high:low` shifted right by less than 32.
+ir::Value funnelShift(ir::Value high, ir::Value low, ir::Value count);
 /// The upper word of the product of two 32-bit values.
 ir::Value highProduct(ir::Value a, ir::Value b, bool isSigned);
 

@@ -76,10 +76,7 @@ void launch(Wave& wave) {
   wave.registers.setSpecial(Special::BranchStackPointer, builder.word(0));
   wave.registers.setSpecial(Special::JoinTarget, builder.word(0));
   wave.registers.setSpecial(Special::VectorSkip, builder.boolean(false));
-  wave.registers.setSpecial(
-      Special::Mode, builder.word(rsrc1::floatMode.of(program.rsrc1) |
-                                  mode::dx10Clamp.holding(rsrc1::dx10Clamp.of(program.rsrc1)) |
-                                  mode::ieee.holding(rsrc1::ieeeMode.of(program.rsrc1))));
+  wave.registers.setSpecial(Special::Mode, builder.word(modeAtLaunch(wave.shader)));
 
   SgprFiller sgprs(wave);
   const u32 userSgprs = rsrc2::userSgprs.of(program.rsrc2);

@@ -109,11 +109,12 @@ private:
 
 class Lifter {
 public:
-  Lifter(const Shader& shader, const Program& program, bool lanesAreAlone, Module& module,
-         Function& function)
+  Lifter(const Shader& shader, const Program& program, const FloatEnvironment& floats,
+         bool lanesAreAlone, Module& module, Function& function)
       : program_(program), skeleton_(program, function), builder_(module, function),
         registers_(builder_, program, rsrc1::allocatedVgprs(shader.program().rsrc1)),
-        wave_(builder_, registers_, shader, lanesAreAlone), jumpTargets_(program.jumps.size()) {}
+        wave_(builder_, registers_, shader, floats, lanesAreAlone),
+        jumpTargets_(program.jumps.size()) {}
 
   Vec<Id> run() {
     wave_.begin(program_.steps[0]);
@@ -224,9 +225,9 @@ private:
 
 } // namespace
 
-Vec<Id> lift(const Shader& shader, const Program& program, bool lanesAreAlone, Module& module,
-             Function& function) {
-  return Lifter(shader, program, lanesAreAlone, module, function).run();
+Vec<Id> lift(const Shader& shader, const Program& program, const FloatEnvironment& floats,
+             bool lanesAreAlone, Module& module, Function& function) {
+  return Lifter(shader, program, floats, lanesAreAlone, module, function).run();
 }
 
 } // namespace gcnspv::gcn

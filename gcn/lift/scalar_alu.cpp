@@ -220,12 +220,11 @@ private:
 
   /// The part of MODE that the immediate names.
   BitField modeField() const {
-    constexpr u32 modeRegister = 1;
-    if (BitField{0, 6}.of(in_.immediate) != modeRegister) {
+    const auto field = modeFieldOf(in_);
+    if (!field) {
       wave_.unsupported("of the hardware's registers, only MODE has a meaning outside it");
     }
-    const auto offset = static_cast<u8>(BitField{6, 5}.of(in_.immediate));
-    return {offset, static_cast<u8>(std::min(BitField{11, 5}.of(in_.immediate) + 1, 32U - offset))};
+    return *field;
   }
 
   Value getMode() {

@@ -199,6 +199,12 @@ void Wave::writeMask(Operand mask, Value condition) {
   write(mask, condition.to(Op::Ballot, type::U64) & exec());
 }
 
+KnownBits Wave::knownMode() {
+  const KnownBits known = floats.modes.before(*step_);
+  const auto constant = known.mask == ~0U ? std::nullopt : mode().constant();
+  return constant ? KnownBits{~0U, static_cast<u32>(*constant)} : known;
+}
+
 Value Wave::skipsThis() {
   const bool isVector = instruction().encoding >= Encoding::Vop2;
   return isVector ? registers.special(RegisterFile::Special::VectorSkip) : builder.boolean(false);

@@ -1,20 +1,10 @@
 #pragma once
 
+#include "gcn/lift/float_environment.hpp"
 #include "gcn/lift/register_file.hpp"
 #include "ir/error.hpp"
 
 namespace gcnspv::gcn {
-
-/// Fields of the MODE register. A denormal field's bit 0 lets them in, and its bit 1 lets them out.
-namespace mode {
-inline constexpr BitField roundSingle{0, 2};
-inline constexpr BitField roundDouble{2, 2};
-inline constexpr BitField denormalSingle{4, 2};
-inline constexpr BitField denormalDouble{6, 2};
-inline constexpr BitField dx10Clamp{8, 1};
-inline constexpr BitField ieee{9, 1};
-inline constexpr BitField branchStackPointer{29, 3};
-} // namespace mode
 
 /// A 64-lane wave as one instruction sees it: operands, EXEC and the flags. A value read from a
 /// VGPR stands for all lanes at once, and a write to one is a select on EXEC.
@@ -24,12 +14,15 @@ class Wave {
 public:
   /// With `lanesAreAlone`, the lifted code will be used only in the lane model. Lanes that were
   /// never launched are then not seen by anyone, and writes need not spare them.
-  Wave(ir::Builder& builder, RegisterFile& registers, const Shader& shader, bool lanesAreAlone)
-      : builder(builder), registers(registers), shader(shader), lanesAreAlone(lanesAreAlone) {}
+  Wave(ir::Builder& builder, RegisterFile& registers, const Shader& shader,
+       const FloatEnvironment& floats, bool lanesAreAlone)
+      : builder(builder), registers(registers), shader(shader), floats(floats),
+        lanesAreAlone(lanesAreAlone) {}
 
   ir::Builder& builder;
   RegisterFile& registers;
   const Shader& shader;
+  const FloatEnvironment& floats;
   const bool lanesAreAlone;
 
   void begin(const Program::Step& step);
@@ -66,6 +59,8 @@ public:
   void setScc(ir::Value truth) { registers.setSpecial(RegisterFile::Special::Scc, truth); }
   /// A constant, unless the program changes it where the lifter cannot follow.
   ir::Value mode() { return registers.special(RegisterFile::Special::Mode); }
+  /// As much of MODE's floating-point fields as is certain.
+  KnownBits knownMode();
 
   [[noreturn]] void unsupported(std::string_view why = "this instruction is not supported") const;
 

@@ -8,7 +8,7 @@ using namespace ir;
 // An opcode's low bits are its condition: whether it holds for less, for equal, for greater and,
 // of floats, for unordered.
 
-Value compareFloats(u32 condition, Value a, Value b) {
+Value compareFloats(const FloatUnit& unit, u32 condition, Value a, Value b) {
   constexpr Op ops[2][6] = {{Op::FOrdLessThan, Op::FOrdEqual, Op::FOrdLessThanEqual,
                              Op::FOrdGreaterThan, Op::FOrdNotEqual, Op::FOrdGreaterThanEqual},
                             {Op::FUnordLessThan, Op::FUnordEqual, Op::FUnordLessThanEqual,
@@ -19,11 +19,11 @@ Value compareFloats(u32 condition, Value a, Value b) {
   case 15:
     return a.builder->boolean(condition != 0);
   case 7:
-    return !(a.test(Op::IsNan) | b.test(Op::IsNan));
+    return !(isNan(a) | isNan(b));
   case 8:
-    return a.test(Op::IsNan) | b.test(Op::IsNan);
+    return isNan(a) | isNan(b);
   default:
-    return a.test(ops[condition / 8][condition % 8 - 1], b);
+    return unit.compare(ops[condition / 8][condition % 8 - 1], a, b);
   }
 }
 
@@ -38,19 +38,43 @@ Value compareIntegers(u32 condition, bool isSigned, Value a, Value b) {
   return a.test(ops[isSigned][condition - 1], b);
 }
 
+/// `classes` has a bit each for signalling NaN, quiet NaN, and then from -infinity up to +infinity.
+Value isInClass(Value x, Value classes) {
+  const FloatFormat& format = formatOf(x);
+  const Value magnitude = magnitudeBits(x);
+  const u32 bounds[] = {1, format.leastNormal(), format.infinity(), format.infinity() + 1,
+                        format.quietNan()};
+  const auto has = [&](u32 bit) { return classes.bits(bit, 1) != 0; };
+  // From zero outward. With constant classes, only the bounds where the answer changes are tested.
+  const auto onSide = [&](const std::array<u32, 6>& bits) {
+    Value holds = has(bits[0]);
+    for (u32 i = 1; i < bits.size(); ++i) {
+      if (const Value next = has(bits[i]); !next.is(has(bits[i - 1]))) {
+        holds = (magnitude >= bounds[i - 1]).select(next, holds);
+      }
+    }
+    return holds;
+  };
+  const Value ifNegative = onSide({5, 4, 3, 2, 0, 1});
+  const Value ifPositive = onSide({6, 7, 8, 9, 0, 1});
+  return hasSignBit(x).select(ifNegative, ifPositive);
+}
+
 Value compare(Wave& wave) {
   const OpcodeInfo& info = wave.instruction().info();
   const OperandType type = info.src[0];
-  const Value a = wave.source(0);
-  const Value b = wave.source(1);
   if (!isFloat(type)) {
-    return compareIntegers(info.code % 8, type == OperandType::I32 || type == OperandType::I64, a,
-                           b);
+    const Value a = wave.source(0);
+    const bool isSigned = type == OperandType::I32 || type == OperandType::I64;
+    return compareIntegers(info.code % 8, isSigned, a, wave.source(1));
   }
+  const FloatUnit unit(wave);
   if (!isFloat(info.src[1])) {
-    wave.unsupported();
+    const Value x = unit.rawSource(0);
+    return isInClass(x, wave.source(1));
   }
-  return compareFloats(info.code % 16, a, b);
+  const Value a = unit.source(0);
+  return compareFloats(unit, info.code % 16, a, unit.source(1));
 }
 
 } // namespace

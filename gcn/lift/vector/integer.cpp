@@ -28,14 +28,6 @@ Value median(Value a, Value b, Value c, bool isSigned) {
   return maximum(lower, minimum(maximum(a, b, isSigned), c, isSigned), isSigned);
 }
 
-/// The low word of `high:low` shifted right by less than 32.
-Value funnelShift(Value high, Value low, Value count) {
-  if (const auto known = count.constant()) {
-    return *known == 0 ? low : low >> count | high << (32 - static_cast<u32>(*known));
-  }
-  return low >> count | high << 1 << (count ^ 31);
-}
-
 Value packSaturated(Value low, Value high, bool isSigned) {
   const auto saturated = [&](Value value) {
     return isSigned ? value.apply(Op::GlslSClamp, value.like(-0x8000), value.like(0x7fff))
@@ -205,7 +197,8 @@ private:
     std::array<Value, 4> totals;
     for (u32 i = 0; i < totals.size(); ++i) {
       const Value total = wave_.word(in_.src[2] + i);
-      totals[i] = total + slidingSum(window, i, reference, true);
+      const Value sum = total + slidingSum(window, i, reference, true);
+      totals[i] = (sum < total).select(-1, sum);
     }
     for (u32 i = 0; i < totals.size(); ++i) {
       wave_.write(in_.dst + i, totals[i]);

@@ -1,15 +1,19 @@
 #pragma once
 
-#include "gcn/lift/wave.hpp"
+#include "gcn/lift/vector/float_unit.hpp"
 
-// The parts of the vector ALU. Each lifts the wave's current instruction.
+// The parts of the vector ALU. Each works on the wave's current instruction.
 
 namespace gcnspv::gcn {
 
 void liftVectorCompare(Wave& wave);
-/// Operations on integers and bits, v_mov_b32 among them.
+/// Instructions that have neither a floating-point source nor such a result.
 void liftVectorInteger(Wave& wave);
-/// Operations that have a floating-point source or result.
-void liftVectorFloat(Wave& wave);
+
+// These return the result before omod and clamp, or no value for an instruction of another part.
+ir::Value floatArithmetic(const FloatUnit& unit);
+ir::Value floatConversion(const FloatUnit& unit);
+ir::Value floatFunction(const FloatUnit& unit);
+ir::Value divisionStep(const FloatUnit& unit);
 
 } // namespace gcnspv::gcn

@@ -11,8 +11,9 @@ void selectByMask(Wave& wave) {
   const Instruction& in = wave.instruction();
   const Value condition = wave.laneBit(in.src[2]);
   if ((in.abs | in.neg) != 0) {
-    const Value onFalse = wave.source(0);
-    return wave.write(in.dst, condition.select(wave.source(1), onFalse));
+    const FloatUnit unit(wave);
+    const Value onFalse = unit.rawSource(0);
+    return wave.write(in.dst, condition.select(unit.rawSource(1), onFalse));
   }
   const Value onFalse = wave.readAsHeld(in.src[0]);
   const Value onTrue = wave.readAsHeld(in.src[1]);
@@ -49,6 +50,17 @@ void writeIndexed(Wave& wave, Value value) {
   });
 }
 
+void liftVectorFloat(Wave& wave) {
+  const FloatUnit unit(wave);
+  for (const auto part : {floatArithmetic, floatConversion, floatFunction, divisionStep}) {
+    if (const Value result = part(unit); result.exists()) {
+      return wave.write(wave.instruction().dst,
+                        isFloat(result.type()) ? unit.withOutputModifiers(result) : result);
+    }
+  }
+  wave.unsupported();
+}
+
 } // namespace
 
 void liftVectorAlu(Wave& wave) {
@@ -59,7 +71,7 @@ void liftVectorAlu(Wave& wave) {
   case Opcode::v_clrexcp:
     return;
   case Opcode::v_mov_b32:
-    return wave.write(in.dst, wave.withSourceModifiers(0, wave.readAsHeld(in.src[0])));
+    return wave.write(in.dst, (in.abs | in.neg) != 0 ? wave.source(0) : wave.readAsHeld(in.src[0]));
   case Opcode::v_cndmask_b32:
     return selectByMask(wave);
   case Opcode::v_movrels_b32:

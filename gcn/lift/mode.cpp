@@ -1,0 +1,75 @@
+#include "gcn/lift/mode.hpp"
+
+#include <algorithm>
+
+namespace gcnspv::gcn {
+namespace {
+
+bool setsRegister(const Program::Step& step) {
+  return step.instruction.opcode == Opcode::s_setreg_b32 ||
+         step.instruction.opcode == Opcode::s_setreg_imm32_b32;
+}
+
+KnownBits after(const Program::Step& step, KnownBits before) {
+  const auto field = setsRegister(step) ? modeFieldOf(step.instruction) : std::nullopt;
+  if (!field) {
+    return before;
+  }
+  if (step.instruction.opcode == Opcode::s_setreg_imm32_b32) {
+    return before.with(*field, step.instruction.literal);
+  }
+  return {before.mask & ~field->mask(), before.bits & ~field->mask()};
+}
+
+KnownBits common(KnownBits a, KnownBits b) {
+  const u32 mask = a.mask & b.mask & ~(a.bits ^ b.bits);
+  return {mask, a.bits & mask};
+}
+
+} // namespace
+
+u32 modeAtLaunch(const Shader& shader) {
+  const u32 word = shader.program().rsrc1;
+  return rsrc1::floatMode.of(word) | mode::dx10Clamp.holding(rsrc1::dx10Clamp.of(word)) |
+         mode::ieee.holding(rsrc1::ieeeMode.of(word));
+}
+
+std::optional<BitField> modeFieldOf(const Instruction& instruction) {
+  constexpr u32 modeRegister = 1;
+  if (BitField{0, 6}.of(instruction.immediate) != modeRegister) {
+    return std::nullopt;
+  }
+  const u32 offset = BitField{6, 5}.of(instruction.immediate);
+  const u32 width = std::min(BitField{11, 5}.of(instruction.immediate) + 1, 32 - offset);
+  return BitField{static_cast<u8>(offset), static_cast<u8>(width)};
+}
+
+ModeAnalysis::ModeAnalysis(const Shader& shader, const Program& program)
+    : firstStep_(program.steps.data()), throughout_{~0U, modeAtLaunch(shader)} {
+  if (std::ranges::any_of(program.steps, setsRegister)) {
+    propagate(program);
+  }
+}
+
+void ModeAnalysis::propagate(const Program& program) {
+  before_.resize(program.steps.size());
+  Vec<std::pair<u32, KnownBits>> arrivals{{0, throughout_}};
+  while (!arrivals.empty()) {
+    const auto [index, arriving] = arrivals.back();
+    arrivals.pop_back();
+    const KnownBits known = common(arriving, before_[index].value_or(arriving));
+    if (before_[index] == known) {
+      continue;
+    }
+    before_[index] = known;
+    throughout_ = common(throughout_, known);
+    const Program::Step& step = program.steps[index];
+    for (const u32 successor : {step.next, step.taken}) {
+      if (successor != Program::none) {
+        arrivals.emplace_back(successor, after(step, known));
+      }
+    }
+  }
+}
+
+} // namespace gcnspv::gcn

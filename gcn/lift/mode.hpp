@@ -1,0 +1,57 @@
+#pragma once
+
+#include "gcn/lift/discover.hpp"
+
+namespace gcnspv::gcn {
+
+/// Fields of the MODE register. A denormal field's bit 0 lets them in, and its bit 1 lets them out.
+namespace mode {
+inline constexpr BitField roundSingle{0, 2};
+inline constexpr BitField roundDouble{2, 2};
+inline constexpr BitField denormalSingle{4, 2};
+inline constexpr BitField denormalDouble{6, 2};
+inline constexpr BitField dx10Clamp{8, 1};
+inline constexpr BitField ieee{9, 1};
+inline constexpr BitField branchStackPointer{29, 3};
+
+/// The values of a rounding field.
+enum Rounding : u32 { ToNearest, Upward, Downward, TowardZero };
+} // namespace mode
+
+u32 modeAtLaunch(const Shader& shader);
+/// The part of MODE that an s_getreg or s_setreg names; empty for another register.
+std::optional<BitField> modeFieldOf(const Instruction& instruction);
+
+struct KnownBits {
+  u32 mask = 0;
+  u32 bits = 0; ///< Zero outside the mask.
+
+  std::optional<u32> of(BitField field) const {
+    return (field.mask() & ~mask) == 0 ? std::optional(field.of(bits)) : std::nullopt;
+  }
+  KnownBits with(BitField field, u32 value) const {
+    return {mask | field.mask(), (bits & ~field.mask()) | field.holding(value)};
+  }
+  bool operator==(const KnownBits&) const = default;
+};
+
+/// What is certain about MODE's floating-point fields at each instruction. Compilers switch
+/// denormals on and off around every division, and in a loop that makes the register's value a phi.
+class ModeAnalysis {
+public:
+  ModeAnalysis(const Shader& shader, const Program& program);
+
+  KnownBits before(const Program::Step& step) const {
+    return before_.empty() ? throughout_ : before_[&step - firstStep_].value_or(throughout_);
+  }
+  KnownBits throughout() const { return throughout_; }
+
+private:
+  void propagate(const Program& program);
+
+  const Program::Step* firstStep_;
+  KnownBits throughout_;
+  Vec<std::optional<KnownBits>> before_; ///< Empty if the program leaves MODE alone.
+};
+
+} // namespace gcnspv::gcn

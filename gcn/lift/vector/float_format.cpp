@@ -1,0 +1,118 @@
+#include "gcn/lift/vector/float_format.hpp"
+
+#include <limits>
+
+namespace gcnspv::gcn {
+
+using namespace ir;
+
+namespace {
+
+constexpr u32 signBit = 1U << 31;
+
+bool isDouble(Value x) {
+  return x.type() == type::F64;
+}
+
+Value withBiasedExponent(Value x, u32 exponent) {
+  const FloatFormat& format = formatOf(x);
+  return withTopWord(x, (topWord(x) & ~format.infinity()) | exponent << format.exponentOffset());
+}
+
+} // namespace
+
+Value topWord(Value x) {
+  return isDouble(x) ? x.high() : x.as(type::U32);
+}
+
+Value withTopWord(Value x, Value top) {
+  return isDouble(x) ? pack64(x.low(), top, type::F64) : top.as(type::F32);
+}
+
+Value fromTopWord(Value top, Value like) {
+  return withTopWord(like.like(0), top);
+}
+
+Value magnitudeBits(Value x) {
+  const Value top = topWord(x) & ~signBit;
+  return isDouble(x) ? top | x.low().apply(Op::GlslUMin, top.like(1)) : top;
+}
+
+Value biasedExponent(Value x) {
+  return topWord(x).bits(formatOf(x).exponentOffset(), formatOf(x).exponentBits);
+}
+
+Value hasSignBit(Value x) {
+  return topWord(x).signedLess(0);
+}
+
+Value isDenormal(Value x) {
+  return magnitudeBits(x) - 1 < formatOf(x).leastNormal() - 1;
+}
+
+Value isNan(Value x) {
+  return x.constant() ? magnitudeBits(x) > formatOf(x).infinity() : x.test(Op::IsNan);
+}
+
+Value isSignallingNan(Value x) {
+  const FloatFormat& format = formatOf(x);
+  const u32 first = format.infinity() + 1;
+  return magnitudeBits(x) - first < format.quietNan() - first;
+}
+
+Value haveSameBits(Value a, Value b) {
+  const Value sameTop = topWord(a) == topWord(b);
+  return isDouble(a) ? sameTop & (a.low() == b.low()) : sameTop;
+}
+
+Value isBelow(Value a, Value b) {
+  const Value topA = topWord(a);
+  const Value topB = topWord(b);
+  Value asIntegers = topA.signedLess(topB);
+  if (isDouble(a)) {
+    asIntegers = (topA == topB).select(a.low() < b.low(), asIntegers);
+  }
+  // Two negative floats are in the opposite order to their bits.
+  return asIntegers ^ (hasSignBit(a) & hasSignBit(b));
+}
+
+Value signedZero(Value x) {
+  return fromTopWord(topWord(x) & signBit, x);
+}
+
+Value withSignOf(Value positive, Value x) {
+  return withTopWord(positive, (topWord(x) & signBit) | topWord(positive));
+}
+
+Value infinityLike(Value x) {
+  return x.like(std::numeric_limits<double>::infinity());
+}
+
+Value nanLike(Value x) {
+  return fromTopWord(x.builder->word(formatOf(x).quietNan()), x);
+}
+
+Value largestLike(Value x) {
+  return x.like(isDouble(x) ? std::numeric_limits<double>::max()
+                            : std::numeric_limits<float>::max());
+}
+
+Value powerOfTwo(Value exponent, Value like) {
+  const FloatFormat& format = formatOf(like);
+  return fromTopWord((exponent + format.bias()) << format.exponentOffset(), like);
+}
+
+SplitFloat split(Value x) {
+  const FloatFormat& format = formatOf(x);
+  const Value denormal = isDenormal(x);
+  // 1.f less 1 is the denormal's fraction as a normal number.
+  const Value fraction = withBiasedExponent(x, format.bias()) - withSignOf(x.like(1), x);
+  const Value normal = denormal.select(fraction, x);
+  const Value biased = biasedExponent(normal);
+  const Value isOrdinary = biased - 1 < format.specialExponent() - 1;
+  const Value offset = biased.like(format.bias() - 1);
+  return {isOrdinary.select(withBiasedExponent(normal, format.bias() - 1), x),
+          isOrdinary.select(biased - denormal.select(offset * 2, offset), 0)};
+}
+
+} // namespace gcnspv::gcn

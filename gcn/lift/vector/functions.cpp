@@ -1,0 +1,168 @@
+#include "gcn/lift/vector/parts.hpp"
+
+#include <numbers>
+
+// The functions that the hardware approximates, and the table behind sine of a double.
+
+namespace gcnspv::gcn {
+namespace {
+
+using namespace ir;
+using enum Opcode;
+
+/// 1 - a * b, where that is near zero, from products of 12-bit halves, which are exact.
+Value residualByHalves(Value a, Value b) {
+  const auto halves = [](Value x) {
+    const Value upper = (topWord(x) & 0xfffff000).as(type::F32);
+    return std::array{upper, x - upper};
+  };
+  const auto ofA = halves(a);
+  const auto ofB = halves(b);
+  Value residual = a.like(1);
+  for (const Value partOfA : ofA) {
+    for (const Value partOfB : ofB) {
+      residual = residual - partOfA * partOfB;
+    }
+  }
+  return residual;
+}
+
+/// Integer division is compiled on the strength of a reciprocal within 1 ulp, and Vulkan allows
+/// 2.5. One Newton step closes the gap, for every number whose terms are clear of the denormals.
+Value refinedReciprocal(const FloatUnit& unit, Value x) {
+  const Value estimate = x.like(1).apply(Op::FDiv, x);
+  const Value refined =
+      unit.wave.floats.fusesSingles
+          ? estimate.apply(Op::GlslFma, (-x).apply(Op::GlslFma, estimate, x.like(1)), estimate)
+          : estimate + estimate * residualByHalves(x, estimate);
+  constexpr u32 reach = 72;
+  return (biasedExponent(x) - (singleFormat.bias() - reach) <= 2 * reach).select(refined, estimate);
+}
+
+Value reciprocal(const FloatUnit& unit, Value x, bool isRefined) {
+  if (x.type() == type::F32 && isRefined) {
+    return unit.result(refinedReciprocal(unit, x));
+  }
+  if (!unit.emulatesDenormals(x.type())) {
+    return unit.result(x.like(1).apply(Op::FDiv, x));
+  }
+  const SplitFloat parts = split(x);
+  const Value estimate = x.like(1).apply(Op::FDiv, parts.mantissa);
+  return unit.scale(estimate, -parts.exponent);
+}
+
+/// Vulkan leaves a function undefined outside its domain.
+Value ofPositive(const FloatUnit& unit, Op function, Value x, Value atZero) {
+  const Value result = x.apply(function);
+  if (!unit.isExact()) {
+    return result;
+  }
+  const Value defined = atZero.exists() ? (x == 0).select(atZero, result) : result;
+  return (x < 0).select(nanLike(x), defined);
+}
+
+Value root(const FloatUnit& unit, Value x, bool isInverse) {
+  const auto of = [&](Value number) {
+    if (!isInverse) {
+      return ofPositive(unit, Op::GlslSqrt, number, {});
+    }
+    const Value atZero = unit.isExact() ? withSignOf(infinityLike(number), number) : Value();
+    return ofPositive(unit, Op::GlslInverseSqrt, number, atZero);
+  };
+  if (!unit.emulatesDenormals(x.type())) {
+    return of(x);
+  }
+  const SplitFloat parts = split(x);
+  const Value half = parts.exponent.signedShiftRight(1);
+  const Value ofMantissa = of(parts.mantissa * powerOfTwo(parts.exponent & 1, x));
+  return ofMantissa * powerOfTwo(isInverse ? -half : half, x);
+}
+
+Value logarithm(const FloatUnit& unit, Value x) {
+  return ofPositive(unit, Op::GlslLog2, x, -infinityLike(x));
+}
+
+/// `turns` is brought within half a turn of zero, where alone Vulkan promises any accuracy.
+Value ofAngle(const FloatUnit& unit, Op function, Value turns) {
+  Value reduced = turns - turns.apply(Op::GlslRoundEven);
+  if (turns.op() != Op::GlslFract) {
+    // The hardware gives up beyond 256 turns. An infinity has become NaN, and stays so.
+    const Value isTooLarge = turns.apply(Op::GlslFAbs) > 256;
+    reduced = isTooLarge.select(reduced - reduced, reduced);
+  }
+  return unit.result((reduced * (2 * std::numbers::pi)).apply(function));
+}
+
+Value replacingInfinity(Value x, Value magnitude) {
+  const Value isInfinite = x.test(Op::IsInf);
+  return isInfinite.select(withSignOf(magnitude, x), x);
+}
+
+/// The hardware's 1201 bits of 2/pi.
+constexpr std::array<u32, 38> twoOverPi = {
+    0xa2f9836e, 0x4e441529, 0xfc2757d1, 0xf534ddc0, 0xdb629599, 0x3c439041, 0xfe5163ab, 0xdebbc561,
+    0xb7246e3a, 0x424dd2e0, 0x06492eea, 0x09d1921c, 0xfe1deb1c, 0xb129a73e, 0xe88235f5, 0x2ebb4484,
+    0xe99c7026, 0xb45f7e41, 0x3991d639, 0x835339f4, 0x9c845f8b, 0xbdf9283b, 0x1ff897ff, 0xde05980f,
+    0xef2f118b, 0x5a0a6d1f, 0x6d367ecf, 0x27cb09b7, 0x4f463f66, 0x9e5fea2d, 0x7527bac7, 0xebe5f17b,
+    0x3d0739f7, 0x8a5292ea, 0x6bfb5fb1, 0x1f8d5d08, 0x56033046, 0xfc7b0000};
+
+/// The 64 bits of 2/pi that follow the first `skipped`.
+LongInteger bitsOfTwoOverPi(Value skipped) {
+  constexpr u32 needed = 3;
+  const Value firstWord = (skipped >> 5).apply(Op::GlslUMin, skipped.like(twoOverPi.size()));
+  std::array<Value, 64 + needed> words;
+  for (u32 i = 0; i < words.size(); ++i) {
+    words[i] = skipped.like(i < twoOverPi.size() ? twoOverPi[i] : 0);
+  }
+  for (u32 step = 32; step != 0; step /= 2) {
+    const Value moves = (firstWord & step) != 0;
+    for (u32 i = 0; i < step + needed - 1; ++i) {
+      words[i] = moves.select(words[i + step], words[i]);
+    }
+  }
+  const LongInteger window =
+      LongInteger{{skipped.like(0), words[2], words[1], words[0]}, 4}.shiftedLeft(skipped & 31);
+  return {{window.words[2], window.words[3]}, 2};
+}
+
+/// 53 bits of 2/pi, from where they begin to matter for reducing `x`.
+Value segmentOfTwoOverPi(Value x, Value segment) {
+  const Value biased = biasedExponent(x);
+  const Value zero = biased.like(0);
+  const Value passed = (biased - 1077).apply(Op::GlslSMax, zero);
+  const Value skipped = passed + (segment & 31) * 53;
+  LongInteger bits = bitsOfTwoOverPi(skipped);
+  bits.words[0] = bits.words[0] & ~0U << (64 - 53);
+  const Value exponent = (biased >= 1968).select(128, zero) - skipped;
+  return SoftFloat::finite(x.builder->boolean(false), bits, exponent)
+      .rounded(doubleFormat, zero.like(u32{mode::TowardZero}));
+}
+
+} // namespace
+
+Value floatFunction(const FloatUnit& modeUnit) {
+  const FloatUnit unit = modeUnit.flushingSingles();
+  const Value a = unit.source(0);
+  const auto inverse = [&] { return reciprocal(unit, a, unit.isExact()); };
+  switch (unit.wave.instruction().opcode) {
+    // clang-format off
+  case v_rcp_f32:  case v_rcp_f64:        return inverse();
+  case v_rsq_f32:  case v_rsq_f64:        return root(unit, a, true);
+  case v_sqrt_f32: case v_sqrt_f64:       return root(unit, a, false);
+  case v_exp_f32:  case v_exp_legacy_f32: return unit.result(a.apply(Op::GlslExp2));
+  case v_log_f32:  case v_log_legacy_f32: return logarithm(unit, a);
+  case v_rcp_clamp_f32: case v_rcp_clamp_f64: return replacingInfinity(inverse(), largestLike(a));
+  case v_rsq_clamp_f32: case v_rsq_clamp_f64: return replacingInfinity(root(unit, a, true), largestLike(a));
+  case v_log_clamp_f32:  return replacingInfinity(logarithm(unit, a), largestLike(a));
+  case v_rcp_legacy_f32: return replacingInfinity(inverse(), a.like(0));
+  case v_rsq_legacy_f32: return replacingInfinity(root(unit, a, true), a.like(0));
+  case v_rcp_iflag_f32:  return reciprocal(unit, a, true);
+  case v_sin_f32:        return ofAngle(unit, Op::GlslSin, a);
+  case v_cos_f32:        return ofAngle(unit, Op::GlslCos, a);
+  case v_trig_preop_f64: return unit.result(segmentOfTwoOverPi(a, unit.source(1)));
+  default:               return {};
+    // clang-format on
+  }
+}
+
+} // namespace gcnspv::gcn
