@@ -16,17 +16,32 @@ Json toJson(const BufferBinding& buffer) {
 Json toJson(const ImageBinding& image) {
   constexpr std::array dimensions = {"1d", "2d", "3d"};
   constexpr std::array texelTypes = {"float", "uint", "sint"};
+  constexpr std::array formats = {"described", "srgb", "raw"};
   return {{"binding", image.binding},
           {"dimension", dimensions[indexOf(image.dimension)]},
           {"texelType", texelTypes[indexOf(image.texelType)]},
           {"arrayed", image.arrayed},
           {"multisampled", image.multisampled},
           {"depthCompare", image.depthCompare},
-          {"storage", image.storage}};
+          {"storage", image.storage},
+          {"cube", image.cube},
+          {"format", formats[indexOf(image.format)]},
+          {"level", image.level}};
 }
 
 Json toJson(const SamplerBinding& sampler) {
-  return {{"binding", sampler.binding}, {"depthCompare", sampler.depthCompare}};
+  constexpr std::array uses = {"described", "oneLevel", "oneTexel"};
+  return {{"binding", sampler.binding},
+          {"use", uses[indexOf(sampler.use)]},
+          {"depthCompare", sampler.depthCompare},
+          {"forIntegers", sampler.forIntegers},
+          {"clampsToEdge", sampler.clampsToEdge}};
+}
+
+Json toJson(const GeneratedInput& input) {
+  constexpr std::array kinds = {"weights", "secondVertex", "thirdVertex"};
+  return {
+      {"location", input.location}, {"kind", kinds[indexOf(input.kind)]}, {"source", input.source}};
 }
 
 Json toJson(const VertexAttribute& attribute) {
@@ -76,6 +91,7 @@ Json toJson(const Reflection& reflection) {
   } else {
     json["vertexAttributes"] = toJson(reflection.vertexAttributes);
     json["inputLocations"] = locationsIn(reflection.inputLocations);
+    json["generatedInputs"] = toJson(reflection.generatedInputs);
     json["outputLocations"] = locationsIn(reflection.outputLocations);
   }
   json["assumptions"] = reflection.assumptions;

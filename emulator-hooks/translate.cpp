@@ -5,6 +5,7 @@
 #include "gcn/decoder.hpp"
 #include "gcn/disassembler.hpp"
 #include "spv/writer.hpp"
+#include "transform/generated_stage.hpp"
 #include "transform/lower/lower.hpp"
 #include "transform/structurize/structurize.hpp"
 
@@ -83,6 +84,20 @@ Result<Translation> translate(const gcn::Shader& shader, const TranslationOption
       }
       throw;
     }
+  });
+}
+
+Result<Vec<u32>> linkStages(Primitive primitive, const Reflection& vertex,
+                            const Reflection& pixel) {
+  return guarded([&] {
+    if (const u32 missing = pixel.inputLocations & ~vertex.outputLocations; missing != 0) {
+      fail(ErrorCode::BadInput,
+           "the vertex shader has no output for the pixel shader's attribute {}",
+           std::countr_zero(missing));
+    }
+    return needsGeneratedStage(primitive, pixel)
+               ? spv::write(generateStage(primitive, vertex, pixel))
+               : Vec<u32>();
   });
 }
 

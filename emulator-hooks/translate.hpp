@@ -33,4 +33,7 @@ public:
 Result<Translation> translate(const gcn::Shader& shader, const TranslationOptions& options,
                               PassObserver* observer = nullptr);
 
+/// The geometry shader that a draw of these two stages needs between them; usually none, and empty.
+Result<Vec<u32>> linkStages(Primitive primitive, const Reflection& vertex, const Reflection& pixel);
+
 } // namespace gcnspv

@@ -66,6 +66,8 @@ enum class TextureType : u8 {
   T2DMultisampleArray = 15,
 };
 
+enum class MipFilter : u8 { None, Point, Linear };
+
 struct DescriptorField {
   u8 word;
   BitField bits;
@@ -134,6 +136,7 @@ struct SamplerDescriptor : DescriptorWords<4> {
   static constexpr DescriptorField depthCompare{0, {12, 3}};
   static constexpr DescriptorField forceUnnormalized{0, {15, 1}};
   static constexpr DescriptorField forceDegamma{0, {20, 1}};
+  static constexpr DescriptorField disableCubeWrap{0, {28, 1}};
   static constexpr DescriptorField minLod{1, {0, 12}};
   static constexpr DescriptorField maxLod{1, {12, 12}};
   static constexpr DescriptorField lodBias{2, {0, 14}};

@@ -18,6 +18,17 @@ enum class SystemValue : u8 {
   ThreadId,
   VertexId,
   InstanceId,
+
+  // What a pixel shader's VGPRs are made from. But for the first two, they are Vulkan's built-ins.
+  Barycentric,
+  LineStipple,
+  FragCoord,
+  PointCoord,
+  FrontFacing,
+  SamplePosition,
+  SampleId,
+  Layer,
+  Coverage,
 };
 
 } // namespace gcnspv::gcn

@@ -33,10 +33,12 @@ struct Registers {
   u32 computeTmpringSize = 0;
 
   std::array<u32, 2> vgtInstanceStepRate{};
+  u32 vgtPrimitiveType = 0;
   u32 spiVsOutConfig = 0;
   u32 spiShaderPosFormat = 0;
   u32 paClVsOutCntl = 0;
   u32 paClClipCntl = 0;
+  std::array<u32, 24> paClUcp{}; ///< X, Y, Z and W of each user clip plane.
   u32 paSuPointSize = 0;
   u32 paSuPointMinmax = 0;
 
@@ -50,6 +52,8 @@ struct Registers {
   u32 spiShaderColFormat = 0;
   u32 cbShaderMask = 0;
   u32 cbTargetMask = 0;
+  std::array<u32, 8> cbColorInfo{};
+  u32 cbBlend0Control = 0;
   u32 dbShaderControl = 0;
 
   u32 threadsAlong(u32 axis) const { return numThreadFull.of(computeNumThread[axis]); }
@@ -103,6 +107,16 @@ inline constexpr BitField parameter{0, 5};
 inline constexpr BitField useDefault{5, 1};
 inline constexpr BitField defaultValue{8, 2}; ///< 0000, 0001, 1110 or 1111.
 inline constexpr BitField flatShade{10, 1};
+inline constexpr BitField cylindricalWrap{13, 4};
+inline constexpr BitField pointSprite{17, 1};
+
+/// P10 and P20 are then the second and the third vertex's own values.
+constexpr bool passesVertices(u32 control) {
+  return useDefault.of(control) != 0 && flatShade.of(control) != 0;
+}
+constexpr bool takesDefault(u32 control) {
+  return useDefault.of(control) != 0 && !passesVertices(control);
+}
 } // namespace ps_input_cntl
 
 } // namespace gcnspv::gcn

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gcn/guest_memory.hpp"
+#include "gcn/descriptors.hpp"
 #include "gcn/registers.hpp"
 
 namespace gcnspv::gcn {
@@ -10,6 +10,12 @@ struct VertexInput {
   u8 semantic = 0;
   u8 firstVgpr = 0;
   u8 components = 0;
+};
+
+/// Where in its user data a shader file expects the T# of a texture that it declares.
+struct TextureSlot {
+  u8 firstDword = 0;
+  TextureType type = TextureType::T2D;
 };
 
 /// One stage's program and the state that it runs in. It owns nothing.
@@ -22,6 +28,7 @@ struct Shader {
   /// descriptors. Its call to the fetch shader then loads `vertexInputs` from vertex attributes.
   bool hasUserData = true;
   std::span<const VertexInput> vertexInputs;
+  std::span<const TextureSlot> textureSlots;
 
   const ProgramRegisters& program() const { return registers.program(stage); }
   /// Whether every lane of every wave is known to hold a thread.

@@ -186,6 +186,17 @@ void readTextures(ShaderFile& file, Cursor reflection) {
   }
 }
 
+void matchTexturesToSlots(ShaderFile& file) {
+  for (const DeclaredTexture& texture : file.textures) {
+    const UsageKind kind = texture.writable ? UsageKind::WritableResource : UsageKind::Resource;
+    for (const UsageSlot& slot : file.usageSlots) {
+      if (slot.kind == kind && slot.apiSlot == texture.apiSlot) {
+        file.textureSlots.push_back({slot.firstDword, texture.type});
+      }
+    }
+  }
+}
+
 ShaderFile readContainer(std::span<const std::byte> bytes) {
   if (!hasText(bytes, signatureAt, "Shdr")) {
     fail(ErrorCode::BadInput, "not a shader file: there is no Shdr signature at byte {}",
@@ -203,6 +214,7 @@ ShaderFile readContainer(std::span<const std::byte> bytes) {
 
   if (reflectionAt < bytes.size()) {
     readTextures(file, Cursor(bytes, reflectionAt));
+    matchTexturesToSlots(file);
   }
   return file;
 }

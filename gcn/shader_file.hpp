@@ -52,13 +52,14 @@ struct ShaderFile final : GuestMemory {
   std::vector<VertexInput> vertexInputs;
   std::vector<UsageSlot> usageSlots;
   std::vector<DeclaredTexture> textures;
+  std::vector<TextureSlot> textureSlots;
   std::vector<u32> words; ///< The code, then its tables, footer and embedded constants.
   u32 codeDwords = 0;
 
   std::span<const u32> code() const { return std::span(words).first(codeDwords); }
 
   /// It refers to this object, which must stay where it is.
-  Shader shader() const { return {stage, registers, *this, false, vertexInputs}; }
+  Shader shader() const { return {stage, registers, *this, false, vertexInputs, textureSlots}; }
 
   std::size_t read(u64 address, std::span<std::byte> into) const override;
 };

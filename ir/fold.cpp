@@ -171,6 +171,22 @@ Value foldEquality(Op op, Value a, Value b) {
   return {};
 }
 
+/// A field of two values or-ed together need not look at one that has no bit in it.
+Value foldField(Op op, Value word, Value offset, Value count) {
+  if (count.constant() == 32) {
+    return word;
+  }
+  if (word.op() == Op::BitwiseOr && offset.constant() && count.constant()) {
+    const u64 field = ((u64{1} << (*count.constant() & 63)) - 1) << (*offset.constant() & 63);
+    for (u32 side = 0; side < 2; ++side) {
+      if ((possibleBits(word.builder->module, word.operand(side).id, 2) & field) == 0) {
+        return word.builder->emit(op, word.type(), {word.operand(1 - side), offset, count});
+      }
+    }
+  }
+  return {};
+}
+
 Value foldBitcast(Value source, Id type) {
   if (source.type() == type) {
     return source;
@@ -271,7 +287,7 @@ Value fold(Builder& builder, Op op, Id type, Operands operands) {
     return operand(0).constant() == 0 || operand(1).constant() == 0 ? operand(0) : Value();
   case Op::BitFieldUExtract:
   case Op::BitFieldSExtract:
-    return operand(2).constant() == 32 ? operand(0) : Value();
+    return foldField(op, operand(0), operand(1), operand(2));
   case Op::Not:
   case Op::LogicalNot:
   case Op::FNegate:

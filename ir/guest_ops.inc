@@ -39,6 +39,9 @@ GCNSPV_OP(UserData,          0, Guest | Result | Pure)
 GCNSPV_OP(CodeAddress,       0, Guest | Result | Pure)
 // address: where an indirect jump goes, kept until that has been checked
 GCNSPV_OP(JumpTarget,        0, Guest | Effect)
+// Only in resource plans: [index] -> a word of the user clip planes; a T#'s word 1 -> gcn::TexelKind
+GCNSPV_OP(ClipPlaneWord,     0, Guest | Result | Pure)
+GCNSPV_OP(TexelKind,         0, Guest | Result | Pure)
 // [node] -> a value that the resource plan computes at each draw
 GCNSPV_OP(PlanValue,         0, Guest | Result | Pure)
 // [gcn::SystemValue], [component] -> what the hardware put in an SGPR; in a VGPR
@@ -60,14 +63,19 @@ GCNSPV_OP(BufferAtomic,      0, Guest | Result | Effect | PerLane)
 GCNSPV_OP(SharedLoad,        0, Guest | Result | PerLane)
 GCNSPV_OP(SharedStore,       0, Guest | Effect | PerLane)
 GCNSPV_OP(SharedAtomic,      0, Guest | Result | Effect | PerLane)
+// The operands of these three are in gcn/graphics_operations.hpp.
 GCNSPV_OP(TextureSample,     0, Guest | Result | PerLane | Convergent) // with implicit derivatives
 GCNSPV_OP(TextureRead,       0, Guest | Result | PerLane)
 GCNSPV_OP(TextureWrite,      0, Guest | Result | Effect | PerLane)
 GCNSPV_OP(WorkgroupBarrier,  0, Guest | Effect | Convergent)
 GCNSPV_OP(InvalidateCache,   0, Guest | Effect)
 
-// [attribute], [channel], [barycentric pair] -> the interpolated value
+// I, [attribute], [channel] -> P0 + I * P10
+GCNSPV_OP(InterpolateAlongI, 0, Guest | Result | Pure | PerLane)
+// I, J, [attribute], [channel] -> P0 + I * P10 + J * P20
 GCNSPV_OP(Interpolate,       0, Guest | Result | Pure | PerLane)
+// [attribute], [channel], [gcn::BarycentricPair] -> the same, with I and J as the wave got them
+GCNSPV_OP(Interpolated,      0, Guest | Result | Pure | PerLane)
 // [attribute], [channel], [0: P10, 1: P20, 2: P0]
 GCNSPV_OP(AttributeTerm,     0, Guest | Result | Pure | PerLane)
 // f32, f32 -> both as f16, rounded toward zero

@@ -47,6 +47,18 @@ struct DeviceProfile {
   bool narrowStorage = true;
   FloatProfile floats;
 
+  /// robustImageAccess2 is enabled. Otherwise image loads and stores check their own coordinates.
+  bool robustImageAccess = true;
+  bool minLod = true;     ///< shaderResourceMinLod; otherwise the shader chooses a clamped level.
+  bool cubeArrays = true; ///< imageCubeArray; otherwise filters stop at the edges of their faces.
+  /// VK_KHR_fragment_shader_barycentric; otherwise a generated geometry shader stands in.
+  bool fragmentBarycentrics = true;
+  bool geometryShader = true;
+  bool dualSourceBlending = true;
+  bool stencilExport = true;
+  bool vertexLayerAndViewport = true;
+  u32 clipAndCullDistances = 8;
+
   /// Workaround: the driver miscompiles values that leave a loop which the invocations of a
   /// subgroup leave at different times (lavapipe 22). Such loops are made to end together.
   bool avoidDivergentLoops = false;

@@ -19,22 +19,62 @@ struct BufferBinding {
 enum class ImageDimension : u8 { D1, D2, D3 };
 enum class TexelType : u8 { Float, Uint, Sint };
 
-/// The view that the host binds covers the T#'s levels and slices, and takes DST_SEL as its
-/// component mapping unless it is a storage image. A cube is viewed as a 2D array.
+/// The view that the host binds covers the T#'s levels and slices. It takes DST_SEL as its
+/// component mapping, unless it is raw or a storage image. A cube is a 2D array unless `cube` is
+/// set.
 struct ImageBinding {
+  enum class Format : u8 {
+    AsDescribed,
+    Srgb, ///< The sRGB form of the T#'s format, where there is one.
+    Raw,  ///< Unsigned integers as wide as a texel: R8, R16, or one to four of 32 bits.
+  };
+
   u32 binding = 0;
   ImageDimension dimension = ImageDimension::D2;
   TexelType texelType = TexelType::Float;
   bool arrayed = false;
   bool multisampled = false;
   bool depthCompare = false; ///< Needs a depth format.
-  bool storage = false;      ///< A storage image that is written; otherwise a sampled one.
+  bool storage = false;      ///< A storage image; otherwise a sampled one.
+  bool cube = false;
+  Format format = Format::AsDescribed;
+  u8 level = 0; ///< A storage image's only one, counted from BASE_LEVEL.
+
+  bool operator==(const ImageBinding&) const = default;
 };
 
 /// The host makes it from the S#, always with normalised coordinates.
 struct SamplerBinding {
+  enum class Use : u8 {
+    AsDescribed,
+    OneLevel, ///< The nearest level, with no bias, limits or anisotropy.
+    OneTexel, ///< As OneLevel, and the nearest texel.
+  };
+
   u32 binding = 0;
+  Use use = Use::AsDescribed;
   bool depthCompare = false;
+  bool forIntegers = false;  ///< Nearest filters, and an integer border colour.
+  bool clampsToEdge = false; ///< In place of the S#'s clamp modes: for the faces of a cube.
+
+  bool operator==(const SamplerBinding&) const = default;
+};
+
+/// What a draw is made of. Draw rectangles as a triangle list, and quads as a list of lines with
+/// adjacency.
+enum class Primitive : u8 { Point, Line, Triangle, Rectangle, Quad };
+
+/// A pixel shader input that no vertex shader writes: see transform/generated_stage.hpp.
+struct GeneratedInput {
+  enum class Kind : u8 {
+    Weights, ///< (1, 0, 0), (0, 1, 0) and (0, 0, 1) at a triangle's vertices.
+    SecondVertex,
+    ThirdVertex,
+  };
+
+  u32 location = 0;
+  Kind kind = Kind::Weights;
+  u32 source = 0; ///< The location that a vertex's value is read from.
 };
 
 struct VertexAttribute {
@@ -91,8 +131,14 @@ struct Reflection {
   std::optional<u32> parameterBinding;
 
   Vec<VertexAttribute> vertexAttributes;
-  u32 inputLocations = 0;  ///< A bit for each parameter that a pixel shader reads.
-  u32 outputLocations = 0; ///< A bit for each parameter or colour target written.
+  /// A bit for each location. Between the stages, location n is the pixel shader's attribute n.
+  u32 inputLocations = 0;
+  u32 flatLocations = 0; ///< The inputs that come from a primitive's first vertex.
+  u32 outputLocations = 0;
+  Vec<GeneratedInput> generatedInputs;
+  u32 clipDistances = 0;
+  u32 cullDistances = 0;
+  bool writesLayerOrViewport = false;
 
   /// What translation had to take for granted, as the shader came without it.
   Vec<std::string_view> assumptions;

@@ -1,5 +1,6 @@
 #include "transform/resource_plan.hpp"
 
+#include "gcn/texel_formats.hpp"
 #include "ir/evaluate.hpp"
 
 #include <algorithm>
@@ -98,6 +99,10 @@ std::optional<u64> ResourcePlan::evaluate(const Step& step, std::span<const u64>
     return shader.program().userData[step.inputs[0]];
   case ir::Op::CodeAddress:
     return shader.program().codeAddress() & gcn::addressMask;
+  case ir::Op::ClipPlaneWord:
+    return shader.registers.paClUcp[step.inputs[0]];
+  case ir::Op::TexelKind:
+    return indexOf(gcn::texelKindOf(static_cast<u32>(earlier[step.inputs[0]])));
   case ir::Op::ScalarLoad: {
     u32 word = 0;
     if (!shader.memory.readWords(loadAddress(step, earlier), {&word, 1})) {

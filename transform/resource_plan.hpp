@@ -16,6 +16,8 @@ struct ResourcePlan {
   ///   Constant     inputs are the low and the high word
   ///   UserData     inputs[0] is the index
   ///   CodeAddress  the shader's own
+  ///   ClipPlaneWord  inputs[0] is the index in PA_CL_UCP_*
+  ///   TexelKind    gcn::texelKindOf an earlier node
   ///   ScalarLoad   the word inputs[1] bytes past the address in node inputs[0]
   struct Step {
     ir::Op op = ir::Op::Nop;

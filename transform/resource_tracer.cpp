@@ -2,6 +2,8 @@
 
 #include "ir/evaluate.hpp"
 
+#include <utility>
+
 namespace gcnspv {
 namespace {
 
@@ -33,7 +35,24 @@ Node ResourceTracer::trace(Id value, u32 depth) {
   return traced_[value] == notYetTraced ? Node::None : traced_[value];
 }
 
+Node ResourceTracer::traceSupposing(Id value, std::span<const Supposition> suppositions) {
+  if (const Node plain = trace(value); plain != Node::None || suppositions.empty()) {
+    return plain;
+  }
+  Table<Id, Node> certain = std::exchange(traced_, {});
+  suppositions_ = suppositions;
+  const Node node = trace(value);
+  suppositions_ = {};
+  traced_ = std::move(certain);
+  return node;
+}
+
 Node ResourceTracer::traceInstruction(Id value, u32 depth) {
+  for (const Supposition& supposition : suppositions_) {
+    if (supposition.value == value) {
+      return trace(supposition.standsFor, depth);
+    }
+  }
   const Instruction& instruction = module_[value];
   if (const auto bits = module_.constantBits(value)) {
     return constant(*bits, widthOf(instruction.type));
@@ -52,7 +71,7 @@ Node ResourceTracer::traceInstruction(Id value, u32 depth) {
     const Node load =
         add({.op = Op::ScalarLoad, .inputs = {indexOf(address), module_.literal(value, 1)}},
             {facts_[indexOf(address)].known, false});
-    plan.steps[indexOf(load)].mustBeMapped |= alwaysRuns(value);
+    plan.steps[indexOf(load)].mustBeMapped |= suppositions_.empty() && alwaysRuns(value);
     return load;
   }
   case Op::ScalarBufferLoad:
@@ -145,6 +164,10 @@ Node ResourceTracer::constant(u64 bits, u8 width) {
               .resultWidth = width,
               .inputs = {static_cast<u32>(bits), static_cast<u32>(bits >> 32)}},
              {true, true});
+}
+
+Node ResourceTracer::clipPlaneWord(u32 index) {
+  return add({.op = Op::ClipPlaneWord, .inputs = {index}}, {shader_.hasUserData, false});
 }
 
 Node ResourceTracer::apply(Op op, u8 resultWidth, Node a, Node b, Node c) {

@@ -21,6 +21,13 @@ public:
   /// None if the value can be known only as the shader runs.
   Node trace(ir::Id value) { return trace(value, 0); }
 
+  /// A value that cannot be traced, taken to be another.
+  struct Supposition {
+    ir::Id value;
+    ir::Id standsFor;
+  };
+  Node traceSupposing(ir::Id value, std::span<const Supposition> suppositions);
+
   /// The words of an Op::Descriptor; those that it lacks are zero.
   template <std::size_t Size>
   std::optional<std::array<Node, Size>> traceDescriptor(ir::Id descriptor) {
@@ -29,6 +36,7 @@ public:
   }
 
   Node constant(u64 bits, u8 width = 32);
+  Node clipPlaneWord(u32 index);
   /// An operation that ir::evaluate knows. A bool is one bit wide.
   Node apply(ir::Op op, u8 resultWidth, Node a, Node b = Node::None, Node c = Node::None);
   Node field(Node word, BitField bits);
@@ -62,6 +70,7 @@ private:
   const ir::Function& lifted_;
   const gcn::Shader& shader_;
   Table<ir::Id, Node> traced_;
+  std::span<const Supposition> suppositions_;
   Vec<u64> values_;
   Vec<Facts> facts_;
   Vec<Node> byStep_; ///< A hash table.

@@ -2,6 +2,7 @@
 
 #include "emulator-hooks/cases/region_memory.hpp"
 #include "gcn/shader.hpp"
+#include "transform/reflection.hpp"
 
 #include <optional>
 #include <string>
@@ -55,6 +56,10 @@ struct Draw {
   u32 width = 1;
   u32 height = 1;
   std::vector<ColorTarget> targets;
+
+  Primitive primitive() const;
+  /// Sets the registers that tell a shader of the topology and of the targets' formats.
+  void describeIn(gcn::Registers& registers) const;
 };
 
 /// One dispatch or draw, frozen, and its expected result: see docs/cases.md.

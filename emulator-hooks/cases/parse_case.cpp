@@ -157,6 +157,7 @@ Case readCase(const JsonField& root) {
   }
   if (draw) {
     testCase.draw = readDraw(*draw);
+    testCase.draw->describeIn(testCase.registers);
   } else {
     testCase.dispatch = readDispatch(root["dispatch"]);
   }

@@ -64,10 +64,14 @@ private:
 
   void nameVertexState() {
     nameEach(layout_.vgtInstanceStepRate, "VGT_INSTANCE_STEP_RATE");
+    name(layout_.vgtPrimitiveType, "VGT_PRIMITIVE_TYPE");
     name(layout_.spiVsOutConfig, "SPI_VS_OUT_CONFIG");
     name(layout_.spiShaderPosFormat, "SPI_SHADER_POS_FORMAT");
     name(layout_.paClVsOutCntl, "PA_CL_VS_OUT_CNTL");
     name(layout_.paClClipCntl, "PA_CL_CLIP_CNTL");
+    for (std::size_t i = 0; i < layout_.paClUcp.size(); ++i) {
+      name(layout_.paClUcp[i], fmt::format("PA_CL_UCP_{}_{}", i / 4, "XYZW"[i % 4]));
+    }
     name(layout_.paSuPointSize, "PA_SU_POINT_SIZE");
     name(layout_.paSuPointMinmax, "PA_SU_POINT_MINMAX");
   }
@@ -83,12 +87,19 @@ private:
     name(layout_.spiShaderColFormat, "SPI_SHADER_COL_FORMAT");
     name(layout_.cbShaderMask, "CB_SHADER_MASK");
     name(layout_.cbTargetMask, "CB_TARGET_MASK");
+    for (std::size_t i = 0; i < layout_.cbColorInfo.size(); ++i) {
+      name(layout_.cbColorInfo[i], fmt::format("CB_COLOR{}_INFO", i));
+    }
+    name(layout_.cbBlend0Control, "CB_BLEND0_CONTROL");
     name(layout_.dbShaderControl, "DB_SHADER_CONTROL");
   }
 
   /// Every Sea Islands register within two edits of one that is named above.
   void nameLookalikes() {
     lookalikes_ = {"PA_CL_POINT_SIZE", "SPI_SHADER_PGM_RSRC3_VS", "SPI_SHADER_PGM_RSRC3_PS"};
+    for (u32 slot = 1; slot < layout_.cbColorInfo.size(); ++slot) {
+      lookalikes_.push_back(fmt::format("CB_BLEND{}_CONTROL", slot));
+    }
     for (const char* stage : {"ES", "GS", "HS", "LS"}) {
       for (const char* part : {"LO", "HI", "RSRC1", "RSRC2", "RSRC3"}) {
         lookalikes_.push_back(fmt::format("SPI_SHADER_PGM_{}_{}", part, stage));

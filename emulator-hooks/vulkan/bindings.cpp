@@ -38,13 +38,15 @@ VkImageView viewOf(Image& image, const Texture& texture, const ImageBinding& bin
   if (!binding.storage) {
     const float minLod =
         levelOfDetail(texture[Texture::minLod]) - static_cast<float>(texture[Texture::baseLevel]);
-    return image.addView(binding.arrayed, componentMapping(texture, surface), minLod);
+    const bool isRaw = binding.format == ImageBinding::Format::Raw;
+    return image.addView(binding, isRaw ? VkComponentMapping{} : componentMapping(texture, surface),
+                         minLod);
   }
   if (surface.format->channels != "RGBA") {
     fail(ErrorCode::Unsupported, "Vulkan cannot store to the channel order of the texture at {:#x}",
          texture.base());
   }
-  return image.addView(binding.arrayed);
+  return image.addView(binding);
 }
 
 } // namespace
@@ -93,7 +95,7 @@ void Bindings::createImages(std::span<const PreparedStage> stages) {
 VkImageView Bindings::addTarget(const Surface& surface) {
   surface.requireMapped(memory_, "a colour target");
   return images_.emplace_back(device_, surface, VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT, memory_)
-      .addView(false);
+      .addView({});
 }
 
 Bindings::Descriptor& Bindings::add(const Reflection& reflection, u32 binding,
@@ -141,15 +143,9 @@ void Bindings::addImages(const PreparedStage& stage) {
 
 void Bindings::addSamplers(const PreparedStage& stage) {
   const Reflection& reflection = stage.reflection;
-  // The reflection does not pair samplers with images, so only a stage with no float texture tells.
-  const bool forIntegers =
-      std::all_of(reflection.images.begin(), reflection.images.end(), [](const auto& image) {
-        return image.storage || image.texelType != TexelType::Float;
-      });
   for (std::size_t i = 0; i < reflection.samplers.size(); ++i) {
     const SamplerBinding& binding = reflection.samplers[i];
-    samplers_.push_back(
-        createSampler(device_, stage.resources.samplers.at(i), binding, forIntegers));
+    samplers_.push_back(createSampler(device_, stage.resources.samplers.at(i), binding));
     add(reflection, binding.binding, VK_DESCRIPTOR_TYPE_SAMPLER).image.sampler = *samplers_.back();
   }
 }

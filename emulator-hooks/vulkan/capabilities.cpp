@@ -13,6 +13,7 @@ namespace {
 constexpr std::array wantedExtensions = {
     VK_EXT_DEPTH_RANGE_UNRESTRICTED_EXTENSION_NAME,
     VK_EXT_IMAGE_VIEW_MIN_LOD_EXTENSION_NAME,
+    VK_EXT_ROBUSTNESS_2_EXTENSION_NAME,
     VK_EXT_SAMPLER_FILTER_MINMAX_EXTENSION_NAME,
     VK_EXT_SHADER_DEMOTE_TO_HELPER_INVOCATION_EXTENSION_NAME,
     VK_EXT_SHADER_STENCIL_EXPORT_EXTENSION_NAME,
@@ -20,6 +21,7 @@ constexpr std::array wantedExtensions = {
     VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME,
     VK_KHR_8BIT_STORAGE_EXTENSION_NAME,
     VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME,
+    VK_KHR_FRAGMENT_SHADER_BARYCENTRIC_EXTENSION_NAME,
     VK_KHR_SAMPLER_MIRROR_CLAMP_TO_EDGE_EXTENSION_NAME,
     VK_KHR_SHADER_ATOMIC_INT64_EXTENSION_NAME,
     VK_KHR_SHADER_FLOAT_CONTROLS_EXTENSION_NAME,
@@ -59,6 +61,11 @@ void queryFeatures(VkPhysicalDevice device, Capabilities& c) {
   askFor(c.features, c.viewMinLod,
          VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_IMAGE_VIEW_MIN_LOD_FEATURES_EXT,
          c.has(VK_EXT_IMAGE_VIEW_MIN_LOD_EXTENSION_NAME));
+  askFor(c.features, c.robustness, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ROBUSTNESS_2_FEATURES_EXT,
+         c.has(VK_EXT_ROBUSTNESS_2_EXTENSION_NAME));
+  askFor(c.features, c.barycentrics,
+         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FRAGMENT_SHADER_BARYCENTRIC_FEATURES_KHR,
+         c.has(VK_KHR_FRAGMENT_SHADER_BARYCENTRIC_EXTENSION_NAME));
   vkGetPhysicalDeviceFeatures2(device, &c.features);
   c.deviceAddress.bufferDeviceAddressCaptureReplay = VK_FALSE;
   c.deviceAddress.bufferDeviceAddressMultiDevice = VK_FALSE;
@@ -117,6 +124,10 @@ std::vector<Need> needsOf(const Capabilities& c, VkShaderStageFlagBits stage) {
       {SpvCapabilityClipDistance, core.shaderClipDistance, "shaderClipDistance"},
       {SpvCapabilityCullDistance, core.shaderCullDistance, "shaderCullDistance"},
       {SpvCapabilityGeometry, core.geometryShader, "geometryShader"},
+      {SpvCapabilityGeometryPointSize, core.shaderTessellationAndGeometryPointSize,
+       "shaderTessellationAndGeometryPointSize"},
+      {SpvCapabilityStorageImageMultisample, core.shaderStorageImageMultisample,
+       "shaderStorageImageMultisample"},
       {SpvCapabilityMultiViewport, core.multiViewport, "multiViewport"},
       {SpvCapabilitySampleRateShading, core.sampleRateShading, "sampleRateShading"},
       {SpvCapabilityInterpolationFunction, core.sampleRateShading, "sampleRateShading"},
@@ -188,6 +199,15 @@ DeviceProfile Capabilities::profile() const {
   profile.narrowStorage =
       storage8Bit.storageBuffer8BitAccess != 0 && storage16Bit.storageBuffer16BitAccess != 0;
   profile.floats = floatProfile(floatControls, profile.float64);
+  profile.robustImageAccess = robustness.robustImageAccess2 != 0;
+  profile.minLod = core().shaderResourceMinLod != 0;
+  profile.cubeArrays = core().imageCubeArray != 0;
+  profile.fragmentBarycentrics = barycentrics.fragmentShaderBarycentric != 0;
+  profile.geometryShader = core().geometryShader != 0;
+  profile.dualSourceBlending = core().dualSrcBlend != 0;
+  profile.stencilExport = has(VK_EXT_SHADER_STENCIL_EXPORT_EXTENSION_NAME);
+  profile.vertexLayerAndViewport = has(VK_EXT_SHADER_VIEWPORT_INDEX_LAYER_EXTENSION_NAME);
+  profile.clipAndCullDistances = limits().maxCombinedClipAndCullDistances;
   profile.avoidDivergentLoops = isLavapipe && VK_API_VERSION_MAJOR(device.driverVersion) < 26;
   return profile;
 }

@@ -35,6 +35,8 @@ struct Capabilities {
   VkPhysicalDeviceShaderDemoteToHelperInvocationFeatures demote{};
   VkPhysicalDeviceShaderDrawParametersFeatures drawParameters{};
   VkPhysicalDeviceImageViewMinLodFeaturesEXT viewMinLod{};
+  VkPhysicalDeviceRobustness2FeaturesEXT robustness{};
+  VkPhysicalDeviceFragmentShaderBarycentricFeaturesKHR barycentrics{};
 
   VkPhysicalDeviceProperties2 properties{};
   VkPhysicalDeviceSubgroupProperties subgroup{};

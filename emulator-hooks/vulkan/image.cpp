@@ -44,7 +44,12 @@ void requireSupport(const Device& device, const VkImageCreateInfo& info, std::st
   requireWithin(info.arrayLayers, most.maxArrayLayers, "greatest number of image layers");
 }
 
-VkImageViewType viewTypeOf(ImageDimension dimension, bool arrayed) {
+VkImageViewType viewTypeOf(const ImageBinding& binding) {
+  const ImageDimension dimension = binding.dimension;
+  const bool arrayed = binding.arrayed;
+  if (binding.cube) {
+    return arrayed ? VK_IMAGE_VIEW_TYPE_CUBE_ARRAY : VK_IMAGE_VIEW_TYPE_CUBE;
+  }
   if (dimension == ImageDimension::D1) {
     return arrayed ? VK_IMAGE_VIEW_TYPE_1D_ARRAY : VK_IMAGE_VIEW_TYPE_1D;
   }
@@ -80,15 +85,17 @@ Image::Image(const Device& device, Surface surface, VkImageUsageFlags usage,
       staging_(device, copies_.back().bufferOffset + packedBytes(surface_, surface_.levels.back()),
                VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT) {
   constexpr std::array imageTypes = {VK_IMAGE_TYPE_1D, VK_IMAGE_TYPE_2D, VK_IMAGE_TYPE_3D};
-  const VkImageCreateInfo info = {.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
-                                  .imageType = imageTypes[indexOf(surface_.dimension)],
-                                  .format = surface_.format->vulkan,
-                                  .extent = copies_[0].imageExtent,
-                                  .mipLevels = countOf(copies_),
-                                  .arrayLayers = copies_[0].imageSubresource.layerCount,
-                                  .samples = VK_SAMPLE_COUNT_1_BIT,
-                                  .tiling = VK_IMAGE_TILING_OPTIMAL,
-                                  .usage = usage | transferUsage};
+  const VkImageCreateInfo info = {
+      .sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
+      .flags = surface_.isCube ? VkImageCreateFlags{VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT} : 0,
+      .imageType = imageTypes[indexOf(surface_.dimension)],
+      .format = surface_.format->vulkan,
+      .extent = copies_[0].imageExtent,
+      .mipLevels = countOf(copies_),
+      .arrayLayers = copies_[0].imageSubresource.layerCount,
+      .samples = VK_SAMPLE_COUNT_1_BIT,
+      .tiling = VK_IMAGE_TILING_OPTIMAL,
+      .usage = usage | transferUsage};
   requireSupport(device, info, surface_.format->name);
   const VolkDeviceTable& vk = device.vk();
   image_ = device.create(vk.vkCreateImage, vk.vkDestroyImage, info, "create an image");
@@ -108,13 +115,18 @@ VkImageSubresourceRange Image::wholeRange() const {
   return {first.aspectMask, 0, countOf(copies_), 0, first.layerCount};
 }
 
-VkImageView Image::addView(bool arrayed, VkComponentMapping components, float minLod) {
+VkImageView Image::addView(const ImageBinding& binding, VkComponentMapping components,
+                           float minLod) {
   VkImageViewCreateInfo info = {.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
                                 .image = *image_,
-                                .viewType = viewTypeOf(surface_.dimension, arrayed),
+                                .viewType = viewTypeOf(binding),
                                 .format = surface_.format->vulkan,
                                 .components = components,
                                 .subresourceRange = wholeRange()};
+  if (binding.storage) {
+    info.subresourceRange.baseMipLevel = std::min<u32>(binding.level, countOf(copies_) - 1);
+    info.subresourceRange.levelCount = 1;
+  }
   VkImageViewMinLodCreateInfoEXT clamp = {
       .sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_MIN_LOD_CREATE_INFO_EXT,
       .minLod = std::min(minLod, static_cast<float>(copies_.size() - 1))};

@@ -14,7 +14,8 @@ public:
   const Surface& surface() const { return surface_; }
 
   /// The view lives as long as the image. `minLod` counts from the image's first level.
-  VkImageView addView(bool arrayed, VkComponentMapping components = {}, float minLod = 0);
+  VkImageView addView(const ImageBinding& binding, VkComponentMapping components = {},
+                      float minLod = 0);
 
   void recordUpload(VkCommandBuffer commands) const;
   void recordDownload(VkCommandBuffer commands) const;

@@ -1,28 +1,24 @@
 #include "emulator-hooks/vulkan/job.hpp"
 
+#include "emulator-hooks/translate.hpp"
 #include "emulator-hooks/vulkan/bindings.hpp"
-
-#include <bit>
 
 namespace gcnspv::vulkan {
 namespace {
 
 VkPrimitiveTopology topologyOf(const Draw& draw) {
-  switch (draw.topology) {
-  case Topology::PointList:
-    return VK_PRIMITIVE_TOPOLOGY_POINT_LIST;
-  case Topology::LineList:
-    return VK_PRIMITIVE_TOPOLOGY_LINE_LIST;
-  case Topology::LineStrip:
-    return VK_PRIMITIVE_TOPOLOGY_LINE_STRIP;
-  case Topology::TriangleList:
-    return VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST;
-  case Topology::TriangleStrip:
-    return VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP;
-  default:
+  constexpr std::array byTopology = {VK_PRIMITIVE_TOPOLOGY_POINT_LIST,
+                                     VK_PRIMITIVE_TOPOLOGY_LINE_LIST,
+                                     VK_PRIMITIVE_TOPOLOGY_LINE_STRIP,
+                                     VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST,
+                                     VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP,
+                                     VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST,
+                                     VK_PRIMITIVE_TOPOLOGY_LINE_LIST_WITH_ADJACENCY};
+  if (indexOf(draw.topology) >= byTopology.size()) {
     fail(ErrorCode::Unsupported, "the topology {} is not supported",
          topologyNames[indexOf(draw.topology)]);
   }
+  return byTopology[indexOf(draw.topology)];
 }
 
 /// Vulkan leaves a target undefined where the shader has no output for it; the guest leaves it be.
@@ -30,14 +26,6 @@ VkColorComponentFlags writeMaskOf(const gcn::Registers& registers, const Reflect
                                   u32 slot) {
   return (pixelStage.outputLocations >> slot & 1) != 0 ? registers.cbTargetMask >> (4 * slot) & 0xf
                                                        : 0;
-}
-
-void requireLinked(const Reflection& vertex, const Reflection& pixel) {
-  if (const u32 missing = pixel.inputLocations & ~vertex.outputLocations; missing != 0) {
-    fail(ErrorCode::BadInput,
-         "the pixel shader reads parameter {}, which the vertex shader does not export",
-         std::countr_zero(missing));
-  }
 }
 
 class Job {
@@ -74,8 +62,12 @@ public:
 
   RegionMemory draw(const Draw& draw) {
     const Reflection& pixelStage = stages_.back().reflection;
-    requireLinked(stages_.front().reflection, pixelStage);
     recipe_.state.topology = topologyOf(draw);
+    const Vec<u32> between =
+        orThrow(linkStages(draw.primitive(), stages_.front().reflection, pixelStage));
+    if (!between.empty()) {
+      recipe_.stages.push_back({VK_SHADER_STAGE_GEOMETRY_BIT, between});
+    }
     std::vector<VkImageView> views;
     for (const ColorTarget& target : draw.targets) {
       const Surface surface = targetSurface(draw, target);

@@ -5,6 +5,7 @@
 namespace gcnspv::vulkan {
 namespace {
 
+using gcn::MipFilter;
 using Sampler = gcn::SamplerDescriptor;
 
 enum class Clamp : u8 {
@@ -17,8 +18,6 @@ enum class Clamp : u8 {
   Border,
   MirrorOnceBorder,
 };
-
-enum class MipFilter : u8 { None, Point, Linear };
 
 constexpr u32 filterIsLinear = 1;
 constexpr u32 filterIsAnisotropic = 2;
@@ -102,20 +101,45 @@ void setFilters(VkSamplerCreateInfo& info, const Device& device, const Sampler& 
   }
 }
 
+/// The S# with what the binding overrides.
+Sampler asUsed(Sampler sampler, const SamplerBinding& binding) {
+  const bool choosesLevel = binding.use != SamplerBinding::Use::AsDescribed;
+  const bool takesOneTexel = binding.forIntegers || binding.use == SamplerBinding::Use::OneTexel;
+  if (choosesLevel) {
+    sampler.set(Sampler::lodBias, 0);
+    sampler.set(Sampler::minLod, 0);
+    sampler.set(Sampler::maxLod, ~0U);
+    sampler.set(Sampler::maxAnisotropy, 0);
+  }
+  if (choosesLevel || (takesOneTexel && sampler[Sampler::mipFilter] != indexOf(MipFilter::None))) {
+    sampler.set(Sampler::mipFilter, indexOf(MipFilter::Point));
+  }
+  if (takesOneTexel) {
+    for (const gcn::DescriptorField field : {Sampler::magFilter, Sampler::minFilter, filterMode}) {
+      sampler.set(field, 0);
+    }
+  }
+  if (binding.clampsToEdge) {
+    for (const gcn::DescriptorField field : {Sampler::clampX, Sampler::clampY, Sampler::clampZ}) {
+      sampler.set(field, indexOf(Clamp::LastTexel));
+    }
+  }
+  return sampler;
+}
+
 } // namespace
 
-Owned<VkSampler> createSampler(const Device& device, const Sampler& sampler,
-                               const SamplerBinding& binding, bool forIntegers) {
+Owned<VkSampler> createSampler(const Device& device, const Sampler& described,
+                               const SamplerBinding& binding) {
+  const Sampler sampler = asUsed(described, binding);
   VkSamplerCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
                               .compareEnable = binding.depthCompare,
                               // The two number their comparisons alike.
                               .compareOp =
                                   static_cast<VkCompareOp>(sampler[Sampler::depthCompare])};
-  if (!forIntegers) {
-    setFilters(info, device, sampler);
-  }
+  setFilters(info, device, sampler);
   setLevels(info, device, sampler);
-  setAddressing(info, device, sampler, forIntegers);
+  setAddressing(info, device, sampler, binding.forIntegers);
 
   VkSamplerReductionModeCreateInfo reduction = {
       .sType = VK_STRUCTURE_TYPE_SAMPLER_REDUCTION_MODE_CREATE_INFO,

@@ -10,8 +10,7 @@ constexpr float levelOfDetail(i64 fixedPoint) {
   return static_cast<float>(fixedPoint) / 256;
 }
 
-/// Integer textures need integer border colours, and cannot be filtered.
 Owned<VkSampler> createSampler(const Device& device, const gcn::SamplerDescriptor& sampler,
-                               const SamplerBinding& binding, bool forIntegers);
+                               const SamplerBinding& binding);
 
 } // namespace gcnspv::vulkan

@@ -1,5 +1,7 @@
 #include "emulator-hooks/vulkan/surface.hpp"
 
+#include "gcn/texel_formats.hpp"
+
 #include <algorithm>
 #include <bit>
 
@@ -17,12 +19,31 @@ TextureType typeOf(const Texture& texture) {
   return static_cast<TextureType>(texture[Texture::type]);
 }
 
-/// The shader's type wins over the T#'s: atomics see any 32-bit texture as integers.
 NumberFormat numberFormatFor(TexelType type, NumberFormat declared) {
   if (type == TexelType::Float) {
     return declared;
   }
   return type == TexelType::Uint ? NumberFormat::Uint : NumberFormat::Sint;
+}
+
+const Format& formatFor(const Texture& texture, const ImageBinding& binding) {
+  using enum DataFormat;
+  const auto data = static_cast<DataFormat>(texture[Texture::dataFormat]);
+  auto number = static_cast<NumberFormat>(texture[Texture::numberFormat]);
+  if (binding.format == ImageBinding::Format::Raw) {
+    constexpr std::array byWords = {F32, F32_32, F32_32_32, F32_32_32_32};
+    const u32 bytes = gcn::texelBytesOf(data);
+    return textureFormat(bytes == 1   ? F8
+                         : bytes == 2 ? F16
+                                      : byWords.at(bytes / 4 - 1),
+                         NumberFormat::Uint, false);
+  }
+  const bool hasSrgbForm = data == F8 || data == F8_8 || data == F8_8_8_8 || data == Bc1 ||
+                           data == Bc2 || data == Bc3 || data == Bc7;
+  if (binding.format == ImageBinding::Format::Srgb && hasSrgbForm) {
+    number = NumberFormat::Srgb;
+  }
+  return textureFormat(data, number, binding.depthCompare);
 }
 
 Surface nullSurface(const ImageBinding& binding) {
@@ -31,7 +52,7 @@ Surface nullSurface(const ImageBinding& binding) {
   const Format& format =
       textureFormat(isColor ? DataFormat::F8_8_8_8 : DataFormat::F32,
                     numberFormatFor(binding.texelType, number), binding.depthCompare);
-  return {&format, binding.dimension, {Surface::Level{}}, true};
+  return {&format, binding.dimension, {{.slices = binding.cube ? 6U : 1U}}, true, binding.cube};
 }
 
 void requireLinear(const Texture& texture, const ImageBinding& binding) {
@@ -142,12 +163,16 @@ Surface textureSurface(const Texture& texture, const ImageBinding& binding) {
     fail(ErrorCode::BadInput, "the texture at {:#x} has a pitch of {}, less than its width of {}",
          texture.base(), texture[Texture::pitch] + 1, texture[Texture::width] + 1);
   }
-  const auto declared = static_cast<NumberFormat>(texture[Texture::numberFormat]);
-  const Format& format =
-      textureFormat(data, numberFormatFor(binding.texelType, declared), binding.depthCompare);
+  const Format& format = formatFor(texture, binding);
   Surface surface = {&format, binding.dimension, layOutLevels(texture, format)};
   if (binding.dimension != ImageDimension::D3) {
-    keepVisibleLayers(surface, texture, binding.arrayed);
+    keepVisibleLayers(surface, texture, binding.arrayed || binding.cube);
+  }
+  const Surface::Level& first = surface.levels[0];
+  surface.isCube =
+      typeOf(texture) == TextureType::Cube && first.width == first.height && first.slices >= 6;
+  if (binding.cube && first.slices % 6 != 0) {
+    fail(ErrorCode::BadInput, "the cube at {:#x} has a LAST_ARRAY past its DEPTH", texture.base());
   }
   keepVisibleLevels(surface, texture);
   return surface;

@@ -23,6 +23,7 @@ struct Surface {
   ImageDimension dimension = ImageDimension::D2;
   std::vector<Level> levels;
   bool isNull = false; ///< It has no memory, and holds zeros.
+  bool isCube = false;
 
   u64 rowBytes(const Level& level) const {
     return u64{divideRoundingUp(level.width, format->blockSide())} * format->elementBytes;

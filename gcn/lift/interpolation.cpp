@@ -1,13 +1,156 @@
+#include "gcn/graphics_operations.hpp"
+#include "gcn/graphics_registers.hpp"
+#include "gcn/guest_operations.hpp"
 #include "gcn/lift/families.hpp"
 
 namespace gcnspv::gcn {
+namespace {
 
-void liftInterpolation(Wave& wave) {
-  wave.unsupported();
+using namespace ir;
+
+Value term(Wave& wave, AttributeTerm which) {
+  const Instruction& in = wave.instruction();
+  return wave.builder.emit(Op::AttributeTerm, type::F32,
+                           {Literal(in.attribute), Literal(in.channel), Literal(which)});
 }
 
+Value finishInterpolation(Wave& wave) {
+  const Instruction& in = wave.instruction();
+  const Module& module = wave.builder.module;
+  const Value begun = wave.read(in.dst, OperandType::F32);
+  const Value j = wave.source(0);
+  if (begun.op() == Op::InterpolateAlongI && module.literal(begun.id, 1) == in.attribute &&
+      module.literal(begun.id, 2) == in.channel) {
+    return wave.builder.emit(Op::Interpolate, type::F32,
+                             {begun.operand(0), j, Literal(in.attribute), Literal(in.channel)});
+  }
+  return begun + j * term(wave, AttributeTerm::P20);
+}
+
+u32 vgprsOf(PixelInput input) {
+  return input == PixelInput::PullModel ? 3 : input <= PixelInput::LinearCentroid ? 2 : 1;
+}
+
+/// What the rasteriser hands to a pixel shader.
+class PixelState {
+public:
+  explicit PixelState(Wave& wave)
+      : builder_(wave.builder), settings_(wave.shader.registers.spiBarycCntl) {}
+
+  Value valueOf(PixelInput input, u32 part) {
+    using enum PixelInput;
+    switch (input) {
+    case PerspectiveSample:
+    case PerspectiveCenter:
+    case PerspectiveCentroid:
+      return barycentric({indexOf(input)}, part);
+    case LinearSample:
+    case LinearCenter:
+    case LinearCentroid:
+      return barycentric({indexOf(input) - 1}, part);
+    case PullModel:
+      return pullModel(part);
+    case LineStipple:
+      return system(SystemValue::LineStipple, type::F32);
+    case X:
+    case Y:
+      return position(indexOf(input) - indexOf(X));
+    case Z:
+      return fragCoord(2);
+    case W:
+      return builder_.real(1).apply(Op::FDiv, fragCoord(3));
+    case FrontFace:
+      return frontFace();
+    case Ancillary:
+      return ancillary();
+    case Coverage:
+      return system(SystemValue::Coverage, type::U32);
+    default:
+      return fixedPosition();
+    }
+  }
+
+private:
+  Value system(SystemValue which, Id type, u32 component = 0) {
+    return builder_.emit(Op::LaneInput, type, {Literal(which), Literal(component)});
+  }
+  Value fragCoord(u32 axis) { return system(SystemValue::FragCoord, type::F32, axis); }
+  Value barycentric(BarycentricPair pair, u32 part) {
+    return system(SystemValue::Barycentric, type::F32, 2 * pair.index + part);
+  }
+
+  /// I/W, J/W and 1/W.
+  Value pullModel(u32 part) {
+    const Value overW = fragCoord(3);
+    const auto center = BarycentricPair::of(false, SampleLocation::Center);
+    return part == 2 ? overW : barycentric(center, part) * overW;
+  }
+
+  Value position(u32 axis) {
+    Value position = fragCoord(axis);
+    if (baryc_cntl::positionLocation.of(settings_) == baryc_cntl::positionAtSample) {
+      position = position.apply(Op::GlslFloor);
+      position = position + system(SystemValue::SamplePosition, type::F32, axis);
+    }
+    return baryc_cntl::positionAtCorner.of(settings_) != 0 ? position - 0.5 : position;
+  }
+
+  Value frontFace() {
+    const Value isFront = system(SystemValue::FrontFacing, type::Bool);
+    return baryc_cntl::frontFaceAllBits.of(settings_) != 0 ? asWord(isFront)
+                                                           : isFront.select(builder_.real(1), -1);
+  }
+
+  Value ancillary() {
+    const Value sample = (system(SystemValue::SampleId, type::U32) & 0xf) << 8;
+    return sample | (system(SystemValue::Layer, type::U32) & 0x7ff) << 16;
+  }
+
+  Value fixedPosition() {
+    const Value x = fragCoord(0).to(Op::ConvertFToU, type::U32);
+    return x | fragCoord(1).to(Op::ConvertFToU, type::U32) << 16;
+  }
+
+  Builder& builder_;
+  u32 settings_;
+};
+
+} // namespace
+
+void liftInterpolation(Wave& wave) {
+  const Instruction& in = wave.instruction();
+  if (wave.shader.stage != Stage::Pixel) {
+    wave.unsupported("only a pixel shader has attributes to interpolate");
+  }
+  if (in.opcode == Opcode::v_interp_p1_f32) {
+    wave.write(in.dst,
+               wave.builder.emit(Op::InterpolateAlongI, type::F32,
+                                 {wave.source(0), Literal(in.attribute), Literal(in.channel)}));
+  } else if (in.opcode == Opcode::v_interp_p2_f32) {
+    wave.write(in.dst, finishInterpolation(wave));
+  } else if (in.immediate <= indexOf(AttributeTerm::P0)) {
+    wave.write(in.dst, term(wave, static_cast<AttributeTerm>(in.immediate)));
+  } else {
+    wave.unsupported("v_interp_mov_f32 names none of P0, P10 and P20");
+  }
+}
+
+/// SPI_PS_INPUT_ADDR gives each input its place, and SPI_PS_INPUT_ENA says which are filled.
 void launchPixels(Wave& wave) {
-  wave.unsupported();
+  const Registers& registers = wave.shader.registers;
+  PixelState state(wave);
+  u32 vgpr = 0;
+  for (u32 bit = 0; bit < indexOf(PixelInput::Count); ++bit) {
+    if ((registers.spiPsInputAddr >> bit & 1) == 0) {
+      continue;
+    }
+    const auto input = static_cast<PixelInput>(bit);
+    for (u32 part = 0; part < vgprsOf(input); ++part, ++vgpr) {
+      if ((registers.spiPsInputEna >> bit & 1) != 0 && vgpr < wave.registers.vgprCount()) {
+        wave.registers.setVector(vgpr, state.valueOf(input, part));
+      }
+    }
+  }
 }
 
 } // namespace gcnspv::gcn

@@ -126,9 +126,13 @@ Value Interface::builtIn(SpvBuiltIn which, Id type) {
 void Interface::finish() {
   constexpr SpvExecutionModel models[] = {SpvExecutionModelGLCompute, SpvExecutionModelVertex,
                                           SpvExecutionModelFragment};
+  finishAs(models[indexOf(stage_)]);
+}
+
+void Interface::finishAs(SpvExecutionModel model) {
   module_.declare(Section::MemoryModel, Op::MemoryModel, Id::None,
                   {Literal(addressing_), Literal(SpvMemoryModelGLSL450)});
-  Vec<Id> operands{Id{models[indexOf(stage_)]}, builder_.function.definition, module_.text("main")};
+  Vec<Id> operands{Id{model}, builder_.function.definition, module_.text("main")};
   operands.insert(operands.end(), inputsAndOutputs_.begin(), inputsAndOutputs_.end());
   module_.declare(Section::EntryPoints, Op::EntryPoint, Id::None, Operands{operands, 1});
 }

@@ -37,7 +37,8 @@ public:
     }
     completePhis();
     memory_.finish();
-    textures_.finish();
+    simplify(module_, builder_.function);
+    removeDeadCode(module_, builder_.function);
     stageIo_.finish();
   }
 
@@ -130,6 +131,7 @@ private:
     case Op::TextureWrite:
       return textures_.lower(id);
     case Op::VertexAttribute:
+    case Op::InterpolateAlongI:
     case Op::Interpolate:
     case Op::AttributeTerm:
     case Op::PackHalfTruncated:
@@ -240,8 +242,6 @@ void lowerWave(ir::Module& module, const ir::Function& lifted, const Shapes& sha
                          lower::layoutFor(choice.model, shader, options.device), tracer,
                          reflection);
   lower::Lowering(context, shapes, choice).run();
-  simplify(module, function);
-  removeDeadCode(module, function);
   lower::lowerLastOperations(context);
   context.interface.finish();
 }

@@ -1,13 +1,69 @@
 #include "transform/lower/stage_io.hpp"
 
+#include "transform/lower/half_floats.hpp"
+
 namespace gcnspv::lower {
 
-void StageIo::begin() {}
+using namespace ir;
 
-ir::Value StageIo::lower(ir::Id /*instruction*/) {
-  context_.unsupported("this instruction is not supported");
+void StageIo::begin() {
+  if (isPixel()) {
+    pixelOutputs_.begin();
+  } else if (context_.shader.stage == gcn::Stage::Vertex) {
+    vertex_.begin();
+  }
 }
 
-void StageIo::finish() {}
+Value StageIo::lower(Id instruction) {
+  switch (context_.module[instruction].op) {
+  case Op::PackHalfTruncated: {
+    const Value pair = context_.builder.vector(
+        {context_.operand(instruction, 0), context_.operand(instruction, 1)});
+    return truncateToHalves(pair).to(Op::GlslPackHalf2x16, type::U32);
+  }
+  case Op::Export:
+    lowerExport(instruction);
+    return {};
+  case Op::KeepPixels:
+    killUnless(context_.operand(instruction, 0));
+    return {};
+  default:
+    return isPixel() ? pixelInputs_.lower(instruction) : vertex_.input(instruction);
+  }
+}
+
+void StageIo::finish() {
+  if (isPixel()) {
+    pixelInputs_.finish();
+    pixelOutputs_.finish();
+  } else if (context_.shader.stage == gcn::Stage::Vertex) {
+    vertex_.finish();
+  }
+}
+
+void StageIo::lowerExport(Id instruction) {
+  Export data{instruction,
+              std::bit_cast<gcn::ExportControl>(context_.module.literal(instruction, 1))};
+  for (u32 i = 0; i < data.values.size(); ++i) {
+    data.values[i] = context_.operand(instruction, Export::firstValue + i);
+  }
+  const bool isUnconditional = isPixel() && data.control.killsOtherLanes != 0;
+  context_.builder.when(isUnconditional ? context_.builder.boolean(true)
+                                        : context_.operand(instruction, 0),
+                        [&] { isPixel() ? pixelOutputs_.write(data) : vertex_.write(data); });
+}
+
+void StageIo::killUnless(Value isKept) {
+  if (isKept.id == constantTrue) {
+    return;
+  }
+  Builder& builder = context_.builder;
+  const BlockId kept = builder.function.addBlock();
+  const BlockId killed = builder.function.addBlock();
+  builder.branch(isKept, kept, killed);
+  builder.setBlock(killed);
+  builder.terminate(Op::Kill);
+  builder.setBlock(kept);
+}
 
 } // namespace gcnspv::lower

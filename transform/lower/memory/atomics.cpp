@@ -90,6 +90,14 @@ AtomicUpdate simplified(const AtomicUpdate& update) {
   return update;
 }
 
+/// A helper invocation's atomics do nothing and return anything, so it could retry for ever.
+Value canRetry(Context& context, const AtomicUpdate& update) {
+  if (context.shader.stage != gcn::Stage::Pixel || nativeOperation(update.operation)) {
+    return context.builder.boolean(true);
+  }
+  return !context.interface.builtIn(SpvBuiltInHelperInvocation, type::Bool);
+}
+
 /// A word or two that other invocations can reach.
 class SharedCell {
 public:
@@ -136,6 +144,13 @@ private:
 
 } // namespace
 
+Value applyAtomicAt(Context& context, Value pointer, const AtomicUpdate& update) {
+  const AtomicUpdate plain = simplified(update);
+  return context.builder.when(canRetry(context, plain), plain.data.like(0), [&] {
+    return SharedCell(pointer, type::U32, SpvScopeDevice, 0).apply(plain);
+  });
+}
+
 Value applyAtomic(Storage& storage, const Location& location, Value condition,
                   const AtomicUpdate& update) {
   Context& context = storage.context;
@@ -164,6 +179,9 @@ Value applyAtomic(Storage& storage, const Location& location, Value condition,
     const SpvScope scope = space == Space::Workgroup ? SpvScopeWorkgroup : SpvScopeDevice;
     return SharedCell(pointer, type, scope, orders ? ordering : 0).apply(simplified(update));
   };
+  if (space != Space::Private) {
+    condition = condition & canRetry(context, simplified(update));
+  }
   return storage.withPointer(location, widthOf(type) / 8, condition, update.data.like(0), updateAt);
 }
 

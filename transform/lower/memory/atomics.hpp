@@ -16,4 +16,7 @@ struct AtomicUpdate {
 ir::Value applyAtomic(Storage& storage, const Location& location, ir::Value condition,
                       const AtomicUpdate& update);
 
+/// Updates a word of an image, and gives what was there.
+ir::Value applyAtomicAt(Context& context, ir::Value pointer, const AtomicUpdate& update);
+
 } // namespace gcnspv::lower

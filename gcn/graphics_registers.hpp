@@ -1,0 +1,119 @@
+#pragma once
+
+#include "gcn/registers.hpp"
+
+// Fields of the registers that stand between the vertex shader, the pixel shader and the targets.
+
+namespace gcnspv::gcn {
+
+inline constexpr BitField vgtPrimitiveKind{0, 6};
+inline constexpr u32 pointListPrimitive = 1;
+
+namespace vs_out_cntl {
+inline constexpr BitField clipDistances{0, 8};
+inline constexpr BitField cullDistances{8, 8};
+inline constexpr BitField usePointSize{16, 1};
+inline constexpr BitField useLayer{18, 1};
+inline constexpr BitField useViewport{19, 1};
+inline constexpr BitField useKillFlag{20, 1};
+/// The miscellaneous vector, then the two of distances.
+inline constexpr BitField vectors{21, 3};
+} // namespace vs_out_cntl
+
+namespace clip_cntl {
+inline constexpr BitField userPlanes{0, 6};
+inline constexpr BitField userPlanesOnlyCull{17, 1};
+} // namespace clip_cntl
+
+/// Radii, in sixteenths of a pixel.
+namespace point_size {
+inline constexpr BitField width{16, 16};
+inline constexpr BitField least{0, 16};
+inline constexpr BitField most{16, 16};
+} // namespace point_size
+
+/// The bits of SPI_PS_INPUT_ENA and SPI_PS_INPUT_ADDR, in the order of their VGPRs.
+enum class PixelInput : u8 {
+  PerspectiveSample,
+  PerspectiveCenter,
+  PerspectiveCentroid,
+  PullModel,
+  LinearSample,
+  LinearCenter,
+  LinearCentroid,
+  LineStipple,
+  X,
+  Y,
+  Z,
+  W,
+  FrontFace,
+  Ancillary,
+  Coverage,
+  FixedPosition,
+  Count
+};
+
+inline constexpr BitField psInputCount{0, 6}; ///< In SPI_PS_IN_CONTROL.
+
+/// A bit for each of the pixel shader's attributes that comes from a parameter.
+inline u32 locationsBetweenStages(const Registers& registers) {
+  const u32 count = psInputCount.of(registers.spiPsInControl);
+  u32 locations = 0;
+  for (u32 i = 0; i < count && i < registers.spiPsInputCntl.size(); ++i) {
+    locations |= ps_input_cntl::takesDefault(registers.spiPsInputCntl[i]) ? 0 : 1U << i;
+  }
+  return locations;
+}
+
+namespace interp_control {
+inline constexpr BitField pointSprites{1, 1};
+inline constexpr BitField spriteSources{2, 12}; ///< Three bits a channel: 0, 1, s, t or none.
+inline constexpr BitField spriteTopIsOne{14, 1};
+} // namespace interp_control
+
+namespace baryc_cntl {
+inline constexpr BitField positionLocation{16, 2};
+inline constexpr u32 positionAtSample = 2;
+inline constexpr BitField positionAtCorner{20, 1};
+inline constexpr BitField frontFaceAllBits{24, 1};
+} // namespace baryc_cntl
+
+/// A nibble of SPI_SHADER_COL_FORMAT, or SPI_SHADER_Z_FORMAT.
+enum class ExportFormat : u8 {
+  Zero,
+  R32,
+  Gr32,
+  Ar32,
+  Float16,
+  Unorm16,
+  Snorm16,
+  Uint16,
+  Sint16,
+  Abgr32,
+};
+
+namespace shader_control {
+inline constexpr BitField exportsDepth{0, 1};
+inline constexpr BitField exportsStencilTestValue{1, 1};
+inline constexpr BitField exportsStencilOperand{2, 1};
+inline constexpr BitField exportsSampleMask{8, 1};
+inline constexpr BitField depthBeforeShader{12, 1};
+inline constexpr BitField conservativeDepth{13, 2}; ///< Any, less or greater.
+} // namespace shader_control
+
+/// These two fields are numbered as DataFormat and NumberFormat are.
+namespace color_info {
+inline constexpr BitField format{2, 5};
+inline constexpr BitField numberType{8, 3};
+} // namespace color_info
+
+namespace blend_control {
+inline constexpr std::array<BitField, 2> colorFactors{{{0, 5}, {8, 5}}};
+inline constexpr std::array<BitField, 2> alphaFactors{{{16, 5}, {24, 5}}};
+inline constexpr BitField separateAlpha{29, 1};
+inline constexpr BitField enable{30, 1};
+inline constexpr u32 firstSecondSourceFactor = 15;
+inline constexpr u32 lastSecondSourceFactor = 18;
+} // namespace blend_control
+
+} // namespace gcnspv::gcn

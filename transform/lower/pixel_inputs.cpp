@@ -1,0 +1,359 @@
+#include "transform/lower/pixel_inputs.hpp"
+
+#include "gcn/graphics_registers.hpp"
+#include "gcn/guest_operations.hpp"
+
+namespace gcnspv::lower {
+namespace {
+
+using namespace ir;
+using namespace gcn;
+
+constexpr u32 perspectivePairs = 0b000111;
+constexpr u32 linearPairs = 0b111000;
+constexpr u32 onlyP0 = 1U << indexOf(AttributeTerm::P0);
+
+/// Which component of SystemValue::Barycentric a value is.
+std::optional<u32> barycentricComponent(Value value) {
+  const Module& module = value.builder->module;
+  if (value.op() == Op::LaneInput &&
+      module.literal(value.id, 0) == indexOf(SystemValue::Barycentric)) {
+    return module.literal(value.id, 1);
+  }
+  return std::nullopt;
+}
+
+bool isDeferred(Op op) {
+  return op == Op::LaneInput || op == Op::AttributeTerm || op == Op::Interpolated;
+}
+
+} // namespace
+
+Value PixelInputs::lower(Id instruction) {
+  const Module& module = context_.module;
+  const auto literal = [&](u32 index) { return module.literal(instruction, index); };
+  switch (module[instruction].op) {
+  case Op::LaneInput:
+    return defer(Op::LaneInput, module[instruction].type,
+                 {Literal(literal(0)), Literal(literal(1))});
+  case Op::AttributeTerm:
+    return term(literal(0), literal(1), static_cast<AttributeTerm>(literal(2)));
+  case Op::InterpolateAlongI:
+    return interpolate(context_.operand(instruction, 0), {}, literal(1), literal(2));
+  default:
+    return interpolate(context_.operand(instruction, 0), context_.operand(instruction, 1),
+                       literal(2), literal(3));
+  }
+}
+
+Value PixelInputs::defer(Op op, Id type, const OperandList& literals) {
+  return builder_.inEntryBlock([&] { return builder_.emit(op, type, literals); });
+}
+
+/// The channel's value if it comes from a point sprite or a default, and otherwise nothing.
+Value PixelInputs::withoutParameter(u32 attribute, u32 channel) {
+  if (attribute >= std::min<u32>(psInputCount.of(registers_.spiPsInControl), attributes_.size())) {
+    failAt(context_.module.guestAddress(builder_.origin).value_or(0), ErrorCode::BadInput,
+           "the shader reads attribute {}, but NUM_INTERP in SPI_PS_IN_CONTROL is {}", attribute,
+           psInputCount.of(registers_.spiPsInControl));
+  }
+  const u32 control = registers_.spiPsInputCntl[attribute];
+  if (ps_input_cntl::cylindricalWrap.of(control) != 0) {
+    context_.unsupported("cylindrical wrapping of an attribute is not supported");
+  }
+  const u32 sprites = registers_.spiInterpControl0;
+  const u32 source = interp_control::spriteSources.of(sprites) >> (3 * channel) & 7;
+  if (ps_input_cntl::pointSprite.of(control) != 0 &&
+      interp_control::pointSprites.of(sprites) != 0 && source < 4 &&
+      vgtPrimitiveKind.of(registers_.vgtPrimitiveType) == pointListPrimitive) {
+    if (source < 2) {
+      return builder_.real(static_cast<float>(source));
+    }
+    const Value along =
+        defer(Op::LaneInput, type::F32, {Literal(SystemValue::PointCoord), Literal(source - 2)});
+    const bool isFlipped = source == 3 && interp_control::spriteTopIsOne.of(sprites) != 0;
+    return isFlipped ? builder_.real(1) - along : along;
+  }
+  if (ps_input_cntl::takesDefault(control)) {
+    const bool isOne = (ps_input_cntl::defaultValue.of(control) & (channel == 3 ? 1 : 2)) != 0;
+    return builder_.real(isOne ? 1 : 0);
+  }
+  return {};
+}
+
+bool PixelInputs::isFlat(u32 attribute) const {
+  const u32 control = registers_.spiPsInputCntl[attribute];
+  return ps_input_cntl::flatShade.of(control) != 0 && !ps_input_cntl::passesVertices(control);
+}
+
+Value PixelInputs::term(u32 attribute, u32 channel, AttributeTerm which) {
+  const Value given = withoutParameter(attribute, channel);
+  if (which != AttributeTerm::P0 && (given.exists() || isFlat(attribute))) {
+    return builder_.real(0);
+  }
+  return given.exists() ? given
+                        : defer(Op::AttributeTerm, type::F32,
+                                {Literal(attribute), Literal(channel), Literal(which)});
+}
+
+/// Without `j`, only the first step.
+Value PixelInputs::interpolate(Value i, Value j, u32 attribute, u32 channel) {
+  if (withoutParameter(attribute, channel).exists() || isFlat(attribute)) {
+    return term(attribute, channel, AttributeTerm::P0);
+  }
+  const auto first = barycentricComponent(i);
+  if (j.exists() && first && *first % 2 == 0 && barycentricComponent(j) == *first + 1 &&
+      !ps_input_cntl::passesVertices(registers_.spiPsInputCntl[attribute])) {
+    return defer(Op::Interpolated, type::F32,
+                 {Literal(attribute), Literal(channel), Literal(*first / 2)});
+  }
+  const Value base = term(attribute, channel, AttributeTerm::P0);
+  const Value begun = base + i * term(attribute, channel, AttributeTerm::P10);
+  return j.exists() ? begun + j * term(attribute, channel, AttributeTerm::P20) : begun;
+}
+
+/// One Vulkan input is flat, perspective or linear, but never two of them.
+bool PixelInputs::Varying::needsVertices() const {
+  const int kinds =
+      int{terms != 0} + int{(pairs & perspectivePairs) != 0} + int{(pairs & linearPairs) != 0};
+  return kinds > 1 || (terms & ~onlyP0) != 0;
+}
+
+void PixelInputs::finish() {
+  Module& module = context_.module;
+  Vec<Id> reads;
+  Vec<Id> rest;
+  for (const Id id : std::exchange(builder_.function[BlockId::Entry].body, {})) {
+    (isDeferred(module[id].op) ? reads : rest).push_back(id);
+  }
+  survey(reads);
+  builder_.setBlock(BlockId::Entry);
+  Table<Id, Id> replacements(module.idCount());
+  for (const Id read : reads) {
+    builder_.origin = module[read].origin;
+    replacements[read] = resolve(read).id;
+  }
+  declareUnread();
+  Vec<Id>& body = builder_.function[BlockId::Entry].body;
+  body.insert(body.end(), rest.begin(), rest.end());
+  const auto replace = [&](Id id) {
+    module.forEachUse(id, [&](Id& use) {
+      const Id replacement = replacements.getOr(use);
+      use = replacement != Id::None ? replacement : use;
+    });
+  };
+  for (const Block& block : builder_.function.blocks) {
+    std::ranges::for_each(block.phis, replace);
+    std::ranges::for_each(block.body, replace);
+    replace(block.terminator);
+  }
+}
+
+void PixelInputs::survey(std::span<const Id> reads) {
+  const Module& module = context_.module;
+  for (const Id read : reads) {
+    if (const auto component = barycentricComponent(builder_.value(read))) {
+      const BarycentricPair pair{*component / 2};
+      weights_[pair.isLinear() ? 1 : 0].pairs |= 1U << pair.index;
+    } else if (module[read].op != Op::LaneInput) {
+      Varying& attribute = attributes_[module.literal(read, 0)];
+      (module[read].op == Op::Interpolated ? attribute.pairs : attribute.terms) |=
+          1U << module.literal(read, 2);
+    }
+  }
+  for (const Varying& attribute : attributes_) {
+    if (attribute.pairs != 0 && attribute.needsVertices()) {
+      weights_[0].pairs |= attribute.pairs & perspectivePairs;
+      weights_[1].pairs |= attribute.pairs & linearPairs;
+    }
+  }
+  takenLocations_ = context_.reflection.inputLocations = locationsBetweenStages(registers_);
+}
+
+/// So that the interface matches the vertex shader's, which knows only the registers.
+void PixelInputs::declareUnread() {
+  for (u32 left = context_.reflection.inputLocations; left != 0; left &= left - 1) {
+    const auto location = static_cast<u32>(std::countr_zero(left));
+    if (attributes_[location].pairs == 0 && attributes_[location].terms == 0) {
+      declare(location, context_.module.vectorType(type::F32, 4));
+    }
+  }
+}
+
+Value PixelInputs::resolve(Id read) {
+  const Module& module = context_.module;
+  if (module[read].op == Op::LaneInput) {
+    return systemValue(read);
+  }
+  const u32 attribute = module.literal(read, 0);
+  const u32 channel = module.literal(read, 1);
+  const u32 which = module.literal(read, 2);
+  return module[read].op == Op::Interpolated
+             ? interpolated(attribute, channel, {which})
+             : termOfVertices(attribute, channel, static_cast<AttributeTerm>(which));
+}
+
+Value PixelInputs::systemValue(Id read) {
+  Interface& interface = context_.interface;
+  Module& module = context_.module;
+  const u32 component = module.literal(read, 1);
+  const auto ofVector = [&](SpvBuiltIn which, u32 size) {
+    return interface.builtIn(which, module.vectorType(type::F32, size)).component(component);
+  };
+  switch (static_cast<SystemValue>(module.literal(read, 0))) {
+  case SystemValue::Barycentric:
+    return barycentric({component / 2}, component % 2);
+  case SystemValue::FragCoord:
+    return ofVector(SpvBuiltInFragCoord, 4);
+  case SystemValue::PointCoord:
+    return ofVector(SpvBuiltInPointCoord, 2);
+  case SystemValue::FrontFacing:
+    return interface.builtIn(SpvBuiltInFrontFacing, type::Bool);
+  case SystemValue::SamplePosition:
+    interface.require(SpvCapabilitySampleRateShading);
+    return ofVector(SpvBuiltInSamplePosition, 2);
+  case SystemValue::SampleId:
+    interface.require(SpvCapabilitySampleRateShading);
+    return interface.builtIn(SpvBuiltInSampleId, type::U32);
+  case SystemValue::Layer:
+    interface.require(SpvCapabilityGeometry);
+    return interface.builtIn(SpvBuiltInLayer, type::U32);
+  case SystemValue::Coverage:
+    return builder_.emit(
+        Op::CompositeExtract, type::U32,
+        {interface.builtIn(SpvBuiltInSampleMask, interface.arrayOf(type::U32, 1)), Literal(0)});
+  default:
+    context_.unsupported("Vulkan has nothing like the pixel input LINE_STIPPLE_TEX");
+  }
+}
+
+Value PixelInputs::barycentric(BarycentricPair pair, u32 part) {
+  Varying& weights = weights_[pair.isLinear() ? 1 : 0];
+  const bool isBuiltIn = context_.options.device.fragmentBarycentrics;
+  const Id type = context_.module.vectorType(type::F32, 3);
+  if (weights.variable == Id::None) {
+    if (isBuiltIn) {
+      requireBarycentrics();
+      weights.variable = context_.interface.variable(SpvStorageClassInput, type);
+      context_.interface.decorate(weights.variable, SpvDecorationBuiltIn,
+                                  pair.isLinear() ? SpvBuiltInBaryCoordNoPerspKHR
+                                                  : SpvBuiltInBaryCoordKHR);
+    } else {
+      weights.variable = declareGenerated(GeneratedInput::Kind::Weights, 0, type);
+    }
+    decorateSampling(weights, !isBuiltIn);
+  }
+  // I and J are the weights of the second and the third vertex.
+  return sample(weights, type, pair).component(1 + part);
+}
+
+Value PixelInputs::interpolated(u32 attribute, u32 channel, BarycentricPair pair) {
+  Varying& varying = attributes_[attribute];
+  if (varying.needsVertices()) {
+    Value sum = termOfVertices(attribute, channel, AttributeTerm::P0);
+    for (const AttributeTerm which : {AttributeTerm::P10, AttributeTerm::P20}) {
+      const Value weight = barycentric(pair, indexOf(which));
+      sum = sum + weight * termOfVertices(attribute, channel, which);
+    }
+    return sum;
+  }
+  const Id type = context_.module.vectorType(type::F32, 4);
+  if (varying.variable == Id::None) {
+    varying.variable = declare(attribute, type);
+    decorateSampling(varying, true);
+  }
+  return sample(varying, type, pair).component(channel);
+}
+
+Value PixelInputs::termOfVertices(u32 attribute, u32 channel, AttributeTerm which) {
+  if (which == AttributeTerm::P0) {
+    return vertex(attribute, 0).component(channel);
+  }
+  const Value other = vertex(attribute, 1 + indexOf(which)).component(channel);
+  return ps_input_cntl::passesVertices(registers_.spiPsInputCntl[attribute])
+             ? other
+             : other - vertex(attribute, 0).component(channel);
+}
+
+/// The attribute as one of the primitive's vertices has it.
+Value PixelInputs::vertex(u32 attribute, u32 index) {
+  Interface& interface = context_.interface;
+  Varying& varying = attributes_[attribute];
+  const Id type = context_.module.vectorType(type::F32, 4);
+  if (varying.needsVertices() && context_.options.device.fragmentBarycentrics) {
+    const Id array = interface.arrayOf(type, 3);
+    if (varying.variable == Id::None) {
+      requireBarycentrics();
+      varying.variable = declare(attribute, array);
+      interface.decorate(varying.variable, SpvDecorationPerVertexKHR);
+    }
+    const Id pointer = interface.pointerTo(SpvStorageClassInput, type);
+    return builder_.emitInvariant(
+        Op::Load, type,
+        {builder_.emit(Op::AccessChain, pointer, {varying.variable, builder_.word(index)})});
+  }
+  if (varying.vertices[0] == Id::None) {
+    varying.vertices[0] = declare(attribute, type);
+    interface.decorate(varying.vertices[0], SpvDecorationFlat);
+    context_.reflection.flatLocations |= 1U << attribute;
+  }
+  Id& variable = varying.vertices[index];
+  if (variable == Id::None) {
+    using enum GeneratedInput::Kind;
+    variable = declareGenerated(index == 1 ? SecondVertex : ThirdVertex, attribute, type);
+    interface.decorate(variable, SpvDecorationFlat);
+  }
+  return builder_.emitInvariant(Op::Load, type, {variable});
+}
+
+/// An input that is sampled in one place says so itself. For several, it is declared at the centre.
+void PixelInputs::decorateSampling(const Varying& varying, bool withPerspective) {
+  Interface& interface = context_.interface;
+  const BarycentricPair pair{static_cast<u32>(std::countr_zero(varying.pairs))};
+  if (withPerspective && pair.isLinear()) {
+    interface.decorate(varying.variable, SpvDecorationNoPerspective);
+  }
+  if (!std::has_single_bit(varying.pairs)) {
+    interface.require(SpvCapabilityInterpolationFunction);
+  } else if (pair.location() == SampleLocation::Centroid) {
+    interface.decorate(varying.variable, SpvDecorationCentroid);
+  } else if (pair.location() == SampleLocation::Sample) {
+    interface.require(SpvCapabilitySampleRateShading);
+    interface.decorate(varying.variable, SpvDecorationSample);
+  }
+}
+
+Value PixelInputs::sample(const Varying& varying, Id type, BarycentricPair pair) {
+  if (std::has_single_bit(varying.pairs) || pair.location() == SampleLocation::Center) {
+    return builder_.emitInvariant(Op::Load, type, {varying.variable});
+  }
+  if (pair.location() == SampleLocation::Centroid) {
+    return builder_.emit(Op::GlslInterpolateAtCentroid, type, {varying.variable});
+  }
+  context_.interface.require(SpvCapabilitySampleRateShading);
+  return builder_.emit(
+      Op::GlslInterpolateAtSample, type,
+      {varying.variable, context_.interface.builtIn(SpvBuiltInSampleId, type::U32)});
+}
+
+Id PixelInputs::declare(u32 location, Id type) {
+  const Id variable = context_.interface.variable(SpvStorageClassInput, type);
+  context_.interface.decorate(variable, SpvDecorationLocation, location);
+  return variable;
+}
+
+Id PixelInputs::declareGenerated(GeneratedInput::Kind kind, u32 attribute, Id type) {
+  context_.needFeature(context_.options.device.geometryShader && takenLocations_ != ~0U,
+                       "VK_KHR_fragment_shader_barycentric, and a geometry shader cannot stand in");
+  const auto location = static_cast<u32>(std::countr_one(takenLocations_));
+  takenLocations_ |= 1U << location;
+  context_.reflection.generatedInputs.push_back({location, kind, attribute});
+  return declare(location, type);
+}
+
+void PixelInputs::requireBarycentrics() {
+  context_.interface.requireExtension("SPV_KHR_fragment_shader_barycentric");
+  context_.interface.require(SpvCapabilityFragmentBarycentricKHR);
+}
+
+} // namespace gcnspv::lower

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "gcn/graphics_registers.hpp"
+#include "transform/lower/export.hpp"
+
+namespace gcnspv::lower {
+
+/// A pixel shader's exports: colours, depth, stencil and the sample mask.
+class PixelOutputs {
+public:
+  explicit PixelOutputs(Context& context)
+      : context_(context), registers_(context.shader.registers) {}
+
+  void begin();
+  void write(const Export& data);
+  void finish();
+
+private:
+  gcn::ExportFormat formatOf(u32 target) const;
+  u32 slotOf(u32 target) const;
+  ir::Id scalarOf(u32 target);
+  bool showsHalfRounding(u32 target);
+  void declareColor(u32 target);
+  ir::Id depthOutput();
+  ir::Id stencilOutput();
+  ir::Id sampleMaskOutput();
+  ir::Value decode(const Export& data, gcn::ExportFormat format);
+  ir::Value decodeHalves(const Export& data);
+  void writeColor(const Export& data);
+  void writeDepth(const Export& data);
+
+  Context& context_;
+  const gcn::Registers& registers_;
+  bool hasSecondSource_ = false;
+  std::array<OutputVector, gcn::export_target::colorCount> colors_;
+  ir::Id depth_ = ir::Id::None;
+  ir::Id stencil_ = ir::Id::None;
+  ir::Id sampleMask_ = ir::Id::None;
+};
+
+} // namespace gcnspv::lower

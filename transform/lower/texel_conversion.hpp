@@ -1,0 +1,18 @@
+#pragma once
+
+#include "transform/lower/texture.hpp"
+
+// What a view cannot do for the shader. A register's channels are four floats that hold its bits.
+
+namespace gcnspv::lower {
+
+/// The view through which a texture's bits are seen as words.
+ImageBinding rawView(const Texture& texture);
+
+/// Channels from a texel of a raw or a storage view, with DST_SEL applied.
+ir::Value decodeTexel(const Texture& texture, const ImageBinding& view, ir::Value texel);
+
+/// The texel that a store's data makes for its view.
+ir::Value encodeTexel(const Texture& texture, const ImageBinding& view);
+
+} // namespace gcnspv::lower

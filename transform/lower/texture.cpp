@@ -1,0 +1,231 @@
+#include "transform/lower/texture.hpp"
+
+namespace gcnspv::lower {
+namespace {
+
+using namespace ir;
+using namespace gcn;
+
+Id scalarOf(TexelType texel) {
+  constexpr Id scalars[] = {type::F32, type::U32, type::I32};
+  return scalars[indexOf(texel)];
+}
+
+/// The index of the equal binding of the same descriptor, or the next free one.
+template <typename Binding, typename Words>
+std::size_t find(const Vec<Binding>& bindings, const Vec<Words>& descriptors, Binding wanted,
+                 const Words& words) {
+  std::size_t index = 0;
+  for (; index < bindings.size(); ++index) {
+    wanted.binding = bindings[index].binding;
+    if (descriptors[index] == words && bindings[index] == wanted) {
+      break;
+    }
+  }
+  return index;
+}
+
+} // namespace
+
+Id TextureBindings::imageType(const ImageBinding& binding, SpvImageFormat format) {
+  Interface& interface = context_.interface;
+  if (binding.dimension == ImageDimension::D1) {
+    interface.require(binding.storage ? SpvCapabilityImage1D : SpvCapabilitySampled1D);
+  }
+  if (binding.cube && binding.arrayed) {
+    interface.require(SpvCapabilitySampledCubeArray);
+  }
+  if (binding.storage && binding.multisampled) {
+    interface.require(SpvCapabilityStorageImageMultisample);
+    if (binding.arrayed) {
+      interface.require(SpvCapabilityImageMSArray);
+    }
+  }
+  return context_.module.intern(
+      Op::TypeImage, Id::None,
+      {scalarOf(binding.texelType),
+       Literal(binding.cube ? u32{SpvDimCube} : indexOf(binding.dimension)),
+       Literal(binding.depthCompare), Literal(binding.arrayed), Literal(binding.multisampled),
+       Literal(binding.storage ? 2 : 1), Literal(format)});
+}
+
+Id TextureBindings::image(const TextureWords& words, ImageBinding binding, SpvImageFormat format) {
+  Vec<ImageBinding>& listed = context_.reflection.images;
+  const std::size_t index = find(listed, context_.tracer.plan.images, binding, words.texture);
+  if (index == listed.size()) {
+    images_.push_back(
+        context_.interface.variable(SpvStorageClassUniformConstant, imageType(binding, format)));
+    binding.binding = context_.interface.bind(images_.back());
+    listed.push_back(binding);
+    context_.tracer.plan.images.push_back(words.texture);
+  }
+  return images_[index];
+}
+
+Id TextureBindings::sampler(const TextureWords& words, SamplerBinding binding) {
+  Vec<SamplerBinding>& listed = context_.reflection.samplers;
+  const std::size_t index = find(listed, context_.tracer.plan.samplers, binding, words.sampler);
+  if (index == listed.size()) {
+    samplers_.push_back(context_.interface.variable(
+        SpvStorageClassUniformConstant, context_.module.intern(Op::TypeSampler, Id::None, {})));
+    binding.binding = context_.interface.bind(samplers_.back());
+    listed.push_back(binding);
+    context_.tracer.plan.samplers.push_back(words.sampler);
+  }
+  return samplers_[index];
+}
+
+void TextureBindings::makeCoherent(Id image) {
+  if (std::ranges::find(coherent_, image) == coherent_.end()) {
+    coherent_.push_back(image);
+    context_.interface.decorate(image, SpvDecorationCoherent);
+  }
+}
+
+Texture::Texture(Context& context, TextureBindings& bindings, Id instruction,
+                 const TextureWords& words)
+    : context(context), builder(context.builder), bindings(bindings), words(words),
+      control(controlOf(context.module, instruction)), type(findType()), kind(findKind()),
+      instruction_(instruction),
+      nextAddress_(operandIndex(context.module, instruction, texture_operand::address)) {}
+
+TextureControl Texture::controlOf(const Module& module, Id instruction) {
+  return std::bit_cast<TextureControl>(
+      module.literal(instruction, operandIndex(module, instruction, texture_operand::control)));
+}
+
+u32 Texture::operandIndex(const Module& module, Id instruction, u32 operand) {
+  if (module[instruction].op != Op::TextureWrite) {
+    return operand;
+  }
+  return 1 + operand + (operand == texture_operand::address ? 4 : 0);
+}
+
+Value Texture::data(u32 channel) const {
+  return context.operand(instruction_, 1 + texture_operand::address + channel);
+}
+
+TextureType Texture::findType() const {
+  const DescriptorField which = TextureDescriptor::type;
+  if (const auto given = context.tracer.specialize(words.texture[which.word], which.bits)) {
+    return static_cast<TextureType>(*given);
+  }
+  context.assume("textures hold floats, and their samplers take normalised coordinates");
+  // The T# is in the user SGPRs, or in the block that carries on from them.
+  const ResourcePlan::Step& source = context.tracer.plan.steps[indexOf(words.texture[0])];
+  for (const TextureSlot& slot : context.shader.textureSlots) {
+    if ((source.op == Op::UserData && source.inputs[0] == slot.firstDword) ||
+        (source.op == Op::ScalarLoad && userDataCount + source.inputs[1] / 4 == slot.firstDword)) {
+      return slot.type;
+    }
+  }
+  context.assume("a texture that the file does not declare is 2D, and an array if DA is set");
+  return control.hasSlice ? TextureType::T2DArray : TextureType::T2D;
+}
+
+TexelKind Texture::findKind() const {
+  const Node formats = words.texture[TextureDescriptor::dataFormat.word];
+  return static_cast<TexelKind>(
+      known(context.tracer.apply(Op::TexelKind, 32, formats), indexOf(TexelKind::Float)));
+}
+
+u32 Texture::axes() const {
+  if (type == TextureType::T1D || type == TextureType::T1DArray) {
+    return 1;
+  }
+  return type == TextureType::T3D ? 3 : 2;
+}
+
+bool Texture::hasSlices() const {
+  return type > TextureType::T3D && type != TextureType::T2DMultisample;
+}
+
+Texture::Node Texture::field(DescriptorField which) const {
+  return context.tracer.field(words.texture[which.word], which.bits);
+}
+
+Texture::Node Texture::samplerField(DescriptorField which) const {
+  return context.tracer.field(words.sampler[which.word], which.bits);
+}
+
+u32 Texture::known(Node node, u32 assumed) const {
+  return context.tracer.specialize(node, {0, 32}).value_or(assumed);
+}
+
+u32 Texture::known(DescriptorField which, u32 assumed) const {
+  return context.tracer.specialize(words.texture[which.word], which.bits).value_or(assumed);
+}
+
+u32 Texture::knownOfSampler(DescriptorField which, u32 assumed) const {
+  return context.tracer.specialize(words.sampler[which.word], which.bits).value_or(assumed);
+}
+
+Texture::Node Texture::laterLevels() const {
+  const Node last = field(TextureDescriptor::lastLevel);
+  return context.tracer.apply(Op::ISub, 32, last, field(TextureDescriptor::baseLevel));
+}
+
+Texture::Node Texture::laterSlices() const {
+  const Node last = field(TextureDescriptor::lastArray);
+  return context.tracer.apply(Op::ISub, 32, last, field(TextureDescriptor::baseArray));
+}
+
+DataFormat Texture::dataFormat() const {
+  const bool isAtomic = control.action == TextureAction::Atomic;
+  if (!context.shader.hasUserData) {
+    context.assume("textures that are written hold four floats a texel, or for atomics one word");
+  }
+  return static_cast<DataFormat>(
+      known(TextureDescriptor::dataFormat,
+            indexOf(isAtomic ? DataFormat::F32 : DataFormat::F32_32_32_32)));
+}
+
+NumberFormat Texture::numberFormat() const {
+  return static_cast<NumberFormat>(
+      known(TextureDescriptor::numberFormat, indexOf(NumberFormat::Float)));
+}
+
+bool Texture::hasOneLevel() const {
+  const Node later = laterLevels();
+  return known(context.tracer.apply(Op::IEqual, 1, later, context.tracer.constant(0)), 0) != 0;
+}
+
+bool Texture::holdsIntegers() const {
+  if (kind == TexelKind::Foreign) {
+    return numberFormat() == NumberFormat::Uint || numberFormat() == NumberFormat::Sint;
+  }
+  return kind != TexelKind::Float;
+}
+
+ImageBinding Texture::view() const {
+  return {.dimension = static_cast<ImageDimension>(axes() - 1),
+          .texelType = kind <= TexelKind::Sint ? static_cast<TexelType>(kind) : TexelType::Uint,
+          .arrayed = isArrayed(),
+          .multisampled = isMultisampled()};
+}
+
+Value Texture::load(const ImageBinding& binding, SpvImageFormat format) const {
+  const Id variable = bindings.image(words, binding, format);
+  return builder.emit(Op::Load, context.module.operand(context.module[variable].type, 1),
+                      {variable});
+}
+
+Value Texture::sizeOf(Value image, const ImageBinding& binding) const {
+  context.interface.require(SpvCapabilityImageQuery);
+  const u32 count = axes() + u32{binding.arrayed};
+  const Id result = count == 1 ? type::U32 : context.module.vectorType(type::U32, count);
+  return binding.storage || binding.multisampled
+             ? builder.emit(Op::ImageQuerySize, result, {image})
+             : builder.emit(Op::ImageQuerySizeLod, result, {image, builder.word(0)});
+}
+
+Id Texture::texelVector(TexelType texel) const {
+  return context.module.vectorType(scalarOf(texel), 4);
+}
+
+Value Texture::repeated(Value scalar) const {
+  const Value one = scalar.as(type::F32);
+  return builder.vector({one, one, one, one});
+}
+
+} // namespace gcnspv::lower

@@ -1,0 +1,286 @@
+#include "transform/lower/texture_lookup.hpp"
+
+#include "transform/lower/texel_conversion.hpp"
+
+namespace gcnspv::lower {
+namespace {
+
+using namespace ir;
+using namespace gcn;
+using Sampler = SamplerDescriptor;
+using Node = Texture::Node;
+
+constexpr u32 cubeFaces = 6;
+/// The instruction counts the faces of an array of cubes in eights.
+constexpr u32 cubeStride = 8;
+
+} // namespace
+
+void ImageOperands::add(SpvImageOperandsMask kind, Value value) {
+  if (value.exists()) {
+    mask_ |= kind;
+    values_[count_++] = value.id;
+  }
+}
+
+void ImageOperands::appendTo(OperandList& operands) const {
+  if (mask_ != 0) {
+    operands.add(Literal(mask_));
+  }
+  for (u32 i = 0; i < count_; ++i) {
+    operands.add(values_[i]);
+  }
+}
+
+Lookup::Lookup(Texture& texture)
+    : level(texture.control.level), texture_(texture), builder_(texture.builder),
+      view_(texture.kind == TexelKind::Foreign ? rawView(texture) : texture.view()) {
+  readAddress();
+  chooseView();
+  if (isUnnormalized_) {
+    normalize();
+  }
+  if (level == LevelSource::Derivatives && texture.context.shader.stage != Stage::Pixel) {
+    texture.context.assume("outside pixel shaders, a lookup's implicit derivatives are zero");
+    level = LevelSource::Zero;
+  }
+  if (level == LevelSource::Zero) {
+    level = LevelSource::Explicit;
+    lod = bias.exists() ? std::exchange(bias, {}) : builder_.real(0);
+  }
+}
+
+void Lookup::readAddress() {
+  const TextureControl control = texture_.control;
+  const auto nextIf = [&](bool isThere) { return isThere ? texture_.nextAddress() : Value(); };
+  offsets_ = nextIf(control.hasOffsets);
+  bias = nextIf(control.hasBias);
+  reference_ = nextIf(control.compares);
+  for (Axes& gradient : gradients) {
+    for (u32 axis = 0; axis < texture_.axes(); ++axis) {
+      gradient[axis] = nextIf(level == LevelSource::Gradients);
+    }
+  }
+  for (u32 axis = 0; axis < texture_.axes(); ++axis) {
+    position[axis] = texture_.nextAddress();
+  }
+  slice = nextIf(texture_.addressHasSlice());
+  lod = nextIf(level == LevelSource::Explicit);
+  clamp = nextIf(control.hasClamp);
+
+  if (texture_.isCube()) {
+    cube_ = (slice * (1.0 / cubeStride)).apply(Op::GlslFloor);
+    face_ = slice - cube_ * cubeStride;
+    slice = cube_ * cubeFaces + face_;
+    // A face reaches from 1 to 2.
+    position = {position[0] - 1, position[1] - 1};
+  } else if (view_.arrayed) {
+    slice = slice.apply(Op::GlslFloor); // Vulkan would round it.
+  }
+}
+
+void Lookup::chooseView() {
+  const auto isSet = [&](DescriptorField flag) { return texture_.knownOfSampler(flag, 0) != 0; };
+  isUnnormalized_ =
+      !texture_.isCube() && (texture_.control.unnormalized || isSet(Sampler::forceUnnormalized));
+  view_.depthCompare = texture_.control.compares && view_.texelType == TexelType::Float &&
+                       texture_.axes() < 3 && !view_.multisampled;
+  if (isSet(Sampler::forceDegamma) && !view_.depthCompare && texture_.kind == TexelKind::Float &&
+      texture_.numberFormat() == NumberFormat::Unorm) {
+    view_.format = ImageBinding::Format::Srgb;
+  }
+}
+
+void Lookup::normalize() {
+  for (u32 axis = 0; axis < texture_.axes(); ++axis) {
+    const Value texels = extent(axis, builder_.real(0));
+    for (Value* along : {&position[axis], &gradients[0][axis], &gradients[1][axis]}) {
+      if (along->exists()) {
+        *along = along->apply(Op::FDiv, texels);
+      }
+    }
+  }
+}
+
+void Lookup::preferCubeView() {
+  if (!texture_.isCube() || texture_.control.hasOffsets || level == LevelSource::Gradients ||
+      texture_.knownOfSampler(Sampler::disableCubeWrap, 0) != 0) {
+    return;
+  }
+  ResourceTracer& tracer = texture_.context.tracer;
+  const u32 slices = texture_.known(texture_.laterSlices(), cubeFaces - 1) + 1;
+  const Node width = texture_.field(TextureDescriptor::width);
+  const Node isSquare =
+      tracer.apply(Op::IEqual, 1, width, texture_.field(TextureDescriptor::height));
+  if (slices % cubeFaces == 0 && texture_.known(isSquare, 1) != 0 &&
+      (slices == cubeFaces || texture_.context.options.device.cubeArrays)) {
+    view_.cube = true;
+    view_.arrayed = slices > cubeFaces;
+  }
+}
+
+bool Lookup::hasUnusualOffsets() const {
+  for (u32 axis = 0; offsets_.exists() && axis < texture_.axes(); ++axis) {
+    const auto all = offsets_.constant();
+    const i64 texels = signExtend(all.value_or(0) >> (8 * axis), 6);
+    if (!all || texels < -8 || texels > 7) {
+      return true;
+    }
+  }
+  return false;
+}
+
+Value Lookup::offsetVector() const {
+  if (!offsets_.exists()) {
+    return {};
+  }
+  Module& module = builder_.module;
+  const u64 all = offsets_.constant().value_or(0);
+  const auto along = [&](u32 axis) {
+    return builder_.constant(type::I32, static_cast<u32>(signExtend(all >> (8 * axis), 6)));
+  };
+  OperandList components;
+  for (u32 axis = 0; axis < texture_.axes(); ++axis) {
+    components.add(along(axis));
+  }
+  return texture_.axes() == 1
+             ? along(0)
+             : builder_.value(module.intern(Op::ConstantComposite,
+                                            module.vectorType(type::I32, texture_.axes()),
+                                            components));
+}
+
+Value Lookup::vectorOf(const Axes& axes) const {
+  return builder_.vector(std::span(axes).first(texture_.axes()));
+}
+
+Value Lookup::extent(u32 axis, Value mipLevel) {
+  if (!size_.exists()) {
+    size_ = texture_.sizeOf(texture_.load(view_), view_);
+  }
+  Value texels = size_.component(axis);
+  if (mipLevel.constant() != 0) {
+    const Value shrunk = texels >> mipLevel.apply(Op::GlslFAbs).to(Op::ConvertFToU, type::U32);
+    texels = shrunk.apply(Op::GlslUMax, builder_.word(1));
+  }
+  return texels.to(Op::ConvertUToF, type::F32);
+}
+
+Value Lookup::levelCount() {
+  texture_.context.interface.require(SpvCapabilityImageQuery);
+  return texture_.load(view_).to(Op::ImageQueryLevels, type::U32).to(Op::ConvertUToF, type::F32);
+}
+
+Value Lookup::compare(Value texel) const {
+  // Bits 0, 1 and 2 of the function let less, equal and greater pass.
+  const Value function = texture_.context.planValue(texture_.samplerField(Sampler::depthCompare));
+  const Value depth = texel.component(0);
+  const Value outcome =
+      (reference_ < depth)
+          .select(builder_.word(1), (reference_ == depth).select(builder_.word(2), 4));
+  return texture_.repeated(((function & outcome) != 0).select(builder_.real(1), 0));
+}
+
+Value Lookup::sampledImage(SamplerBinding::Use use) {
+  Module& module = builder_.module;
+  const Value image = texture_.load(view_);
+  const Id variable =
+      texture_.bindings.sampler(texture_.words, {.use = use,
+                                                 .depthCompare = view_.depthCompare,
+                                                 .forIntegers = view_.texelType != TexelType::Float,
+                                                 .clampsToEdge = texture_.isCube()});
+  const Value sampler =
+      builder_.emit(Op::Load, module.operand(module[variable].type, 1), {variable});
+  return builder_.emit(Op::SampledImage,
+                       module.intern(Op::TypeSampledImage, Id::None, {image.type()}),
+                       {image, sampler});
+}
+
+/// Undoes v_cubesc_f32 and v_cubetc_f32.
+Axes Lookup::direction(const Axes& at) const {
+  const Value s = at[0] - 0.5;
+  const Value t = at[1] - 0.5;
+  const Value face = face_.to(Op::ConvertFToU, type::U32);
+  const Value sign = ((face & 1) != 0).select(builder_.real(-1), 1);
+  const Value major = sign * 0.5;
+  const Value signedS = sign * s;
+  const Value alongX = face < 2;
+  const Value alongZ = face > 3;
+  const Value alongY = !(alongX | alongZ);
+  return {alongX.select(major, alongZ.select(signedS, s)), alongY.select(major, -t),
+          alongZ.select(major, alongX.select(signedS.apply(Op::FNegate), sign * t))};
+}
+
+Value Lookup::coordinates(const Axes& at, bool withSlice) const {
+  std::array<Value, 4> all;
+  std::ranges::copy(view_.cube ? direction(at) : at, all.begin());
+  u32 count = view_.cube ? 3 : texture_.axes();
+  if (withSlice && view_.arrayed) {
+    all[count++] = view_.cube ? cube_ : slice;
+  }
+  return builder_.vector(std::span(all).first(count));
+}
+
+Value Lookup::sample(SamplerBinding::Use use, const Axes& at, const ImageOperands& operands) {
+  const bool isExplicit = operands.has(SpvImageOperandsLodMask | SpvImageOperandsGradMask);
+  const Value where = coordinates(at, true);
+  OperandList all{sampledImage(use), where};
+  if (view_.depthCompare) {
+    all.add(reference_);
+  }
+  operands.appendTo(all);
+  if (view_.depthCompare) {
+    return texture_.repeated(
+        builder_.emit(isExplicit ? Op::ImageSampleDrefExplicitLod : Op::ImageSampleDrefImplicitLod,
+                      type::F32, all));
+  }
+  return finished(
+      builder_.emit(isExplicit ? Op::ImageSampleExplicitLod : Op::ImageSampleImplicitLod,
+                    texture_.texelVector(view_.texelType), all));
+}
+
+Value Lookup::firstSample(const Axes& at) {
+  const Value image = texture_.load(view_);
+  const Value size = texture_.sizeOf(image, view_);
+  std::array<Value, 3> coordinates;
+  const u32 count = 2 + u32{view_.arrayed};
+  for (u32 axis = 0; axis < count; ++axis) {
+    const Value extent = size.component(axis).to(Op::ConvertUToF, type::F32);
+    const Value texel = axis < 2 ? at[axis] * extent : slice;
+    coordinates[axis] =
+        texel.apply(Op::GlslNClamp, texel.like(0), extent - 1).to(Op::ConvertFToU, type::U32);
+  }
+  return finished(builder_.emit(Op::ImageFetch, texture_.texelVector(view_.texelType),
+                                {image, builder_.vector(std::span(coordinates).first(count)),
+                                 Literal(SpvImageOperandsSampleMask), builder_.word(0)}));
+}
+
+Value Lookup::finished(Value texel) const {
+  const Value channels = view_.format == ImageBinding::Format::Raw
+                             ? decodeTexel(texture_, view_, texel)
+                             : texel.as(texture_.texelVector(TexelType::Float));
+  return texture_.control.compares ? compare(channels) : channels;
+}
+
+Value Lookup::gather(const Axes& at, u32 channel, const ImageOperands& operands) {
+  const Value where = coordinates(at, true);
+  OperandList all{sampledImage(SamplerBinding::Use::AsDescribed), where,
+                  view_.depthCompare ? reference_ : builder_.word(channel)};
+  operands.appendTo(all);
+  return builder_
+      .emit(view_.depthCompare ? Op::ImageDrefGather : Op::ImageGather,
+            texture_.texelVector(view_.texelType), all)
+      .as(texture_.texelVector(TexelType::Float));
+}
+
+Value Lookup::queryLevel(SamplerBinding::Use use) {
+  if (level != LevelSource::Derivatives) {
+    return builder_.vector({lod, lod});
+  }
+  texture_.context.interface.require(SpvCapabilityImageQuery);
+  const Value where = coordinates(position, false);
+  return builder_.emit(Op::ImageQueryLod, builder_.module.vectorType(type::F32, 2),
+                       {sampledImage(use), where});
+}
+
+} // namespace gcnspv::lower

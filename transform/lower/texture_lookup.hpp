@@ -1,0 +1,88 @@
+#pragma once
+
+#include "transform/lower/texture.hpp"
+
+namespace gcnspv::lower {
+
+using Axes = std::array<ir::Value, 3>;
+
+/// The optional operands of a SPIR-V image instruction. They must be added by rising mask.
+class ImageOperands {
+public:
+  /// Adds nothing if there is no value.
+  void add(SpvImageOperandsMask kind, ir::Value value);
+  bool has(u32 kinds) const { return (mask_ & kinds) != 0; }
+  void appendTo(ir::OperandList& operands) const;
+
+private:
+  u32 mask_ = 0;
+  u32 count_ = 0;
+  std::array<ir::Id, 4> values_{};
+};
+
+/// The address of a sample or gather in Vulkan's terms, and Vulkan's instructions for it.
+class Lookup {
+public:
+  explicit Lookup(Texture& texture);
+
+  /// Never Zero, which is an explicit level here.
+  gcn::LevelSource level;
+  // Those that the instruction lacks do not exist. Coordinates and gradients are normalised.
+  ir::Value bias;
+  ir::Value lod;
+  ir::Value clamp;
+  std::array<Axes, 2> gradients;
+  Axes position;
+  ir::Value slice;
+
+  /// Sees a cube as one, so that filters cross its edges, unless only a 2D array can do the lookup.
+  void preferCubeView();
+
+  /// Whether the offsets are not constants in the range that every device takes.
+  bool hasUnusualOffsets() const;
+  ir::Value offset(u32 axis) const { return offsets_.signedBits(8 * axis, 6); }
+  /// Of usual offsets; nothing if there are none.
+  ir::Value offsetVector() const;
+  ir::Value vectorOf(const Axes& axes) const;
+
+  /// These two are floats, and so is `mipLevel`.
+  ir::Value extent(u32 axis, ir::Value mipLevel);
+  ir::Value levelCount();
+
+  /// Whether texels need work before they are filtered: conversion from a format that Vulkan lacks,
+  /// or a comparison, which Vulkan has only for depth formats, and so not for integers or volumes.
+  bool needsEachTexel() const {
+    return view_.format == ImageBinding::Format::Raw ||
+           (texture_.control.compares && !view_.depthCompare);
+  }
+
+  /// These three give four floats that hold the channels' bits.
+  ir::Value firstSample(const Axes& at);
+  ir::Value sample(SamplerBinding::Use use, const Axes& at, const ImageOperands& operands);
+  ir::Value gather(const Axes& at, u32 channel, const ImageOperands& operands);
+
+  /// The level that a lookup reads, and its level of detail.
+  ir::Value queryLevel(SamplerBinding::Use use);
+
+private:
+  void readAddress();
+  void chooseView();
+  void normalize();
+  ir::Value finished(ir::Value texel) const;
+  ir::Value compare(ir::Value texel) const;
+  ir::Value sampledImage(SamplerBinding::Use use);
+  ir::Value coordinates(const Axes& at, bool withSlice) const;
+  Axes direction(const Axes& at) const;
+
+  Texture& texture_;
+  ir::Builder& builder_;
+  ImageBinding view_;
+  ir::Value offsets_;
+  ir::Value reference_;
+  ir::Value cube_; ///< Which of an array of cubes.
+  ir::Value face_;
+  ir::Value size_;
+  bool isUnnormalized_ = false;
+};
+
+} // namespace gcnspv::lower

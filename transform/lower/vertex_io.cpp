@@ -1,0 +1,231 @@
+#include "transform/lower/vertex_io.hpp"
+
+#include "gcn/graphics_registers.hpp"
+#include "gcn/guest_operations.hpp"
+
+namespace gcnspv::lower {
+namespace {
+
+using namespace ir;
+using namespace gcn;
+
+u32 countOfBits(u32 bits) {
+  return static_cast<u32>(std::popcount(bits));
+}
+
+u32 bitsBelow(u32 bits, u32 bit) {
+  return countOfBits(bits & ((1U << bit) - 1));
+}
+
+Value diameter(Builder& builder, u32 radiusInSixteenths) {
+  return builder.real(static_cast<float>(radiusInSixteenths) / 8);
+}
+
+} // namespace
+
+void VertexIo::begin() {
+  position_.declare(context_, type::F32);
+  context_.interface.decorate(position_.variable(), SpvDecorationBuiltIn, SpvBuiltInPosition);
+  declareMiscellaneous();
+  declareDistances();
+  if (knowsPixelInputs()) {
+    for (u32 left = locationsBetweenStages(registers_); left != 0; left &= left - 1) {
+      declareParameter(static_cast<u32>(std::countr_zero(left)));
+    }
+  }
+}
+
+bool VertexIo::knowsPixelInputs() const {
+  return registers_.program(Stage::Pixel).codeAddress() != 0;
+}
+
+void VertexIo::declareParameter(u32 location) {
+  parameters_[location].declare(context_, type::F32);
+  context_.interface.decorate(parameters_[location].variable(), SpvDecorationLocation, location);
+  context_.reflection.outputLocations |= 1U << location;
+}
+
+void VertexIo::declareMiscellaneous() {
+  const u32 enabled = registers_.paClVsOutCntl;
+  if (vs_out_cntl::useKillFlag.of(enabled) != 0) {
+    context_.unsupported("the vertex kill flag of PA_CL_VS_OUT_CNTL is not supported");
+  }
+  if (vs_out_cntl::usePointSize.of(enabled) != 0 ||
+      vgtPrimitiveKind.of(registers_.vgtPrimitiveType) == pointListPrimitive) {
+    pointSize_ = builtInOutput(context_, SpvBuiltInPointSize, type::F32);
+    store(pointSize_, diameter(context_.builder, point_size::width.of(registers_.paSuPointSize)));
+  }
+  const auto declareIndex = [&](SpvBuiltIn which) {
+    context_.needFeature(context_.options.device.vertexLayerAndViewport,
+                         "VK_EXT_shader_viewport_index_layer");
+    context_.interface.requireExtension("SPV_EXT_shader_viewport_index_layer");
+    context_.interface.require(SpvCapabilityShaderViewportIndexLayerEXT);
+    context_.reflection.writesLayerOrViewport = true;
+    return builtInOutput(context_, which, type::U32);
+  };
+  if (vs_out_cntl::useLayer.of(enabled) != 0) {
+    layer_ = declareIndex(SpvBuiltInLayer);
+  }
+  if (vs_out_cntl::useViewport.of(enabled) != 0) {
+    context_.interface.require(SpvCapabilityMultiViewport);
+    viewport_ = declareIndex(SpvBuiltInViewportIndex);
+  }
+}
+
+void VertexIo::declareDistances() {
+  auto& [clip, cull] = distances_;
+  clip.exported = vs_out_cntl::clipDistances.of(registers_.paClVsOutCntl);
+  // Clipping removes all that culling by the same distance would.
+  cull.exported = vs_out_cntl::cullDistances.of(registers_.paClVsOutCntl) & ~clip.exported;
+  (clip_cntl::userPlanesOnlyCull.of(registers_.paClClipCntl) != 0 ? cull : clip).planes =
+      clip_cntl::userPlanes.of(registers_.paClClipCntl);
+
+  const auto declare = [&](Distances& distances, SpvBuiltIn which, SpvCapability capability) {
+    const u32 count = countOfBits(distances.exported) + countOfBits(distances.planes);
+    if (count != 0) {
+      context_.interface.require(capability);
+      distances.variable = builtInOutput(context_, which, type::F32, count);
+    }
+    return count;
+  };
+  Reflection& reflection = context_.reflection;
+  reflection.clipDistances = declare(clip, SpvBuiltInClipDistance, SpvCapabilityClipDistance);
+  reflection.cullDistances = declare(cull, SpvBuiltInCullDistance, SpvCapabilityCullDistance);
+  context_.needFeature(reflection.clipDistances + reflection.cullDistances <=
+                           context_.options.device.clipAndCullDistances,
+                       "room for this many clip and cull distances");
+}
+
+Value VertexIo::input(Id instruction) {
+  const u32 which = context_.module.literal(instruction, 0);
+  if (context_.module[instruction].op == Op::VertexAttribute) {
+    return attribute(which).component(context_.module.literal(instruction, 1));
+  }
+  const bool isVertex = static_cast<SystemValue>(which) == SystemValue::VertexId;
+  return context_.interface.builtIn(isVertex ? SpvBuiltInVertexIndex : SpvBuiltInInstanceIndex,
+                                    type::U32);
+}
+
+Value VertexIo::attribute(u32 location) {
+  Builder& builder = context_.builder;
+  attributes_.resize(context_.shader.vertexInputs.size());
+  if (attributes_[location] == Id::None) {
+    const VertexInput& input = context_.shader.vertexInputs[location];
+    const Id type =
+        input.components == 1 ? type::F32 : context_.module.vectorType(type::F32, input.components);
+    const Id variable = context_.interface.variable(SpvStorageClassInput, type);
+    context_.interface.decorate(variable, SpvDecorationLocation, location);
+    context_.reflection.vertexAttributes.push_back({location, input.semantic, input.components});
+    context_.assume("there is no fetch shader, so vertex inputs are float attributes");
+    attributes_[location] =
+        builder.inEntryBlock([&] { return builder.emit(Op::Load, type, {variable}); }).id;
+  }
+  return builder.value(attributes_[location]);
+}
+
+void VertexIo::write(const Export& data) {
+  const u32 target = data.control.target;
+  if (data.control.compressed != 0) {
+    context_.unsupported("compressed exports from a vertex shader are not supported");
+  }
+  if (target >= export_target::firstParameter) {
+    writeParameter(target - export_target::firstParameter, context_.builder.vector(data.values),
+                   data.control.channels);
+    return;
+  }
+  const u32 index = target - export_target::firstPosition;
+  if (index >= export_target::positionCount) {
+    context_.unsupported("a vertex shader exports to a target that is no position or parameter");
+  }
+  if (index == 0) {
+    writePosition(data);
+    return;
+  }
+  // The position is followed by just the vectors that are enabled.
+  const u32 vectors = vs_out_cntl::vectors.of(registers_.paClVsOutCntl);
+  for (u32 vector = 0; vector < 3; ++vector) {
+    if ((vectors >> vector & 1) != 0 && 1 + bitsBelow(vectors, vector) == index) {
+      vector == 0 ? writeMiscellaneous(data) : writeDistances(data, 4 * (vector - 1));
+    }
+  }
+}
+
+void VertexIo::writeParameter(u32 parameter, Value vector, u32 channels) {
+  if (!knowsPixelInputs()) {
+    if (!parameters_[parameter].exists()) {
+      declareParameter(parameter);
+    }
+    parameters_[parameter].store(context_, vector, channels);
+    return;
+  }
+  for (u32 left = context_.reflection.outputLocations; left != 0; left &= left - 1) {
+    const int location = std::countr_zero(left);
+    if (ps_input_cntl::parameter.of(registers_.spiPsInputCntl[location]) == parameter) {
+      parameters_[location].store(context_, vector, channels);
+    }
+  }
+}
+
+void VertexIo::writePosition(const Export& data) {
+  Channels position = data.values;
+  if (!data.writes(3)) {
+    position[3] = context_.builder.real(1);
+  }
+  position_.store(context_, context_.builder.vector(position), data.control.channels);
+  writeUserPlanes(position);
+}
+
+void VertexIo::writeUserPlanes(const Channels& position) {
+  for (const Distances& distances : distances_) {
+    u32 index = countOfBits(distances.exported);
+    for (u32 left = distances.planes; left != 0; left &= left - 1) {
+      Channels plane;
+      for (u32 axis = 0; axis < 4; ++axis) {
+        const auto node = context_.tracer.clipPlaneWord(4 * std::countr_zero(left) + axis);
+        plane[axis] = context_.planValue(node).as(type::F32);
+      }
+      Builder& builder = context_.builder;
+      storeElement(
+          context_, distances.variable, index++,
+          builder.emit(Op::Dot, type::F32, {builder.vector(position), builder.vector(plane)}));
+    }
+  }
+}
+
+void VertexIo::writeMiscellaneous(const Export& data) {
+  if (data.writes(0) && vs_out_cntl::usePointSize.of(registers_.paClVsOutCntl) != 0) {
+    Value size = data.values[0];
+    // A shader file comes without the limits.
+    if (const u32 limits = registers_.paSuPointMinmax; limits != 0) {
+      size = size.apply(Op::GlslFMax, diameter(context_.builder, point_size::least.of(limits)))
+                 .apply(Op::GlslFMin, diameter(context_.builder, point_size::most.of(limits)));
+    }
+    store(pointSize_, size);
+  }
+  if (data.writes(2) && layer_ != Id::None) {
+    store(layer_, data.values[2].as(type::U32));
+  }
+  if (data.writes(3) && viewport_ != Id::None) {
+    store(viewport_, data.values[3].as(type::U32));
+  }
+}
+
+void VertexIo::writeDistances(const Export& data, u32 first) {
+  for (const Distances& distances : distances_) {
+    for (u32 channel = 0; channel < 4; ++channel) {
+      if (data.writes(channel) && (distances.exported >> (first + channel) & 1) != 0) {
+        storeElement(context_, distances.variable, bitsBelow(distances.exported, first + channel),
+                     data.values[channel]);
+      }
+    }
+  }
+}
+
+void VertexIo::finish() {
+  position_.complete(context_);
+  for (OutputVector& parameter : parameters_) {
+    parameter.complete(context_);
+  }
+}
+
+} // namespace gcnspv::lower

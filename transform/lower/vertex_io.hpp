@@ -1,0 +1,49 @@
+#pragma once
+
+#include "transform/lower/export.hpp"
+
+namespace gcnspv::lower {
+
+/// A vertex shader's inputs and exports. A parameter goes to the location of each pixel shader
+/// input that SPI_PS_INPUT_CNTL feeds from it, so that two inputs can treat it differently.
+class VertexIo {
+public:
+  explicit VertexIo(Context& context) : context_(context), registers_(context.shader.registers) {}
+
+  void begin();
+  /// Lowers a LaneInput or VertexAttribute.
+  ir::Value input(ir::Id instruction);
+  void write(const Export& data);
+  void finish();
+
+private:
+  /// The clip or the cull distances: the exported ones that are enabled, then the user planes.
+  struct Distances {
+    u32 exported = 0;
+    u32 planes = 0;
+    ir::Id variable = ir::Id::None;
+  };
+
+  bool knowsPixelInputs() const;
+  void declareParameter(u32 location);
+  void declareDistances();
+  void declareMiscellaneous();
+  ir::Value attribute(u32 location);
+  void writeParameter(u32 parameter, ir::Value vector, u32 channels);
+  void writePosition(const Export& data);
+  void writeUserPlanes(const Channels& position);
+  void writeMiscellaneous(const Export& data);
+  void writeDistances(const Export& data, u32 first);
+
+  Context& context_;
+  const gcn::Registers& registers_;
+  Vec<ir::Id> attributes_;
+  OutputVector position_;
+  std::array<OutputVector, gcn::export_target::parameterCount> parameters_;
+  std::array<Distances, 2> distances_;
+  ir::Id pointSize_ = ir::Id::None;
+  ir::Id layer_ = ir::Id::None;
+  ir::Id viewport_ = ir::Id::None;
+};
+
+} // namespace gcnspv::lower
