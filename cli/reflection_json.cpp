@@ -50,6 +50,11 @@ Json toJson(const VertexAttribute& attribute) {
           {"components", attribute.components}};
 }
 
+Json toJson(const std::optional<LdsBuffer>& lds) {
+  return lds ? Json{{"binding", lds->binding}, {"bytesPerWorkgroup", lds->bytesPerWorkgroup}}
+             : Json();
+}
+
 Json toJson(std::optional<u32> binding) {
   return binding ? Json(*binding) : Json();
 }
@@ -82,12 +87,15 @@ Json toJson(const Reflection& reflection) {
                {"images", toJson(reflection.images)},
                {"samplers", toJson(reflection.samplers)},
                {"pageTableBinding", toJson(reflection.pageTableBinding)},
+               {"gdsBinding", toJson(reflection.gdsBinding)},
                {"parameterWords", reflection.parameterWords},
                {"pushConstantOffset", reflection.pushConstantOffset},
                {"parameterBinding", toJson(reflection.parameterBinding)}};
   if (reflection.stage == gcn::Stage::Compute) {
     json["workgroupSize"] = reflection.workgroupSize;
     json["fullSubgroups"] = reflection.fullSubgroups;
+    json["orderedWorkgroups"] = reflection.orderedWorkgroups;
+    json["ldsBuffer"] = toJson(reflection.ldsBuffer);
   } else {
     json["vertexAttributes"] = toJson(reflection.vertexAttributes);
     json["inputLocations"] = locationsIn(reflection.inputLocations);

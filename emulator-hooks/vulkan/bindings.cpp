@@ -14,7 +14,8 @@ void requireDeviceTakes(const Capabilities& device, const Reflection& stage) {
   const u64 storageImages = std::count_if(stage.images.begin(), stage.images.end(),
                                           [](const auto& image) { return image.storage; });
   requireWithin(stage.buffers.size() + (stage.pageTableBinding ? 1 : 0) +
-                    (stage.parameterBinding ? 1 : 0),
+                    (stage.parameterBinding ? 1 : 0) + (stage.gdsBinding ? 1 : 0) +
+                    (stage.ldsBuffer ? 1 : 0),
                 limits.maxPerStageDescriptorStorageBuffers, "maxPerStageDescriptorStorageBuffers");
   requireWithin(storageImages, limits.maxPerStageDescriptorStorageImages,
                 "maxPerStageDescriptorStorageImages");
@@ -57,13 +58,14 @@ VkShaderStageFlagBits stageBitOf(gcn::Stage stage) {
   return bits[indexOf(stage)];
 }
 
-Bindings::Bindings(const Device& device, const RegionMemory& memory,
+Bindings::Bindings(const Device& device, const Case& testCase,
                    std::span<const PreparedStage> stages)
-    : device_(device), memory_(memory), mirror_(device, memory) {
+    : device_(device), memory_(testCase.memory), mirror_(device, testCase.memory) {
   createImages(stages);
   for (const PreparedStage& stage : stages) {
     requireDeviceTakes(device.capabilities(), stage.reflection);
     addBuffers(stage);
+    addSharedMemory(stage.reflection, testCase.dispatch);
     addImages(stage);
     addSamplers(stage);
   }
@@ -125,6 +127,24 @@ void Bindings::addBuffers(const PreparedStage& stage) {
     const VkPushConstantRange range = {stageBitOf(reflection.stage), reflection.pushConstantOffset,
                                        4 * countOf(parameters)};
     pushConstants_.push_back({range, parameters.data()});
+  }
+}
+
+void Bindings::addSharedMemory(const Reflection& reflection, const std::array<u32, 3>& workgroups) {
+  constexpr VkBufferUsageFlags usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT;
+  if (reflection.gdsBinding) {
+    add(reflection, *reflection.gdsBinding, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER).buffer =
+        (gds_ ? *gds_ : gds_.emplace(device_, gdsBytes, usage)).whole();
+  }
+  if (const auto& lds = reflection.ldsBuffer) {
+    u64 bytes = lds->bytesPerWorkgroup;
+    for (const u32 count : workgroups) {
+      bytes *= std::max(count, 1U);
+      requireWithin(bytes, device_.capabilities().limits().maxStorageBufferRange,
+                    "maxStorageBufferRange");
+    }
+    add(reflection, lds->binding, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER).buffer =
+        buffers_.emplace_back(device_, bytes, usage).whole();
   }
 }
 

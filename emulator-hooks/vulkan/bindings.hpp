@@ -13,7 +13,7 @@ VkShaderStageFlagBits stageBitOf(gcn::Stage stage);
 class Bindings {
 public:
   /// It refers to all three.
-  Bindings(const Device& device, const RegionMemory& memory, std::span<const PreparedStage> stages);
+  Bindings(const Device& device, const Case& testCase, std::span<const PreparedStage> stages);
 
   VkImageView addTarget(const Surface& surface);
 
@@ -42,6 +42,7 @@ private:
   void createImages(std::span<const PreparedStage> stages);
   Descriptor& add(const Reflection& reflection, u32 binding, VkDescriptorType type);
   void addBuffers(const PreparedStage& stage);
+  void addSharedMemory(const Reflection& reflection, const std::array<u32, 3>& workgroups);
   void addImages(const PreparedStage& stage);
   void addSamplers(const PreparedStage& stage);
   std::vector<VkDescriptorSet> allocateSets(const Pipeline& pipeline);
@@ -50,6 +51,7 @@ private:
   const RegionMemory& memory_;
   GuestMirror mirror_;
   std::vector<HostBuffer> buffers_;
+  std::optional<HostBuffer> gds_;
   std::vector<Image> images_;
   std::vector<Owned<VkSampler>> samplers_;
   std::vector<Descriptor> descriptors_;

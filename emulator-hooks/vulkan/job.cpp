@@ -34,7 +34,7 @@ public:
       std::span<const PreparedStage> stages)
       : device_(device), vk_(device.vk()), limits_(device.capabilities().limits()),
         pipelines_(pipelines), case_(testCase), stages_(stages),
-        bindings_(device, testCase.memory, stages) {
+        bindings_(device, testCase, stages) {
     for (const PreparedStage& stage : stages) {
       recipe_.stages.push_back({stageBitOf(stage.reflection.stage), stage.spirv});
     }
@@ -55,8 +55,15 @@ public:
     if (reflection.fullSubgroups) {
       recipe_.state.fullSubgroupSize = device_.capabilities().profile().subgroupSize;
     }
+    if (reflection.orderedWorkgroups) {
+      recipe_.state.computeFlags = VK_PIPELINE_CREATE_DISPATCH_BASE_BIT;
+    }
     return execute(*pipelines_.get(recipe_), [&](VkCommandBuffer commands) {
-      vk_.vkCmdDispatch(commands, groups[0], groups[1], groups[2]);
+      if (reflection.orderedWorkgroups) {
+        recordWorkgroupsInOrder(commands);
+      } else {
+        vk_.vkCmdDispatch(commands, groups[0], groups[1], groups[2]);
+      }
     });
   }
 
@@ -83,6 +90,24 @@ public:
   }
 
 private:
+  void recordWorkgroupsInOrder(VkCommandBuffer commands) const {
+    constexpr u64 mostWorkgroups = 1 << 20;
+    const auto [width, height, depth] = case_.dispatch;
+    if (u64{width} * height > mostWorkgroups / std::max(depth, 1U)) {
+      fail(ErrorCode::Unsupported, "at most {} workgroups can be run in order", mostWorkgroups);
+    }
+    constexpr VkPipelineStageFlags compute = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT;
+    const VkMemoryBarrier barrier = {.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
+                                     .srcAccessMask = VK_ACCESS_SHADER_WRITE_BIT,
+                                     .dstAccessMask =
+                                         VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT};
+    for (u32 group = 0; group < width * height * depth; ++group) {
+      vk_.vkCmdDispatchBase(commands, group % width, group / width % height, group / width / height,
+                            1, 1, 1);
+      vk_.vkCmdPipelineBarrier(commands, compute, compute, 0, 1, &barrier, 0, nullptr, 0, nullptr);
+    }
+  }
+
   Owned<VkFramebuffer> createFramebuffer(const Draw& draw, const Pipeline& pipeline,
                                          std::span<const VkImageView> views) const {
     requireWithin(draw.width, limits_.maxFramebufferWidth, "maxFramebufferWidth");

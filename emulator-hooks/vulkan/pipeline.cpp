@@ -65,6 +65,7 @@ VkPipeline compileCompute(const Device& device, const PipelineRecipe& recipe, St
     }
   }
   const VkComputePipelineCreateInfo info = {.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+                                            .flags = recipe.state.computeFlags,
                                             .stage = stage,
                                             .layout = *pipeline.layout};
   VkPipeline handle = VK_NULL_HANDLE;

@@ -27,6 +27,7 @@ struct PipelineRecipe {
   };
 
   struct State {
+    VkPipelineCreateFlags computeFlags = 0;
     u32 fullSubgroupSize = 0; ///< For compute; zero if any subgroups will do.
     VkPrimitiveTopology topology = VK_PRIMITIVE_TOPOLOGY_POINT_LIST;
   };

@@ -8,8 +8,8 @@ namespace gcnspv::lower {
 using namespace ir;
 
 Memory::Memory(Context& context)
-    : context_(context), storage_(context), views_(storage_), scratch_(context), shared_(storage_) {
-}
+    : context_(context), storage_(context), views_(storage_), scratch_(context), shared_(storage_),
+      barriers_(storage_) {}
 
 void Memory::begin() {
   storage_.use.synchronizesInvocations = context_.layout.model == WaveModel::Folded;
@@ -34,7 +34,8 @@ void Memory::survey(Id instruction) {
   } else if (gcn::isSharedOperation(op)) {
     const gcn::MemoryOperation operation(context_.module, instruction);
     shared_.survey(operation);
-    use.writesBuffers |= operation.access.inGds != 0;
+    use.writesShared |= operation.writes;
+    use.sharesThroughBuffer |= operation.access.inGds != 0 || shared_.isInBuffer();
   }
   use.writesImages |= op == Op::TextureWrite;
   use.synchronizesInvocations |= op == Op::WorkgroupBarrier;
@@ -42,39 +43,20 @@ void Memory::survey(Id instruction) {
 }
 
 Value Memory::lower(Id instruction) {
-  Builder& builder = context_.builder;
   switch (context_.module[instruction].op) {
   case Op::ScalarLoad:
     return loadScalar(instruction);
   case Op::ScalarBufferLoad:
     return loadScalarFromBuffer(instruction);
   case Op::WorkgroupBarrier:
-    barrier(SpvScopeWorkgroup);
+    barriers_.synchronizeWorkgroup();
     return {};
   case Op::InvalidateCache:
-    builder.emit(Op::MemoryBarrier, Id::None,
-                 {builder.word(SpvScopeDevice), builder.word(SpvMemorySemanticsAcquireReleaseMask |
-                                                             SpvMemorySemanticsUniformMemoryMask)});
+    barriers_.invalidateCache();
     return {};
   default:
-    if (context_.copy == 0 && context_.layout.model == WaveModel::Folded) {
-      barrier(SpvScopeSubgroup);
-    }
     return access({context_.module, instruction});
   }
-}
-
-void Memory::barrier(SpvScope scope) {
-  u32 semantics = SpvMemorySemanticsAcquireReleaseMask | SpvMemorySemanticsWorkgroupMemoryMask;
-  if (storage_.use.writesBuffers || shared_.isInBuffer()) {
-    semantics |= SpvMemorySemanticsUniformMemoryMask;
-  }
-  if (storage_.use.writesImages) {
-    semantics |= SpvMemorySemanticsImageMemoryMask;
-  }
-  Builder& builder = context_.builder;
-  const Value among = builder.word(scope);
-  builder.emit(Op::ControlBarrier, Id::None, {among, among, builder.word(semantics)});
 }
 
 Value Memory::loadScalar(Id instruction) {
@@ -111,6 +93,7 @@ BufferAddress Memory::addressOf(const gcn::MemoryOperation& operation) {
 
 Value Memory::access(const gcn::MemoryOperation& operation) {
   const BufferAddress address = addressOf(operation);
+  barriers_.keepWaveOrder(operation, address.first().region.space);
   if (!operation.writes) {
     return load(operation, address);
   }

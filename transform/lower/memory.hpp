@@ -1,5 +1,6 @@
 #pragma once
 
+#include "transform/lower/memory/barriers.hpp"
 #include "transform/lower/memory/buffer_address.hpp"
 #include "transform/lower/memory/scratch.hpp"
 #include "transform/lower/memory/shared_memory.hpp"
@@ -27,15 +28,13 @@ private:
   ir::Value load(const gcn::MemoryOperation& operation, const BufferAddress& address);
   void store(const gcn::MemoryOperation& operation, const BufferAddress& address);
   ir::Value access(const gcn::MemoryOperation& operation);
-  void barrier(SpvScope scope);
 
   Context& context_;
   Storage storage_;
   BufferViews views_;
   Scratch scratch_;
   SharedMemory shared_;
-  /// In the folded model, the accesses that must wait for the wave's earlier ones; sorted.
-  Vec<ir::Id> waiting_;
+  Barriers barriers_;
 };
 
 } // namespace gcnspv::lower

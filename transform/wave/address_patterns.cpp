@@ -86,7 +86,7 @@ Range AddressPatterns::rangeOf(Id value, u32 depth) const {
   if (const auto bits = module_.constantBits(value)) {
     return {*bits, *bits};
   }
-  if (depth == 0) {
+  if (depth == 0 || module_[value].type != type::U32) {
     return {};
   }
   const auto of = [&](u32 i) { return rangeOf(module_.operand(value, i), depth - 1); };
@@ -147,7 +147,11 @@ std::optional<AddressPattern> AddressPatterns::expand(Id value, u32 depth) const
     const u64 possible = (std::bit_ceil(highest + 1) - 1) & (0 - u64{whole.alignment()});
     return (possible & ~mask) == 0 ? std::optional(whole) : std::nullopt;
   };
+  // Of a 64-bit value it is the pattern of the low half, which sums and products keep.
   switch (module_[value].op) {
+  case Op::Low32:
+  case Op::Pack64:
+    return of(0);
   case Op::IAdd:
     return addScaled(of(0), of(1), 1);
   case Op::ISub:
@@ -155,7 +159,7 @@ std::optional<AddressPattern> AddressPatterns::expand(Id value, u32 depth) const
   case Op::IMul:
     return constant(1) ? addScaled({}, of(0), static_cast<u32>(*constant(1))) : std::nullopt;
   case Op::ShiftLeftLogical:
-    return constant(1) ? addScaled({}, of(0), 1U << (*constant(1) & 31)) : std::nullopt;
+    return constant(1).value_or(32) < 32 ? addScaled({}, of(0), 1U << *constant(1)) : std::nullopt;
   case Op::BitwiseAnd:
     return constant(1) ? keptBy(*constant(1)) : std::nullopt;
   case Op::BitFieldUExtract:
@@ -232,6 +236,40 @@ std::optional<u32> AddressPatterns::stepFrom(Id phi, Id value, u32 depth) const 
     step = std::gcd(step, *added);
   }
   return step;
+}
+
+u32 AddressPatterns::threadLimitUnder(Id guard, u32 depth) const {
+  if (depth == 0) {
+    return threads[0];
+  }
+  const auto operand = [&](u32 i) { return module_.operand(guard, i); };
+  switch (module_[guard].op) {
+  case Op::LaneBit:
+  case Op::Ballot:
+    return threadLimitUnder(operand(0), depth - 1);
+  case Op::BitwiseAnd:
+  case Op::LogicalAnd:
+    return std::min(threadLimitUnder(operand(0), depth - 1),
+                    threadLimitUnder(operand(1), depth - 1));
+  case Op::ULessThan:
+    return threadLimitBelow(operand(0), operand(1), 0);
+  case Op::UGreaterThan:
+    return threadLimitBelow(operand(1), operand(0), 0);
+  case Op::IEqual:
+  case Op::ULessThanEqual:
+    return threadLimitBelow(operand(0), operand(1), 1);
+  default:
+    return threads[0];
+  }
+}
+
+u32 AddressPatterns::threadLimitBelow(Id lesser, Id greater, u32 slack) const {
+  const bool isThreadX = module_[lesser].op == Op::LaneInput &&
+                         isInput(module_, lesser, SystemValue::ThreadId) &&
+                         module_.literal(lesser, 1) == 0;
+  return isThreadX
+             ? static_cast<u32>(std::clamp<u64>(rangeOf(greater).highest + slack, 1, threads[0]))
+             : threads[0];
 }
 
 AddressPattern AddressPatterns::laneNumber() const {

@@ -18,6 +18,8 @@ struct AddressPattern {
     u32 factor = 0;
     /// It stands for how often a loop has added `factor` to the phi `value`.
     bool countsIterations = false;
+
+    bool operator==(const Term&) const = default;
   };
   /// Stands for the wave's number among the terms.
   static constexpr ir::Id waveNumber = ir::constantTrue;
@@ -41,6 +43,8 @@ public:
   /// The wave's offset in scratch memory counts as zero.
   Range rangeOf(ir::Id value) const { return rangeOf(value, deepest); }
   AddressPattern patternOf(ir::Id value) const { return patternOf(value, deepest); }
+  /// A number that the x id is below in every thread where the bool or mask `guard` holds.
+  u32 threadLimitUnder(ir::Id guard) const { return threadLimitUnder(guard, deepest); }
 
 private:
   static constexpr u32 deepest = 8;
@@ -53,6 +57,8 @@ private:
   std::optional<AddressPattern> expandCounter(ir::Id phi, u32 depth) const;
   std::optional<u32> stepFrom(ir::Id phi, ir::Id value, u32 depth) const;
   AddressPattern laneNumber() const;
+  u32 threadLimitUnder(ir::Id guard, u32 depth) const;
+  u32 threadLimitBelow(ir::Id lesser, ir::Id greater, u32 slack) const;
 
   const ir::Module& module_;
 };

@@ -40,7 +40,7 @@ LaneProof tryLaneModel(Module& module, Function& lifted, const Shapes& shapes,
     }
   }
   const bool isCompute = shader.stage == Stage::Compute;
-  if (isCompute && reliesOnLockstep(module, lifted)) {
+  if (isCompute && reliesOnLockstep(module, lifted, shapes, shader)) {
     return {.obstacle = "lanes may pass data through memory without a barrier"};
   }
   return proveLanesIndependent(module, lifted, shapes, isCompute && !shader.hasFullWaves());

@@ -33,6 +33,9 @@ struct Location {
 struct MemoryUse {
   bool writesBuffers = false;
   bool writesImages = false;
+  bool writesShared = false;
+  /// It uses GDS, or LDS that lies in a storage buffer.
+  bool sharesThroughBuffer = false;
   /// It has barriers, or relies on lockstep.
   bool synchronizesInvocations = false;
   /// It bypasses or invalidates the cache, to talk to other workgroups.

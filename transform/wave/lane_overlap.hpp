@@ -1,0 +1,27 @@
+#pragma once
+
+#include "transform/wave/address_patterns.hpp"
+
+namespace gcnspv {
+
+/// The units that one instruction touches in each lane.
+struct Footprint {
+  AddressPattern address;
+  Range range; ///< Of the address.
+  u32 width = 1;
+  /// Only threads with a lower x id take part.
+  u32 threadLimit = ~0U;
+};
+
+enum class Overlap : u8 {
+  Never,
+  Unknown,
+  Evident, ///< The addresses are fully understood, and meet or interleave.
+};
+
+/// Whether `a` in one lane can touch what `b` touches in another lane of the same wave. The terms
+/// that are known to be equal in both must have been taken out: those left may be anything.
+Overlap overlapBetweenLanes(const Footprint& a, const Footprint& b,
+                            const std::array<u32, 3>& threads);
+
+} // namespace gcnspv
