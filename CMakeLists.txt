@@ -42,6 +42,7 @@ add_subdirectory(gcn)
 add_subdirectory(spv)
 add_subdirectory(transform)
 add_subdirectory(emulator-hooks)
+add_subdirectory(tests/conformance)
 add_subdirectory(cli)
 
 if(GCNSPV_BUILD_TESTS)

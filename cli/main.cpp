@@ -1,5 +1,6 @@
 #include "cli/bench.hpp"
 #include "cli/cfg.hpp"
+#include "cli/conform.hpp"
 #include "cli/disasm.hpp"
 #include "cli/reflection_json.hpp"
 #include "cli/run.hpp"
@@ -140,6 +141,21 @@ void addRun(Commands& commands) {
   addJobs(flags, options.jobs);
 }
 
+void addConform(Commands& commands) {
+  auto [flags, options] =
+      commands.add("conform", conformCommand, "Check every instruction on a Vulkan device",
+                   "--filter float/ --save-failures failures/");
+  flags.add_option("--filter", options.filters, "Only the names that contain one of these texts");
+  flags.add_flag("--list", options.list, "Print the names and run nothing");
+  addDeviceOptions(flags, options.device);
+  addChoice<WaveModel>(flags, "--wave-model", options.waveModel, waveModelNames,
+                       "Force a wave model");
+  flags.add_option("--junit", options.junitPath, "A file for a JUnit XML report");
+  flags.add_option("--save-failures", options.failureFolder, "A folder for a case of each failure")
+      ->check(requireFileName);
+  addJobs(flags, options.jobs);
+}
+
 void addBench(Commands& commands) {
   auto [flags, options] = commands.add(
       "bench", benchCommand, "Time translation: name, GCN instructions, microseconds, SPIR-V bytes",
@@ -158,6 +174,7 @@ ExitStatus runCommandLine(int argc, char** argv) {
   Commands commands(app);
   addTranslate(commands);
   addRun(commands);
+  addConform(commands);
   addBench(commands);
   addDisasm(commands);
   addStructurize(commands);

@@ -32,4 +32,8 @@ void forEachInParallel(std::size_t count, u32 jobs, const std::function<void(std
   workUntilNoneIsLeft();
 }
 
+u32 defaultDeviceJobs() {
+  return std::clamp(std::thread::hardware_concurrency(), 1U, 4U);
+}
+
 } // namespace gcnspv::cli

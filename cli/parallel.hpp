@@ -12,4 +12,7 @@ namespace gcnspv::cli {
 void forEachInParallel(std::size_t count, u32 jobs, const std::function<void(std::size_t)>& work,
                        const std::function<void(std::size_t)>& finish);
 
+/// One for each core, up to a few: each job opens the device, and drivers allow that only so often.
+u32 defaultDeviceJobs();
+
 } // namespace gcnspv::cli

@@ -8,14 +8,8 @@
 #include "emulator-hooks/cases/interpreter_backend.hpp"
 #include "emulator-hooks/vulkan/executor_pool.hpp"
 
-#include <algorithm>
-#include <thread>
-
 namespace gcnspv::cli {
 namespace {
-
-/// Each job opens the device anew, and drivers allow that only so often.
-constexpr u32 mostDefaultJobs = 4;
 
 std::unique_ptr<Backend> makeBackend(const RunOptions& options) {
   if (options.backend == BackendKind::Interpreter) {
@@ -82,8 +76,7 @@ ExitStatus runCommand(const RunOptions& options) {
   makeNamesUnique(inputs);
   const std::unique_ptr<Backend> backend = makeBackend(options);
   // Traces from several threads would interleave.
-  const u32 defaultJobs =
-      options.trace ? 1 : std::clamp(std::thread::hardware_concurrency(), 1U, mostDefaultJobs);
+  const u32 defaultJobs = options.trace ? 1 : defaultDeviceJobs();
   std::vector<Report::Entry> entries(inputs.size());
   Report report;
   forEachInParallel(

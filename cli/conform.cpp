@@ -1,0 +1,118 @@
+#include "cli/conform.hpp"
+
+#include "cli/files.hpp"
+#include "cli/parallel.hpp"
+#include "cli/report.hpp"
+#include "emulator-hooks/cases/case_file.hpp"
+#include "emulator-hooks/vulkan/executor_pool.hpp"
+#include "tests/conformance/suite/runner.hpp"
+
+#include <algorithm>
+
+namespace gcnspv::cli {
+namespace {
+
+using conformance::Finding;
+
+/// The suite has code for every wave model, so it is no fault if a forced one does not apply.
+class DeviceBackend final : public Backend {
+public:
+  explicit DeviceBackend(const ConformOptions& options)
+      : pool_(options.device, options.waveModel), forcesModel_(options.waveModel.has_value()) {}
+
+  Result<RegionMemory> run(const Case& testCase) override {
+    Result<RegionMemory> result = pool_.run(testCase);
+    if (forcesModel_ && !result && result.error().code == ErrorCode::Unsupported &&
+        vulkan::prepareStages(testCase, {})) {
+      result.error().code = ErrorCode::MissingFeature;
+    }
+    return result;
+  }
+
+private:
+  vulkan::ExecutorPool pool_;
+  bool forcesModel_;
+};
+
+class GroupTable {
+public:
+  void add(const Finding& finding) {
+    const std::string_view group = conformance::groupOf(finding.name);
+    if (lines_.empty() || lines_.back().group != group) {
+      lines_.push_back({std::string(group)});
+    }
+    ++lines_.back().counts[static_cast<u8>(finding.outcome.verdict)];
+    lines_.back().seconds += finding.seconds;
+  }
+
+  void print(std::string_view device) const {
+    fmt::print("\nOn {}:\n{:<16}{:>8}{:>8}{:>8}{:>9}\n", oneLine(std::string(device)), "group",
+               "passed", "failed", "skipped", "seconds");
+    for (const auto& [group, counts, seconds] : lines_) {
+      fmt::print("{:<16}{:>8}{:>8}{:>8}{:>9.1f}\n", group, counts[0], counts[1], counts[2],
+                 seconds);
+    }
+    fmt::print("\n");
+  }
+
+private:
+  struct Line {
+    std::string group;
+    std::array<u32, 3> counts{}; ///< By Verdict.
+    double seconds = 0;
+  };
+
+  std::vector<Line> lines_;
+};
+
+void saveFailure(const std::string& folder, const std::string& name, const Case& failure) {
+  attempt("--save-failures", [&] {
+    writeFile(fmt::format("{}/{}{}", folder, name, caseFileSuffix), formatCase(failure));
+  });
+}
+
+ExitStatus runOnDevice(conformance::Runner& runner, const ConformOptions& options) {
+  const auto device = vulkan::Executor::open(options.device);
+  if (!device) {
+    return reportFailure("conform", device.error());
+  }
+  DeviceBackend backend(options);
+  const conformance::Target target{.backend = backend,
+                                   .wantsFailureCases = !options.failureFolder.empty()};
+  Report report;
+  GroupTable table;
+  forEachInParallel(
+      runner.jobCount(), options.jobs != 0 ? options.jobs : defaultDeviceJobs(),
+      [&](std::size_t job) { runner.run(job, target); },
+      [&](std::size_t job) {
+        for (const Finding& finding : runner.collect(job)) {
+          report.add({finding.name, finding.outcome, finding.seconds});
+          table.add(finding);
+          if (finding.failure) {
+            saveFailure(options.failureFolder, finding.name, *finding.failure);
+          }
+        }
+      });
+  table.print((*device)->deviceName());
+  return report.finish(options.junitPath);
+}
+
+} // namespace
+
+ExitStatus conformCommand(const ConformOptions& options) {
+  const conformance::Suite suite = conformance::wholeSuite();
+  conformance::Runner runner(suite, options.filters);
+  if (runner.jobCount() == 0) {
+    fmt::print(stderr, "gcnspv: --filter: no name contains that text; --list shows them all\n");
+    return ExitStatus::WrongUsage;
+  }
+  if (!options.list) {
+    return runOnDevice(runner, options);
+  }
+  for (const std::string& name : runner.names()) {
+    fmt::print("{}\n", name);
+  }
+  return ExitStatus::Success;
+}
+
+} // namespace gcnspv::cli

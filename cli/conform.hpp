@@ -1,0 +1,24 @@
+#pragma once
+
+#include "cli/status.hpp"
+#include "emulator-hooks/vulkan/device_options.hpp"
+#include "transform/options.hpp"
+
+#include <string>
+#include <vector>
+
+namespace gcnspv::cli {
+
+struct ConformOptions {
+  std::vector<std::string> filters;
+  vulkan::DeviceOptions device;
+  std::optional<WaveModel> waveModel;
+  std::string junitPath;     ///< Empty for none.
+  std::string failureFolder; ///< Empty for none.
+  bool list = false;
+  u32 jobs = 0; ///< Zero for one on each core, up to a few.
+};
+
+ExitStatus conformCommand(const ConformOptions& options);
+
+} // namespace gcnspv::cli
