@@ -149,6 +149,13 @@ Value foldSelect(Value condition, Value onTrue, Value onFalse) {
   if (onTrue.op() == Op::Select && onTrue.operand(0).is(condition)) {
     return condition.select(onTrue.operand(1), onFalse);
   }
+  if (onTrue.type() == type::U64 && (onTrue.constant() == 0) != (onFalse.constant() == 0)) {
+    // As an and, a mask that is kept or cleared is open to reasoning about masks.
+    const bool keptIfTrue = onFalse.constant() == 0;
+    if (const Value kept = keptIfTrue ? onTrue : onFalse; !kept.constant()) {
+      return condition.select(kept.like(keptIfTrue ? -1 : 0), keptIfTrue ? 0 : -1) & kept;
+    }
+  }
   if (onFalse.id == constantFalse) {
     return condition & onTrue;
   }

@@ -10,9 +10,10 @@ namespace gcnspv {
 /// numbers the rest in reverse post-order.
 void tidyCfg(ir::Module& module, ir::Function& function);
 
-/// Removes phis that can only have one value, and folds what used them. Blocks must be numbered in
-/// reverse post-order. True if there were any.
-bool removeNeedlessPhis(ir::Module& module, ir::Function& function);
+/// Folds what the builder could not while phis were incomplete: phis that can only have one value,
+/// what used them, and masks restored after a loop. Blocks must be numbered in reverse post-order.
+/// True if anything changed.
+bool foldAcrossBlocks(ir::Module& module, ir::Function& function);
 
 /// The two above, until neither finds more. Blocks end up numbered in reverse post-order.
 void simplify(ir::Module& module, ir::Function& function);

@@ -6,7 +6,7 @@ void simplify(ir::Module& module, ir::Function& function) {
   // A round settles one level of nested loops. Stopping early costs only code quality.
   constexpr int mostRounds = 8;
   tidyCfg(module, function);
-  for (int round = 0; round < mostRounds && removeNeedlessPhis(module, function); ++round) {
+  for (int round = 0; round < mostRounds && foldAcrossBlocks(module, function); ++round) {
     tidyCfg(module, function);
   }
 }

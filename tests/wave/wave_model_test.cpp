@@ -60,6 +60,18 @@ const Idiom idioms[] = {
       s_branch top
     end:)",
      40},
+    {"DiscardInsideAnIf", WaveModel::Lane, R"(
+      v_cmp_lt_i32 vcc, 0, v1
+      s_and_saveexec_b64 s[20:21], vcc
+      s_cbranch_execz end
+      v_cmp_lt_u32 vcc, 9, v0
+      s_andn2_b64 s[10:11], s[10:11], vcc
+      s_cbranch_scc1 end
+      s_endpgm
+    end:
+      s_and_b64 exec, s[20:21], s[10:11]
+      v_not_b32 v1, v1)",
+     100},
     {"UniformConditionThroughVcc", WaveModel::Lane, R"(
       s_mov_b32 s16, 3
       v_cmp_lt_u32 s[20:21], s12, 64

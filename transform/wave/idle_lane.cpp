@@ -13,11 +13,9 @@ constexpr Id unknown{0xffffffff};
 /// What one query about masks costs, in steps.
 constexpr i64 queryCost = 8;
 
-bool leavesLoop(const Loops& loops, const Function& function, BlockId block) {
-  const BlockId loop = loops.innermost(block);
-  return loop != BlockId::None && std::ranges::any_of(function[block].successors, [&](BlockId to) {
-           return loops.innermost(to) != loop && loops.outer(to) != loop;
-         });
+bool leavesLoop(const Loops& loops, BlockId from, BlockId to) {
+  const BlockId loop = loops.innermost(from);
+  return loop != BlockId::None && loops.innermost(to) != loop && loops.outer(to) != loop;
 }
 
 } // namespace
@@ -30,55 +28,60 @@ IdleLane::IdleLane(Module& module, Function& lifted, const Shapes& shapes, const
   scratch_.setBlock(BlockId::None);
 }
 
-void IdleLane::suppose(Id mask, BlockId meeting) {
-  if (mask != clearMask_) {
+void IdleLane::suppose(Id clearMask, std::span<const Id> setMasks, BlockId meeting) {
+  if (clearMask != clearMask_) {
     ++supposition_;
   }
   if (meeting_ != BlockId::None) {
     isReached_[meeting_] = 0;
   }
-  clearMask_ = mask;
+  clearMask_ = clearMask;
+  setMasks_ = setMasks;
   meeting_ = meeting;
-  keepsPixel_ = Id::None;
-  metDerivative = metLoop = metLoopThatLanesLeave = false;
+  keepsPixel_ = openMask = Id::None;
+  reachedExit_ = false;
+  sights = 0;
 }
 
 bool IdleLane::runWithOthers(BlockId from, BlockId to) {
-  return run(Company::Others, [&] { return crossEdge(from, to); });
+  return run(Company::Others, from, [&] { return crossEdge(from, to); });
 }
 
 bool IdleLane::runAlone(BlockId from, BlockId to) {
-  return run(Company::Alone, [&] { return crossEdge(from, to); });
+  return run(Company::Alone, from, [&] { return crossEdge(from, to); }) &&
+         (reachedExit_ || (meeting_ != BlockId::None && isReached_[meeting_] != 0));
 }
 
 bool IdleLane::runAfter(Id instruction) {
   const BlockId block = module_[instruction].block;
   const Vec<Id>& body = lifted_[block].body;
-  return run(Company::Others, [&] {
+  return run(Company::Others, block, [&] {
     set(instruction, unknown);
     return runBlock(block, {std::ranges::find(body, instruction) + 1, body.end()});
   });
 }
 
 bool IdleLane::runUnlaunched() {
-  return run(Company::Unlaunched,
+  return run(Company::Unlaunched, BlockId::Entry,
              [&] { return runBlock(BlockId::Entry, lifted_[BlockId::Entry].body); });
 }
 
 bool IdleLane::runsAgree() const {
-  if (meeting_ == BlockId::None || isReached_[meeting_] == 0) {
+  if (meeting_ == BlockId::None) {
     return keepsPixel_ != unknown;
   }
-  return std::ranges::find(onEntry_[meeting_], unknown) == onEntry_[meeting_].end();
+  return !reachedExit_ && isReached_[meeting_] != 0 &&
+         std::ranges::find(onEntry_[meeting_], unknown) == onEntry_[meeting_].end();
 }
 
 /// A forward data-flow analysis. A value can only change to unknown, so it ends.
-bool IdleLane::run(Company company, auto start) {
+bool IdleLane::run(Company company, BlockId from, auto start) {
   company_ = company;
+  horizon_ = BlockId{indexOf(from) + 1};
   pending_.clear();
   ++visit_;
   bool idle = start();
-  while (idle && !pending_.empty()) {
+  while (idle && (!pending_.empty() || beginOuterLoop())) {
     const BlockId block = pending_.front();
     while (!pending_.empty() && pending_.front() == block) {
       std::pop_heap(pending_.begin(), pending_.end(), std::greater());
@@ -96,6 +99,26 @@ bool IdleLane::run(Company company, auto start) {
   return idle;
 }
 
+/// The rest of the iteration in which a run starts still sees the values of an active lane. Later
+/// iterations do not, so they are not joined with it.
+bool IdleLane::beginOuterLoop() {
+  std::erase_if(reached_, [&](BlockId block) {
+    isReached_[block] = block < horizon_ ? 1 : 0;
+    return block >= horizon_;
+  });
+  if (reached_.empty()) {
+    return false;
+  }
+  horizon_ = std::ranges::max(reached_);
+  schedule(horizon_);
+  return true;
+}
+
+void IdleLane::schedule(BlockId block) {
+  pending_.push_back(block);
+  std::push_heap(pending_.begin(), pending_.end(), std::greater());
+}
+
 bool IdleLane::runBlock(BlockId block, std::span<const Id> instructions) {
   budget_ -= static_cast<i64>(instructions.size());
   for (const Id instruction : instructions) {
@@ -103,7 +126,7 @@ bool IdleLane::runBlock(BlockId block, std::span<const Id> instructions) {
     if (has(op, trait::Effect) && !isHarmless(instruction)) {
       return false;
     }
-    metDerivative |= op == Op::TextureSample || op == Op::Swizzle;
+    sights |= op == Op::TextureSample || op == Op::Swizzle ? Derivative : 0;
     set(instruction, evaluate(instruction));
   }
   return budget_ >= 0 && leave(block);
@@ -122,32 +145,45 @@ bool IdleLane::isHarmless(Id effect) {
 }
 
 bool IdleLane::leave(BlockId block) {
-  const Vec<BlockId>& successors = lifted_[block].successors;
-  if (module_[lifted_[block].terminator].op == Op::BranchConditional) {
+  std::span<const BlockId> targets = lifted_[block].successors;
+  reachedExit_ |= targets.empty();
+  if (targets.size() == 2) {
     const Id condition = module_.operand(lifted_[block].terminator, 0);
-    Id taken = valueOf(condition);
-    if (module_[condition].op == Op::AnyBit &&
-        shapes_.comesFromLanes(module_.operand(condition, 0))) {
-      metLoopThatLanesLeave |= leavesLoop(loops_, lifted_, block);
-      if (company_ == Company::Alone && module_[condition].block == block &&
-          valueOf(module_.operand(condition, 0)) == zero_) {
-        taken = constantFalse;
-      }
-    }
+    const bool onLanes = module_[condition].op == Op::AnyBit &&
+                         shapes_.comesFromLanes(module_.operand(condition, 0));
+    const Id taken = onLanes && module_[condition].block == block
+                         ? directionOf(valueOf(module_.operand(condition, 0)))
+                         : valueOf(condition);
+    const auto leaves = [&](BlockId to) { return leavesLoop(loops_, block, to); };
+    const bool lanesEndLoop = onLanes && std::ranges::any_of(targets, leaves);
     if (taken == constantTrue || taken == constantFalse) {
-      return crossEdge(block, successors[taken == constantTrue ? 0 : 1]);
+      targets = targets.subspan(taken == constantTrue ? 0 : 1, 1);
     }
-  }
-  return std::ranges::all_of(successors, [&](BlockId to) { return crossEdge(block, to); });
-}
-
-bool IdleLane::crossEdge(BlockId from, BlockId to) {
-  if (to <= from && to != meeting_) {
-    metLoop = true;
-    if (company_ == Company::Alone) {
+    sights |= lanesEndLoop ? LoopThatLanesLeave : 0;
+    // It could wait for ever for an active lane to end the loop.
+    if (lanesEndLoop && company_ == Company::Alone && !std::ranges::all_of(targets, leaves)) {
       return false;
     }
   }
+  return std::ranges::all_of(targets, [&](BlockId to) { return crossEdge(block, to); });
+}
+
+/// Whether a branch on any bit of `mask` is taken, as far as this lane's bit settles that.
+Id IdleLane::directionOf(Id mask) {
+  if (mask == zero_ || mask == unknown) {
+    return mask == zero_ && company_ == Company::Alone ? constantFalse : unknown;
+  }
+  budget_ -= queryCost;
+  const auto isWithin = [&](Id set) { return isSubset(module_, set, mask); };
+  if (module_.constantBits(mask) == ~u64{0} || std::ranges::any_of(setMasks_, isWithin)) {
+    return constantTrue;
+  }
+  openMask = openMask == Id::None ? mask : openMask;
+  return unknown;
+}
+
+bool IdleLane::crossEdge(BlockId from, BlockId to) {
+  sights |= to <= from && to != meeting_ ? Loop : 0;
   const Vec<Id>& live = live_[to];
   Vec<Id>& values = onEntry_[to];
   const bool isFirst = std::exchange(isReached_[to], 1) == 0;
@@ -165,8 +201,9 @@ bool IdleLane::crossEdge(BlockId from, BlockId to) {
     if (isFirst) {
       reached_.push_back(to);
     }
-    pending_.push_back(to);
-    std::push_heap(pending_.begin(), pending_.end(), std::greater());
+    if (to >= horizon_) {
+      schedule(to);
+    }
   }
   return true;
 }

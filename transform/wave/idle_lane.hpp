@@ -21,8 +21,11 @@ public:
   IdleLane(ir::Module& module, ir::Function& lifted, const Shapes& shapes, const LiveValues& live,
            const ir::Loops& loops, i64& budget);
 
-  /// Begins anew, with the lane's bit of `mask` clear. Runs end at `meeting`, or else at the exit.
-  void suppose(ir::Id mask, ir::BlockId meeting);
+  /// Begins anew, with the lane's bit clear in one mask and set in some others. Runs end at
+  /// `meeting`, or else at the exit.
+  void suppose(ir::Id clearMask, std::span<const ir::Id> setMasks, ir::BlockId meeting);
+  /// A mask that is clear where both are.
+  ir::Id either(ir::Id a, ir::Id b) { return (scratch_.value(a) | scratch_.value(b)).id; }
 
   // Each of these is false if the lane may have an effect.
 
@@ -38,10 +41,11 @@ public:
   /// Whether all runs since `suppose` ended alike.
   bool runsAgree() const;
 
+  enum Sight : u8 { Derivative = 1, Loop = 2, LoopThatLanesLeave = 4 };
   /// What those runs met.
-  bool metDerivative = false;
-  bool metLoop = false;
-  bool metLoopThatLanesLeave = false;
+  u8 sights = 0;
+  /// The first mask that a branch was made on and that the supposition says nothing about.
+  ir::Id openMask = ir::Id::None;
 
 private:
   enum class Company : u8 { Others, Alone, Unlaunched };
@@ -51,7 +55,10 @@ private:
     ir::Id value = ir::Id::None;
   };
 
-  bool run(Company company, auto start);
+  bool run(Company company, ir::BlockId from, auto start);
+  bool beginOuterLoop();
+  void schedule(ir::BlockId block);
+  ir::Id directionOf(ir::Id mask);
   bool runBlock(ir::BlockId block, std::span<const ir::Id> instructions);
   bool leave(ir::BlockId block);
   bool crossEdge(ir::BlockId from, ir::BlockId to);
@@ -74,16 +81,20 @@ private:
   ir::Id zero_;
 
   ir::Id clearMask_ = ir::Id::None;
+  std::span<const ir::Id> setMasks_;
   ir::BlockId meeting_ = ir::BlockId::None;
   Company company_ = Company::Others;
   u32 supposition_ = 0;
   u32 visit_ = 0;
   Table<ir::Id, Stamped> current_;          ///< Valid during one visit to a block.
   Table<ir::Id, Stamped> clear_;            ///< Valid during one supposition: a bool constant.
-  Table<ir::BlockId, Vec<ir::Id>> onEntry_; ///< Beside live_; empty until the block is reached.
+  Table<ir::BlockId, Vec<ir::Id>> onEntry_; ///< Beside live_, for the blocks reached.
   Table<ir::BlockId, u8> isReached_;
   Vec<ir::BlockId> reached_;
   Vec<ir::BlockId> pending_; ///< A heap, earliest block first.
+  /// Blocks before this one wait until the iteration under way is done: see `beginOuterLoop`.
+  ir::BlockId horizon_ = ir::BlockId::Entry;
+  bool reachedExit_ = false;
   ir::Id keepsPixel_ = ir::Id::None;
 };
 

@@ -12,8 +12,8 @@ using namespace ir;
 
 /// Keeps the proof linear: nested branches are each run to their own end.
 constexpr i64 stepsPerInstruction = 96;
-/// How many post-dominators are tried as the place where runs meet, before the exit is.
-constexpr int meetingsTried = 3;
+constexpr int postDominatorsTried = 3;
+constexpr int mostCaseSplits = 3;
 
 constexpr std::string_view tooHard = "the proof that lanes are independent took too long";
 
@@ -130,6 +130,7 @@ private:
     if (!prepare()) {
       return tooHard;
     }
+    sights_ = 0;
     if (place == laneBranchOf(block) && useCounts_[place] == 1) {
       return obstacleAtBranch(place, mask);
     }
@@ -137,7 +138,7 @@ private:
       return isAny ? "a value depends on whether any lane is active"
                    : "a lane's result depends on the rest of its quad";
     }
-    const bool steers = isAny && (idle_->metLoop || idle_->metDerivative);
+    const bool steers = isAny && (sights_ & (IdleLane::Loop | IdleLane::Derivative)) != 0;
     return steers ? "control flow depends on whether any lane is active" : std::string_view();
   }
 
@@ -150,35 +151,62 @@ private:
         })) {
       return "a lane's result may depend on which other lanes take a branch";
     }
-    if (!idle_->metDerivative) {
+    if ((sights_ & IdleLane::Derivative) == 0) {
       proof_.divergesInLoop |= loops_->inLoop(block);
       return {};
     }
     proof_.ignoresOwnBit[condition] = 1;
-    return idle_->metLoopThatLanesLeave ? "derivatives are taken near a loop that lanes leave apart"
-                                        : std::string_view();
+    return (sights_ & IdleLane::LoopThatLanesLeave) != 0
+               ? "derivatives are taken near a loop that lanes leave apart"
+               : std::string_view();
   }
 
-  bool staysIdle(BlockId from, Id mask, auto runAllWays) {
-    BlockId meeting = from;
-    for (int tried = 0; meeting != BlockId::None; ++tried) {
-      meeting = tried < meetingsTried ? postDominators_->immediate(meeting) : BlockId::None;
-      idle_->suppose(mask, meeting);
-      if (!runAllWays()) {
-        return false;
-      }
-      if (idle_->runsAgree()) {
+  /// A break or discard inside the branch is taken only if this lane, too, has already left. That
+  /// takes two proofs: one for a lane that has, and one for a lane that has not.
+  bool staysIdle(BlockId from, Id mask, const auto& runAllWays, int splitsLeft = mostCaseSplits) {
+    Id open = Id::None;
+    for (const BlockId meeting : meetingsAfter(from)) {
+      idle_->suppose(mask, supposedSet_, meeting);
+      const bool idle = runAllWays();
+      if (idle && idle_->runsAgree()) {
+        sights_ |= idle_->sights;
         return true;
       }
+      open = open == Id::None ? idle_->openMask : open;
+      // Every run passes a post-dominator, so looking further would meet the same effect.
+      if (!idle && (meeting == BlockId::None || postDominators_->dominates(meeting, from))) {
+        break;
+      }
     }
-    return false;
+    if (open == Id::None || splitsLeft == 0 || budget_ < 0) {
+      return false;
+    }
+    supposedSet_.push_back(open);
+    const bool idleIfSet = staysIdle(from, mask, runAllWays, splitsLeft - 1);
+    supposedSet_.pop_back();
+    return idleIfSet && staysIdle(from, idle_->either(mask, open), runAllWays, splitsLeft - 1);
+  }
+
+  /// Where runs from a block may be in step again: where it skips to, the nearest post-dominators,
+  /// and at last the exit.
+  Vec<BlockId> meetingsAfter(BlockId block) const {
+    Vec<BlockId> meetings;
+    BlockId next = postDominators_->immediate(block);
+    if (laneBranchOf(block) != Id::None && lifted_[block].successors[1] != next) {
+      meetings.push_back(lifted_[block].successors[1]);
+    }
+    for (int i = 0; i < postDominatorsTried && next != BlockId::None; ++i) {
+      meetings.push_back(std::exchange(next, postDominators_->immediate(next)));
+    }
+    meetings.push_back(BlockId::None);
+    return meetings;
   }
 
   bool unlaunchedLanesIdle() {
     if (!prepare()) {
       return false;
     }
-    idle_->suppose(launchMask_ != Id::None ? launchMask_ : module_.constant(type::U64, 0),
+    idle_->suppose(launchMask_ != Id::None ? launchMask_ : module_.constant(type::U64, 0), {},
                    BlockId::None);
     return idle_->runUnlaunched();
   }
@@ -202,7 +230,9 @@ private:
   i64 budget_;
   LaneProof proof_;
   Id launchMask_ = Id::None;
+  u8 sights_ = 0; ///< Of the runs that settled the current place.
   Vec<Id> places_;
+  Vec<Id> supposedSet_;
   Table<Id, u32> useCounts_;
   Table<BlockId, Id> knownSet_;
   std::optional<IdleLane::LiveValues> live_;

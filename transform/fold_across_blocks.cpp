@@ -1,4 +1,5 @@
 #include "ir/fold.hpp"
+#include "ir/mask_logic.hpp"
 #include "transform/passes.hpp"
 
 namespace gcnspv {
@@ -69,7 +70,7 @@ public:
   Rewriter(Module& module, Function& function)
       : module_(module), builder_(module, function), replacements_(module.idCount()) {}
 
-  void run(const SoleValues& soleValues) {
+  bool run(const SoleValues& soleValues) {
     Function& function = builder_.function;
     for (const BlockId id : function.layout) {
       builder_.setBlock(id);
@@ -86,6 +87,7 @@ public:
         substitute(phi);
       }
     }
+    return changed_;
   }
 
 private:
@@ -95,8 +97,22 @@ private:
     }
     builder_.origin = module_[phi].origin;
     const Id current = replacements_[value] != Id::None ? replacements_[value] : value;
-    replacements_[phi] = builder_.value(current).as(module_[phi].type).id;
+    replace(phi, builder_.value(current).as(module_[phi].type).id);
     return true;
+  }
+
+  void replace(Id id, Id with) {
+    replacements_[id] = with;
+    changed_ = true;
+  }
+
+  /// Of `a | b` where one mask lies within the other, the larger.
+  Id largerMask(Id id) const {
+    if (module_[id].op != Op::BitwiseOr || module_[id].type != type::U64) {
+      return Id::None;
+    }
+    const auto [older, newer] = std::minmax({module_.operand(id, 0), module_.operand(id, 1)});
+    return isSubset(module_, newer, older) ? older : Id::None;
   }
 
   bool substitute(Id instruction) {
@@ -118,9 +134,13 @@ private:
       const Value folded =
           fold(builder_, instruction.op, instruction.type, {operands_, instruction.literalMask});
       if (folded.exists()) {
-        replacements_[id] = folded.id;
+        replace(id, folded.id);
         return;
       }
+    }
+    if (const Id mask = largerMask(id); mask != Id::None) {
+      replace(id, mask);
+      return;
     }
     builder_.function[builder_.block()].body.push_back(id);
   }
@@ -129,16 +149,17 @@ private:
   Builder builder_;
   Table<Id, Id> replacements_;
   Vec<Id> operands_;
+  bool changed_ = false;
 };
 
 } // namespace
 
-bool removeNeedlessPhis(Module& module, Function& function) {
+bool foldAcrossBlocks(Module& module, Function& function) {
   const SoleValues soleValues(module, function);
-  if (soleValues.any()) {
-    Rewriter(module, function).run(soleValues);
-  }
-  return soleValues.any();
+  const bool mergesMasks = std::ranges::any_of(function.blocks, [&](const Block& block) {
+    return std::ranges::any_of(block.phis, [&](Id phi) { return module[phi].type == type::U64; });
+  });
+  return (soleValues.any() || mergesMasks) && Rewriter(module, function).run(soleValues);
 }
 
 } // namespace gcnspv
