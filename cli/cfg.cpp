@@ -2,7 +2,6 @@
 
 #include "cli/shader_source.hpp"
 #include "cli/structurize.hpp"
-#include "transform/structurize/structurize.hpp"
 
 namespace gcnspv::cli {
 namespace {
@@ -15,16 +14,29 @@ public:
   /// `showsAddresses` labels each block with the guest address of its first instruction.
   explicit Drawing(bool showsAddresses) : showsAddresses_(showsAddresses) {}
 
-  void after(std::string_view pass, const Module& module, const Function& function) override {
-    if (pass == "lower" || pass == "structurize") {
-      draw(module, function, pass == "structurize");
+  void after(std::string_view pass, const Module& module, const Function& /*function*/) override {
+    if (pass == "lower") {
+      add(module);
     }
   }
 
-  void draw(const Module& module, const Function& function, bool isStructured) {
+  /// Each function as it is, and structured.
+  void add(Module module) {
+    for (Function& function : module.functions) {
+      draw(module, function, false, "before");
+      const StructurizeStats stats = structurizeCfg(module, function);
+      draw(module, function, true, "after\\n" + describe(stats));
+      ++functions_;
+    }
+  }
+
+  std::string text() const { return "digraph cfg {\nnode [shape=box]\n" + text_ + "}\n"; }
+
+private:
+  void draw(const Module& module, const Function& function, bool isStructured,
+            std::string_view title) {
     prefix_ = fmt::format("{}{}", isStructured ? "after" : "before", functions_);
-    open(prefix_, fmt::format("function {} {}", functions_, isStructured ? "after" : "before"),
-         "black");
+    open(prefix_, fmt::format("function {} {}", functions_, title), "black");
     std::vector<BlockId> merges; // A construct is the run of the layout from header to merge.
     for (const BlockId id : function.layout) {
       const Block& block = function[id];
@@ -43,12 +55,8 @@ public:
       drawEdges(module, function[id], id);
     }
     text_ += "}\n";
-    functions_ += isStructured ? 1 : 0;
   }
 
-  std::string text() const { return "digraph cfg {\nnode [shape=box]\n" + text_ + "}\n"; }
-
-private:
   std::string node(BlockId block) const { return fmt::format("{}_b{}", prefix_, indexOf(block)); }
 
   void open(std::string_view name, std::string_view label, std::string_view colour) {
@@ -88,15 +96,10 @@ private:
 std::string drawFile(const std::string& path) {
   const bool isSpirv = path.ends_with(".spv") || path.ends_with(".spvasm");
   Drawing drawing(!isSpirv);
-  if (!isSpirv) {
+  if (isSpirv) {
+    drawing.add(readSpirvFile(path));
+  } else {
     ShaderSource({.path = path}).translate({}, &drawing);
-    return drawing.text();
-  }
-  Module module = readSpirvFile(path);
-  for (Function& function : module.functions) {
-    drawing.draw(module, function, false);
-    structurizeCfg(module, function);
-    drawing.draw(module, function, true);
   }
   return drawing.text();
 }

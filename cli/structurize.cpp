@@ -4,7 +4,6 @@
 #include "spv/reader.hpp"
 #include "spv/tools/spirv_tools.hpp"
 #include "spv/writer.hpp"
-#include "transform/structurize/structurize.hpp"
 
 namespace gcnspv::cli {
 namespace {
@@ -30,14 +29,15 @@ std::vector<u32> wordsOf(const std::string& bytes) {
   return words;
 }
 
-void printStats(std::size_t function, const StructurizeStats& stats) {
-  fmt::print("function {}: rounds {}, clones {}, iterator-clones {}, trampolines {}, selectors {}, "
-             "dispatch-headers {}, depth {}, fallbacks {}, variables {}\n",
-             function, stats.rounds, stats.clones, stats.iteratorClones, stats.trampolines,
-             stats.selectors, stats.dispatchHeaders, stats.depth, stats.fallbacks, stats.variables);
-}
-
 } // namespace
+
+std::string describe(const StructurizeStats& stats) {
+  return fmt::format("rounds {}, clones {}, iterator-clones {}, trampolines {}, selectors {}, "
+                     "dispatch-headers {}, depth {}, fallbacks {}, variables {}",
+                     stats.rounds, stats.clones, stats.iteratorClones, stats.trampolines,
+                     stats.selectors, stats.dispatchHeaders, stats.depth, stats.fallbacks,
+                     stats.variables);
+}
 
 ir::Module readSpirvFile(const std::string& path) {
   const std::string bytes = readFile(path);
@@ -50,7 +50,7 @@ ExitStatus structurizeCommand(const StructurizeOptions& options) {
     for (std::size_t i = 0; i < module.functions.size(); ++i) {
       const StructurizeStats stats = structurizeCfg(module, module.functions[i]);
       if (options.showsStats) {
-        printStats(i, stats);
+        fmt::print("function {}: {}\n", i, describe(stats));
       }
     }
     const Vec<u32> words = spv::write(module);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/status.hpp"
-#include "ir/module.hpp"
+#include "transform/structurize/structurize.hpp"
 
 #include <string>
 
@@ -15,6 +15,8 @@ struct StructurizeOptions {
 };
 
 ExitStatus structurizeCommand(const StructurizeOptions& options);
+
+std::string describe(const StructurizeStats& stats);
 
 /// Assembly if the name ends in ".spvasm", and otherwise a binary. Throws.
 ir::Module readSpirvFile(const std::string& path);

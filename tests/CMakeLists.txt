@@ -28,7 +28,7 @@ target_compile_definitions(gcnspv_test_support PRIVATE GCNSPV_GLSLANG="${GCNSPV_
 target_compile_options(gcnspv_test_support PRIVATE -O0)
 
 gcnspv_test_suite(gcn gcnspv_cases gcnspv_test_assembler)
-gcnspv_test_suite(ir gcnspv_ir)
+gcnspv_test_suite(ir gcnspv_ir gcnspv_test_graphs)
 gcnspv_test_suite(emulator-hooks gcnspv_test_support)
 
 gcnspv_test_suite(cli gcnspv_test_support PNG::PNG)
@@ -43,7 +43,11 @@ add_test(NAME example-listings
 
 gcnspv_library(gcnspv_test_graphs GLOBS structurize/oracle/*.cpp
   USES gcnspv_transform gcnspv_spv gcnspv_spv_tools)
-gcnspv_test_suite(structurize gcnspv_test_graphs)
+gcnspv_test_suite(structurize gcnspv_test_graphs gcnspv_test_support)
+
+find_package(benchmark REQUIRED)
+add_executable(structurize_bench bench/structurize_bench.cpp)
+target_link_libraries(structurize_bench PRIVATE gcnspv_test_graphs benchmark::benchmark)
 
 gcnspv_library(gcnspv_random_programs GLOBS fuzz/differential.cpp fuzz/random_program.cpp
   USES gcnspv_cases)

@@ -51,7 +51,7 @@ bool FlowGraph::isConvergent(BlockId block) const {
 LoopId FlowGraph::addLoop(BlockId header, LoopId parent) {
   const ir::Block& block = function[header];
   const BlockId declared = block.continueTarget != BlockId::None ? block.merge : BlockId::None;
-  loops_.push_back({header, parent, (*this)[parent].depth + 1, declared});
+  loops_.push_back({header, parent, (*this)[parent].depth + 1, declared, block.continueTarget});
   return LoopId{loopCount() - 1};
 }
 

@@ -55,8 +55,11 @@ struct Loop {
   BlockId header = BlockId::None;
   LoopId parent = LoopId::Function;
   u32 depth = 0;
-  BlockId declaredMerge = BlockId::None; ///< What the input said.
-  BlockId merge = BlockId::None;         ///< None if nothing leaves the loop.
+  /// What the input said.
+  BlockId declaredMerge = BlockId::None;
+  BlockId declaredContinue = BlockId::None;
+
+  BlockId merge = BlockId::None; ///< None if nothing leaves the loop.
   BlockId latch = BlockId::None;
   /// The latch, once the edges into it count as continues. Until then it is an ordinary join.
   BlockId continueTarget = BlockId::None;

@@ -60,13 +60,11 @@ public:
       loop.latch = loop.continueTarget = graph_[addTrampoline(graph_, continues, id)].from;
       return;
     }
-    if (loop.continueTarget != BlockId::None) {
-      return;
-    }
     // SPIR-V promises reconvergence at a merge, but not at a continue target.
     const u32 edgesIn = graph_[loop.latch].edgesIn;
     loop.hasConvergentLatch = edgesIn > 1 && graph_.isConvergent(loop.latch);
-    if (edgesIn == 1 || (edgesIn > mostEdgesIntoJoiningLatch && !loop.hasConvergentLatch)) {
+    if (edgesIn == 1 || loop.latch == loop.declaredContinue ||
+        (edgesIn > mostEdgesIntoJoiningLatch && !loop.hasConvergentLatch)) {
       loop.continueTarget = loop.latch;
     }
   }

@@ -1,5 +1,6 @@
 #include "transform/structurize/selectors.hpp"
 
+#include "ir/error.hpp"
 #include "transform/structurize/trampolines.hpp"
 
 #include <utility>
@@ -11,6 +12,8 @@ using ir::OperandList;
 
 /// More targets than this get a switch.
 constexpr std::size_t longestChain = 4;
+/// The default, and SPIR-V's limit on cases.
+constexpr std::size_t widestSwitch = 1 + 16383;
 
 /// The edge on which to set a selector. A phi cannot tell two cases of one switch apart.
 EdgeId steerable(FlowGraph& graph, EdgeId edge) {
@@ -45,6 +48,10 @@ Steering addChain(FlowGraph& graph, LoopId loop, Id selector, const Vec<BlockId>
 Steering addSteering(FlowGraph& graph, LoopId loop, Id selector, const Vec<BlockId>& targets) {
   if (targets.size() > 2 && targets.size() <= longestChain) {
     return addChain(graph, loop, selector, targets);
+  }
+  if (targets.size() > widestSwitch) {
+    fail(ErrorCode::Limit, "a loop has {} entries or exits, more than a switch can tell apart",
+         targets.size());
   }
   Vec<Id> operands{selector};
   for (u32 i = 1; targets.size() > 2 && i < targets.size(); ++i) {

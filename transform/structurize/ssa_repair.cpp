@@ -14,7 +14,11 @@ constexpr std::size_t mostRecomputed = 256;
 
 /// Whether `id` is a pointer or an image that comes out the same if it is computed again.
 bool isRecomputed(const ir::Module& module, Id id) {
-  const Id type = module[id].type;
+  Id type = module[id].type;
+  // Only in a malformed module does an array come before its element.
+  while (module[type].op == Op::TypeArray && module.operand(type, 0) < type) {
+    type = module.operand(type, 0);
+  }
   const Op op = module[id].op;
   switch (module[type].op) {
   case Op::TypePointer:

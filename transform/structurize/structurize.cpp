@@ -26,14 +26,14 @@ using namespace structurizer;
 ///  5. The fallback runs once, and its guards make no side entries.
 ///  6. One round of trampolines leaves no merge shared. They add no branch, and so no fault.
 ///
-/// With the round that finds nothing, there are at most five after the cloning rounds.
+/// With the round that finds nothing, at most six rounds do not clone.
 class Structurizer {
 public:
   Structurizer(FlowGraph& graph, std::span<const BlockId> blocks, const StructurizeLimits& limits)
       : graph_(graph), limits_(limits), cloner_(graph, blocks, limits.cloneSize) {}
 
   ConstructTree run() {
-    constexpr u32 roundsWithoutCloning = 8;
+    constexpr u32 roundsWithoutCloning = 6;
     while (++graph_.stats.rounds <= limits_.cloningRounds + roundsWithoutCloning) {
       const BlockOrder order(graph_);
       if (mendLoops(order)) {
@@ -49,12 +49,15 @@ public:
 
 private:
   bool mendLoops(const BlockOrder& order) {
-    if (order.loops().empty()) {
+    if (order.loops().empty() || loopsHaveShape_) {
       return false;
     }
     Table<LoopId, LoopJumps> jumps = listLoopJumps(graph_, order);
-    return (graph_.stats.rounds == 1 && adoptExitTails(graph_, order, jumps, limits_.loopDepth)) ||
-           shapeLoops(graph_, order, jumps, cloner_);
+    if (graph_.stats.rounds == 1 && adoptExitTails(graph_, order, jumps, limits_.loopDepth)) {
+      return true;
+    }
+    loopsHaveShape_ = true;
+    return shapeLoops(graph_, order, jumps, cloner_);
   }
 
   bool mendSelections(const ConstructTree& tree) {
@@ -80,6 +83,7 @@ private:
   FlowGraph& graph_;
   const StructurizeLimits& limits_;
   Cloner cloner_;
+  bool loopsHaveShape_ = false;
   bool hasFlattened_ = false;
 };
 

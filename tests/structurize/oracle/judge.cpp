@@ -52,6 +52,17 @@ void requireJoinsOnlyAtMerges(const Function& function) {
   }
 }
 
+/// Most of them make no sense.
+void declareMerges(Function& function, u64 seed) {
+  for (Block& block : function.blocks) {
+    seed = seed * 6364136223846793005 + 1442695040888963407;
+    if (seed >> 63 != 0) {
+      block.merge = BlockId{static_cast<u32>((seed >> 20) % function.blockCount())};
+      block.continueTarget = BlockId{static_cast<u32>((seed >> 40) % function.blockCount())};
+    }
+  }
+}
+
 } // namespace
 
 StructurizeStats structurizeAndJudge(Module& module, const StructurizeLimits& limits) {
@@ -82,6 +93,9 @@ std::string faultOf(const Shape& shape, u64 seed) {
               .cloningRounds = static_cast<u32>(seed / 36 % 7)};
   }
   Module module = programOf(shape, seed);
+  if (seed % 8 == 2) {
+    declareMerges(module.functions[0], seed);
+  }
   const auto result = guarded([&] { structurizeAndJudge(module, limits); });
   return result ? ""
                 : fmt::format("shape \"{}\", seed {}: {}", describe(shape), seed,

@@ -11,7 +11,7 @@ namespace gcnspv::test {
 StructurizeStats structurizeAndJudge(ir::Module& module, const StructurizeLimits& limits = {});
 
 /// What is wrong with the result for one shape, or nothing. Some seeds lower the limits, so that
-/// small graphs reach the fallback.
+/// small graphs reach the fallback, and some declare merges at random.
 std::string faultOf(const Shape& shape, u64 seed);
 
 } // namespace gcnspv::test
