@@ -56,3 +56,4 @@ target_link_libraries(fuzz_programs PRIVATE gcnspv_random_programs gcnspv_vulkan
 
 gcnspv_test_suite(transform gcnspv_transform)
 gcnspv_test_suite(wave gcnspv_test_support gcnspv_random_programs)
+gcnspv_test_suite(vector-alu gcnspv_test_support)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gcn/interpreter/floats.hpp"
+#include "gcn/interpreter/float_mode.hpp"
 
 #include <algorithm>
 
@@ -54,12 +54,19 @@ T fmaRounding(T a, T b, T c, Rounding rounding) {
 
 /// A fused multiply-add that undoes the scaling, and rounds once.
 template <typename T>
-T scaledFma(T a, T b, T c, Rounding rounding) {
+T scaledFma(T a, T b, T c, const FloatMode<T>& mode) {
   const int shift = biasedExponent(c) > exponentBias<T> ? divisionShift<T> : -divisionShift<T>;
+  if (shift < 0 && std::isfinite(b) && std::abs(a * b) > std::numeric_limits<T>::max() / 2) {
+    // The sum would overflow. Scaled or not, `c` is so small that it only breaks ties.
+    return std::fma(std::ldexp(a, shift), b, c);
+  }
   const T sum = std::fma(a, b, c);
+  if (mode.flushesOutputs) {
+    return mode.output(std::ldexp(sum, shift), std::ldexp(sum, shift + 1));
+  }
   const T scaled = std::ldexp(sum, shift);
   const T halfStep = std::ldexp(std::numeric_limits<T>::denorm_min(), divisionShift<T> - 1);
-  if (rounding != Rounding::NearestEven || shift > 0 ||
+  if (mode.rounding != Rounding::NearestEven || shift > 0 ||
       std::abs(std::ldexp(scaled, -shift) - sum) != halfStep) {
     return scaled;
   }
@@ -70,7 +77,7 @@ T scaledFma(T a, T b, T c, Rounding rounding) {
 
 /// Gives the quotient its sign, and replaces it in the special cases.
 template <typename T>
-T divisionFixup(T quotient, T denominator, T numerator) {
+T divisionFixup(T quotient, T denominator, T numerator, const FloatMode<T>& mode) {
   using Limits = std::numeric_limits<T>;
   if (std::isnan(numerator) || std::isnan(denominator)) {
     return quieted(std::isnan(numerator) ? numerator : denominator);
@@ -86,7 +93,7 @@ T divisionFixup(T quotient, T denominator, T numerator) {
   }
   // Underflow and overflow round as the mode says.
   if (biasedExponent(denominator) - biasedExponent(numerator) > exponentBias<T> + fractionBits<T>) {
-    return std::ldexp(sign, -4 * exponentBias<T>);
+    return mode.output(std::ldexp(sign, -4 * exponentBias<T>));
   }
   return std::isfinite(quotient) ? std::copysign(quotient, sign)
                                  : std::ldexp(sign, 4 * exponentBias<T>);

@@ -69,14 +69,14 @@ CubeFace<T> cubeFace(T x, T y, T z) {
 }
 
 template <typename T>
-T legacyProduct(T a, T b) {
-  return a == 0 || b == 0 ? 0 : a * b;
+T legacyProduct(const FloatMode<T>& mode, T a, T b) {
+  return a == 0 || b == 0 ? 0 : mode.product(a, b);
 }
 
 template <typename T>
-T lightingProduct(T a, T b, T guard) {
+T lightingProduct(const FloatMode<T>& mode, T a, T b, T guard) {
   constexpr T lowest = std::numeric_limits<T>::lowest();
-  return b > lowest && guard > 0 ? legacyProduct(a, b) : lowest;
+  return b > lowest && guard > 0 ? legacyProduct(mode, a, b) : lowest;
 }
 
 template <typename T>
@@ -151,25 +151,29 @@ T arithmetic(Opcode opcode, const FloatMode<T>& mode, const LaneInputs& x) {
   const T c = mode.input(x.c);
   const auto narrow = [](double value) { return static_cast<T>(value); };
   const auto rsq = [&] { return narrow(1 / std::sqrt(double{a})); };
+  const auto fma = [&] { return mode.output(std::fma(a, b, c), std::fma(2 * a, b, 2 * c)); };
+  const auto ldexp = [&](T value, int power) {
+    return mode.output(std::ldexp(value, power), std::ldexp(value, std::min(power, 1 << 16) + 1));
+  };
   int exponent = 0;
   // clang-format off
   switch (opcode) {
   case v_add_f32: case v_add_f64: return a + b;
   case v_sub_f32:                 return a - b;
   case v_subrev_f32:              return b - a;
-  case v_mul_f32: case v_mul_f64: return a * b;
-  case v_fma_f32: case v_fma_f64: return std::fma(a, b, c);
-  case v_mul_legacy_f32:          return legacyProduct(a, b);
-  case v_mullit_f32:              return lightingProduct(a, b, c);
-  case v_mad_f32: case v_mac_f32: case v_madmk_f32: case v_madak_f32: return flushed(a * b) + c;
-  case v_mad_legacy_f32: case v_mac_legacy_f32: return flushed(legacyProduct(a, b)) + c;
+  case v_mul_f32: case v_mul_f64: return mode.product(a, b);
+  case v_fma_f32: case v_fma_f64: return fma();
+  case v_mul_legacy_f32:          return legacyProduct(mode, a, b);
+  case v_mullit_f32:              return lightingProduct(mode, a, b, c);
+  case v_mad_f32: case v_mac_f32: case v_madmk_f32: case v_madak_f32: return mode.product(a, b) + c;
+  case v_mad_legacy_f32: case v_mac_legacy_f32: return legacyProduct(mode, a, b) + c;
 
   case v_trunc_f32: case v_trunc_f64: return std::trunc(a);
   case v_ceil_f32:  case v_ceil_f64:  return std::ceil(a);
   case v_floor_f32: case v_floor_f64: return std::floor(a);
   case v_rndne_f32: case v_rndne_f64: return narrow(roundToInteger(a, Rounding::NearestEven));
   case v_fract_f32: case v_fract_f64: return fractionOf(a);
-  case v_ldexp_f32: case v_ldexp_f64: return std::ldexp(a, static_cast<i32>(x.b));
+  case v_ldexp_f32: case v_ldexp_f64: return ldexp(a, static_cast<i32>(x.b));
   case v_frexp_mant_f32: case v_frexp_mant_f64: return std::frexp(a, &exponent);
 
   case v_rcp_f32: case v_rcp_f64: case v_rcp_iflag_f32: return 1 / a;
@@ -192,9 +196,9 @@ T arithmetic(Opcode opcode, const FloatMode<T>& mode, const LaneInputs& x) {
   case v_cubema_f32: return 2 * cubeFace(a, b, c).major;
 
   case v_div_scale_f32: case v_div_scale_f64: return divisionScale(a, b, c).value;
-  case v_div_fixup_f32: case v_div_fixup_f64: return divisionFixup(fromBits<T>(x.a), b, c);
+  case v_div_fixup_f32: case v_div_fixup_f64: return divisionFixup(fromBits<T>(x.a), b, c, mode);
   case v_div_fmas_f32: case v_div_fmas_f64:
-    return x.flag ? scaledFma(a, b, c, mode.rounding) : std::fma(a, b, c);
+    return x.flag ? scaledFma(a, b, c, mode) : fma();
   default: fail(ErrorCode::Internal, "not a float opcode");
   }
   // clang-format on
@@ -222,7 +226,7 @@ template <typename T>
 T withOutputModifiers(const Instruction& in, const FloatMode<T>& mode, T value) {
   if (in.omod != 0 && mode.flushesOutputs && !mode.ieee) {
     constexpr T factors[] = {1, 2, 4, 0.5};
-    value = flushed(value) == 0 ? 0 : flushed(value * factors[in.omod]);
+    value = flushed(value) == 0 ? 0 : mode.product(value, factors[in.omod]);
   }
   if (in.clamp && (mode.dx10Clamp || !std::isnan(value))) {
     value = value > 0 ? std::min(value, T{1}) : 0;
@@ -235,10 +239,14 @@ LaneOutput floatResult(const Instruction& in, u32 modeRegister, const LaneInputs
   const OpcodeInfo& info = in.info();
   const FloatMode<T> mode = modeFor<T>(in.opcode, modeRegister);
   std::optional<T> value = pick(in.opcode, mode, x);
-  if (!value) {
-    value = mode.output(info.src[0] == info.dst
-                            ? arithmetic(in.opcode, mode, x)
-                            : static_cast<T>(convertedValue(in.opcode, modeRegister, x.a)));
+  if (!value && info.src[0] == info.dst) {
+    const T result = arithmetic(in.opcode, mode, x);
+    // The fix-up passes on a quotient that is already rounded, whatever the mode.
+    const bool fixesUp = in.opcode == v_div_fixup_f32 || in.opcode == v_div_fixup_f64;
+    value = fixesUp ? result : mode.output(result);
+  } else if (!value) {
+    const double exact = convertedValue(in.opcode, modeRegister, x.a);
+    value = mode.output(static_cast<T>(exact), static_cast<T>(2 * exact));
   }
   const bool flag = info.has(trait::WritesMask) &&
                     divisionScale(T{0}, mode.input(x.b), mode.input(x.c)).scalesQuotient;

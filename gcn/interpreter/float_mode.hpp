@@ -19,6 +19,12 @@ struct FloatMode {
 
   T input(u64 bits) const { return flushesInputs ? flushed(fromBits<T>(bits)) : fromBits<T>(bits); }
   T output(T value) const { return flushesOutputs ? flushed(value) : value; }
+  /// Whether a result is flushed is decided at full precision, which twice the result still has.
+  T output(T value, T twice) const {
+    const bool isTiny = std::abs(twice) < 2 * std::numeric_limits<T>::min();
+    return flushesOutputs && isTiny ? std::copysign(T{0}, value) : value;
+  }
+  T product(T a, T b) const { return output(a * b, 2 * a * b); }
 
   Rounding rounding;
   bool dx10Clamp;

@@ -24,6 +24,8 @@ public:
   const Shader& shader;
   const FloatEnvironment& floats;
   const bool lanesAreAlone;
+  /// Marks the values that FloatUnit has flushed, so that it does so only once.
+  Table<ir::Id, u8> flushedFloats;
 
   void begin(const Program::Step& step);
   const Instruction& instruction() const { return step_->instruction; }

@@ -16,13 +16,6 @@ Value legacyProduct(const FloatUnit& unit, Value a, Value b) {
   return eitherIsZero.select(0, unit.multiply(a, b));
 }
 
-Value unfusedMultiplyAdd(const FloatUnit& unit, bool isLegacy) {
-  const Value a = unit.source(0);
-  const Value b = unit.source(1);
-  const Value product = isLegacy ? legacyProduct(unit, a, b) : unit.multiply(a, b);
-  return unit.add(product, unit.source(2));
-}
-
 Value lightingProduct(const FloatUnit& unit, Value a, Value b, Value c) {
   const Value least = -largestLike(a);
   const Value isLit = unit.withoutVanishing(c) > 0;
@@ -89,8 +82,10 @@ Value medianOfSources(const FloatUnit& unit) {
 }
 
 /// The second source unless the comparison holds, and so whenever there is a NaN.
-Value legacyExtreme(const FloatUnit& unit, Op comparison, Value a, Value b) {
-  return unit.compare(comparison, a, b).select(unit.rawSource(0), unit.rawSource(1));
+Value legacyExtreme(const FloatUnit& unit, Op comparison) {
+  const Value a = unit.rawSource(0);
+  const Value b = unit.rawSource(1);
+  return unit.admittingDenormals(type::F32).compare(comparison, a, b).select(a, b);
 }
 
 /// A direction, and the face of the cube that it points at.
@@ -112,12 +107,10 @@ public:
 
 private:
   Value operand(Value x) const { return unit_.isExact() ? unit_.admitted(x) : x; }
-  bool needsBits() const { return unit_.emulatesDenormals(type::F32); }
-  Value negated(Value x) const {
-    return needsBits() ? (topWord(x) ^ singleFormat.sign()).as(type::F32) : -x;
-  }
+  Value negated(Value x) const { return unit_.negated(x); }
   Value magnitude(Value x) const {
-    return needsBits() ? magnitudeBits(x).as(type::F32) : x.apply(Op::GlslFAbs);
+    return unit_.emulatesDenormals(type::F32) ? magnitudeBits(x).as(type::F32)
+                                              : x.apply(Op::GlslFAbs);
   }
   Value isNegative(Value x) const { return unit_.withoutVanishing(x) < 0; }
   Value mirrored(Value x, Value axis) const { return isNegative(axis).select(negated(x), x); }
@@ -140,15 +133,14 @@ private:
 
 Value floatArithmetic(const FloatUnit& unit) {
   const Instruction& in = unit.wave.instruction();
+  // These pick a source, and leave it unflushed.
   switch (in.opcode) {
     // clang-format off
-  case v_mad_f32: case v_mac_f32: case v_madmk_f32: case v_madak_f32:
-    return unfusedMultiplyAdd(unit.flushingSingles(), false);
-  case v_mad_legacy_f32: case v_mac_legacy_f32:
-    return unfusedMultiplyAdd(unit.flushingSingles(), true);
   case v_min_f32: case v_min_f64: case v_min3_f32: return extremeOfSources(unit, End::Least);
   case v_max_f32: case v_max_f64: case v_max3_f32: return extremeOfSources(unit, End::Greatest);
   case v_med3_f32:                                 return medianOfSources(unit);
+  case v_min_legacy_f32: return legacyExtreme(unit, Op::FOrdLessThan);
+  case v_max_legacy_f32: return legacyExtreme(unit, Op::FOrdGreaterThanEqual);
   default: break;
     // clang-format on
   }
@@ -158,6 +150,10 @@ Value floatArithmetic(const FloatUnit& unit) {
   const Value c = source(2);
   switch (in.opcode) {
     // clang-format off
+  case v_mad_f32: case v_mac_f32: case v_madmk_f32: case v_madak_f32:
+    return unit.add(unit.multiply(a, b), c);
+  case v_mad_legacy_f32: case v_mac_legacy_f32:
+    return unit.add(legacyProduct(unit, a, b), c);
   case v_add_f32:   case v_add_f64:   return unit.add(a, b);
   case v_mul_f32:   case v_mul_f64:   return unit.multiply(a, b);
   case v_fma_f32:   case v_fma_f64:   return unit.fusedMultiplyAdd(a, b, c);
@@ -173,11 +169,9 @@ Value floatArithmetic(const FloatUnit& unit) {
   case v_subrev_f32:     return unit.subtract(b, a);
   case v_mul_legacy_f32: return legacyProduct(unit, a, b);
   case v_mullit_f32:     return lightingProduct(unit, a, b, c);
-  case v_min_legacy_f32: return legacyExtreme(unit, Op::FOrdLessThan, a, b);
-  case v_max_legacy_f32: return legacyExtreme(unit, Op::FOrdGreaterThanEqual, a, b);
   case v_cubeid_f32:     return Cube(unit, a, b, c).face();
-  case v_cubesc_f32:     return Cube(unit, a, b, c).s();
-  case v_cubetc_f32:     return Cube(unit, a, b, c).t();
+  case v_cubesc_f32:     return unit.result(Cube(unit, a, b, c).s());
+  case v_cubetc_f32:     return unit.result(Cube(unit, a, b, c).t());
   case v_cubema_f32:     return Cube(unit, a, b, c).twiceMajorAxis();
   default:               return {};
     // clang-format on

@@ -45,11 +45,6 @@ Value singleOfInteger(const FloatUnit& unit, Value word, bool isSigned) {
              : unit.rounded(SoftFloat::ofInteger(word, isSigned), singleFormat);
 }
 
-Value singleOfDouble(const FloatUnit& unit, Value x) {
-  return unit.emulates(type::F32) ? unit.rounded(unit.soft(x), singleFormat)
-                                  : unit.result(x.to(Op::FConvert, type::F32));
-}
-
 Value doubleOfSingle(const FloatUnit& unit, Value x) {
   if (!unit.emulatesDenormals(type::F32)) {
     return x.to(Op::FConvert, type::F64);
@@ -62,7 +57,7 @@ Value doubleOfSingle(const FloatUnit& unit, Value x) {
 /// PackHalf2x16 will not do: it may round either way, and flush.
 Value halfOfSingle(const FloatUnit& unit, Value x) {
   if (!unit.roundsToNearest(type::F32)) {
-    return unit.soft(x).rounded(halfFormat, unit.rounding(type::F32));
+    return unit.soft(x).rounded(halfFormat, unit.rounding(type::F32), x.builder->boolean(true));
   }
   const u32 dropped = singleFormat.fractionBits - halfFormat.fractionBits;
   const u32 rebias = (singleFormat.bias() - halfFormat.bias()) << singleFormat.fractionBits;
@@ -89,11 +84,22 @@ Value singleOfHalf(const FloatUnit& unit, Value half) {
       .select(withSignOf(denormal, (half << 16).as(type::F32)), unpacked);
 }
 
+/// x * (2^width - 1) to the nearest integer, for x from 0 to 1. A product would be rounded twice.
+Value normalisedInteger(Value x, u32 width) {
+  const Value shifted = x * (1U << width);
+  const Value whole = shifted.apply(Op::GlslRoundEven);
+  const Value dropsBelow = shifted - whole + 0.5 < x;
+  return whole.to(Op::ConvertFToU, type::U32) - asWord(dropsBelow);
+}
+
 /// PackSnorm2x16 and PackUnorm2x16 leave ties and NaN to the device.
 Value packNormalised(Value low, Value high, bool isSigned) {
   const auto integer = [&](Value x) {
-    const Value scaled = isSigned ? clamped(zeroIfNan(x), -1, 1) * 32767 : clamped(x, 0, 1) * 65535;
-    return scaled.apply(Op::GlslRoundEven).to(Op::ConvertFToS, type::U32);
+    if (!isSigned) {
+      return normalisedInteger(clamped(x, 0, 1), 16);
+    }
+    const Value magnitude = normalisedInteger(clamped(x.apply(Op::GlslFAbs), 0, 1), 15);
+    return hasSignBit(x).select(-magnitude, magnitude);
   };
   const Value lowHalf = integer(low) & 0xffff;
   return lowHalf | integer(high) << 16;
@@ -135,7 +141,7 @@ Value floatConversion(const FloatUnit& unit) {
   case v_cvt_f32_ubyte2:     return byte(2);
   case v_cvt_f32_ubyte3:     return byte(3);
   case v_cvt_off_f32_i4:     return a.signedBits(0, 4).to(Op::ConvertSToF, type::F32) * 0.0625;
-  case v_cvt_f32_f64:        return singleOfDouble(unit, a);
+  case v_cvt_f32_f64:        return unit.narrowed(a);
   case v_cvt_f64_f32:        return doubleOfSingle(unit, a);
   case v_cvt_f32_f16:        return singleOfHalf(unit, a);
   // A half has no arithmetic of its own, so its modifiers come before the rounding.

@@ -33,9 +33,13 @@ Value fromTopWord(Value top, Value like) {
   return withTopWord(like.like(0), top);
 }
 
-Value magnitudeBits(Value x) {
-  const Value top = topWord(x) & ~signBit;
+Value topWordSticky(Value x) {
+  const Value top = topWord(x);
   return isDouble(x) ? top | x.low().apply(Op::GlslUMin, top.like(1)) : top;
+}
+
+Value magnitudeBits(Value x) {
+  return topWordSticky(x) & ~signBit;
 }
 
 Value biasedExponent(Value x) {

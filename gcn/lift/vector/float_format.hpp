@@ -38,8 +38,10 @@ ir::Value withTopWord(ir::Value x, ir::Value top);
 /// The float of `like`'s type that has this top word and no other bits.
 ir::Value fromTopWord(ir::Value top, ir::Value like);
 
-/// The top word without its sign, and with bit 0 set if there are lower bits. It can be compared
-/// with FloatFormat's bounds.
+/// The top word, with bit 0 set if there are lower bits. It can be compared with FloatFormat's
+/// bounds.
+ir::Value topWordSticky(ir::Value x);
+/// The same without the sign.
 ir::Value magnitudeBits(ir::Value x);
 ir::Value biasedExponent(ir::Value x);
 ir::Value hasSignBit(ir::Value x);

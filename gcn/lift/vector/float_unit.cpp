@@ -10,6 +10,23 @@ using namespace ir;
 
 namespace {
 
+bool flushesInAnyMode(Opcode opcode) {
+  using enum Opcode;
+  switch (opcode) {
+    // clang-format off
+  case v_mad_f32: case v_mad_legacy_f32: case v_madmk_f32: case v_madak_f32:
+  case v_mac_f32: case v_mac_legacy_f32: case v_sqrt_f32:
+  case v_rcp_f32: case v_rcp_legacy_f32: case v_rcp_clamp_f32: case v_rcp_iflag_f32:
+  case v_rsq_f32: case v_rsq_legacy_f32: case v_rsq_clamp_f32:
+  case v_log_f32: case v_log_legacy_f32: case v_log_clamp_f32:
+  case v_exp_f32: case v_exp_legacy_f32:
+    return true;
+  default:
+    return false;
+    // clang-format on
+  }
+}
+
 BitField denormalField(Id type) {
   return type == type::F64 ? mode::denormalDouble : mode::denormalSingle;
 }
@@ -26,26 +43,27 @@ BitField roundingField(Id type) {
   return type == type::F64 ? mode::roundDouble : mode::roundSingle;
 }
 
-Value leastNormalLike(Value x) {
-  return fromTopWord(x.builder->word(formatOf(x).leastNormal()), x);
+/// Whether the biased exponent is below `bound`, which is 1 or 2.
+Value hasExponentBelow(Value x, u32 bound) {
+  const FloatFormat& format = formatOf(x);
+  return (topWord(x) & (format.infinity() & ~((bound - 1) * format.leastNormal()))) == 0;
 }
 
-Value flushed(Value x) {
-  if (x.constant()) {
-    return isDenormal(x).select(signedZero(x), x);
-  }
-  const Value isTiny = x.apply(Op::GlslFAbs) < leastNormalLike(x);
-  return isTiny.select(x * 0, x);
+bool isPlusOrMinus(Value x, double magnitude) {
+  return x.constant() && x.apply(Op::GlslFAbs).is(x.like(magnitude));
 }
 
-/// Whether a select does what `flushed` does.
-bool isFlush(Value select) {
-  const Value isTiny = select.operand(0);
-  const Value zero = select.operand(1);
-  const Value x = select.operand(2);
-  return zero.op() == Op::FMul && zero.operand(1).constant() == 0 &&
-         isTiny.op() == Op::FOrdLessThan && isTiny.operand(0).op() == Op::GlslFAbs &&
-         isTiny.operand(0).operand(0).is(x) && isTiny.operand(1).is(leastNormalLike(x));
+// Drivers drop a sum with a constant zero, and take a product with one for +0, even when they are
+// asked to preserve signed zeros.
+
+Value plusZero(Value x, Value zero) {
+  const Value isNegativeZero = topWordSticky(x) == formatOf(x).sign();
+  return zero.constant() == 0 ? isNegativeZero.select(zero, x) : x;
+}
+
+Value timesZero(Value x, Value zero) {
+  const Value product = withTopWord(zero, topWord(signedZero(x)) ^ topWord(zero));
+  return (biasedExponent(x) == formatOf(x).specialExponent()).select(nanLike(x), product);
 }
 
 /// Whether 2 to this power is plainly a normal number.
@@ -65,25 +83,15 @@ Value clampSigned(Value word, i32 bound) {
   return word.apply(Op::GlslSClamp, word.like(-bound), word.like(bound));
 }
 
-/// Three normal factors span any power that matters. The largest comes last, so that a denormal on
-/// the way, which would be rounded twice, can only end as zero.
-Value scaleInSteps(Value x, Value power) {
-  const auto bound = static_cast<i32>(formatOf(x).bias() - 1);
-  const Value last = clampSigned(power, bound);
-  const Value middle = clampSigned(power - last, bound);
-  const Value first = clampSigned(power - last - middle, bound);
-  for (const Value step : {first, middle, last}) {
-    x = x * powerOfTwo(step, x);
-  }
-  return x;
-}
-
 /// a * b + c of singles, as a double that rounds to the same single as the exact sum: the product
 /// is exact, and an inexact sum is given an odd last bit, so that it is never taken for a tie.
 Value sumRoundedToOdd(Value a, Value b, Value c) {
   const Value addend = c.to(Op::FConvert, type::F64);
   const Value factor = a.to(Op::FConvert, type::F64);
   const Value product = factor * b.to(Op::FConvert, type::F64);
+  if (isPlusOrMinus(c, 0)) {
+    return plusZero(product, product.like(c.constant() == 0 ? 0.0 : -0.0));
+  }
   const Value sum = product + addend;
   const Value taken = sum - product;
   const Value productError = product - (sum - taken);
@@ -96,12 +104,10 @@ Value sumRoundedToOdd(Value a, Value b, Value c) {
 
 } // namespace
 
-FloatUnit::FloatUnit(Wave& wave) : wave(wave), mode_(wave.knownMode()) {}
-
-FloatUnit FloatUnit::flushingSingles() const {
-  FloatUnit unit = *this;
-  unit.mode_ = mode_.with(mode::denormalSingle, 0);
-  return unit;
+FloatUnit::FloatUnit(Wave& wave) : wave(wave), mode_(wave.knownMode()) {
+  if (flushesInAnyMode(wave.instruction().opcode)) {
+    mode_ = mode_.with(mode::denormalSingle, 0);
+  }
 }
 
 FloatUnit FloatUnit::admittingDenormals(Id type) const {
@@ -158,11 +164,30 @@ Value FloatUnit::rawSource(u32 index) const {
   return wave.withSourceModifiers(index, x);
 }
 
+Value FloatUnit::zeroWhere(Value isTiny, Value x) const {
+  const Value flushed = isTiny.selectLazily([&] { return signedZero(x); }, [&] { return x; });
+  wave.flushedFloats.grownTo(flushed.id) = 1;
+  return flushed;
+}
+
 Value FloatUnit::flushedUnless(BitField keeps, Value x) const {
   if (isNeverDenormal(x)) {
     return x;
   }
-  return modeFlag(keeps).selectLazily([&] { return x; }, [&] { return flushed(x); });
+  return modeFlag(keeps).selectLazily([&] { return x; },
+                                      [&] { return zeroWhere(hasExponentBelow(x, 1), x); });
+}
+
+// When it flushes, the hardware rounds to full precision first. A device that keeps denormals
+// rounds more coarsely there, and may reach the least normal number; twice the result shows whether
+// it did.
+Value FloatUnit::roundedResult(Value x, auto computeTwice) const {
+  if (!flushesForDevice(x.type())) {
+    return x;
+  }
+  return modeFlag(keepsOutputs(x.type()))
+      .selectLazily([&] { return x; },
+                    [&] { return zeroWhere(hasExponentBelow(computeTwice(), 2), x); });
 }
 
 Value FloatUnit::admitted(Value x) const {
@@ -213,38 +238,56 @@ bool FloatUnit::isNeverDenormal(Value x, unsigned depth) const {
   case Op::GlslNMin:
     return holdsFor(0) && holdsFor(1);
   case Op::Select:
-    return isFlush(x) || (holdsFor(1) && holdsFor(2));
+    return wave.flushedFloats.getOr(x.id) != 0 || (holdsFor(1) && holdsFor(2));
   default:
     return false;
   }
 }
 
 Value FloatUnit::rounded(const SoftFloat& number, const FloatFormat& format) const {
-  return flushedOutput(number.rounded(format, rounding(format.type)));
+  return number.rounded(format, rounding(format.type), modeFlag(keepsOutputs(format.type)));
 }
 
 Value FloatUnit::add(Value a, Value b) const {
-  if (!emulates(a.type())) {
-    return result(a + b);
+  if (emulates(a.type())) {
+    const SoftFloat first = soft(a);
+    return rounded(first.plus(soft(b), rounding(a.type())), formatOf(a));
   }
-  const SoftFloat first = soft(a);
-  return rounded(first.plus(soft(b), rounding(a.type())), formatOf(a));
+  if (isExact() && (isPlusOrMinus(a, 0) || isPlusOrMinus(b, 0))) {
+    return result(isPlusOrMinus(a, 0) ? plusZero(admitted(b), a) : plusZero(admitted(a), b));
+  }
+  return result(a + b);
 }
 
 Value FloatUnit::subtract(Value a, Value b) const {
-  if (!emulates(a.type())) {
-    return result(a - b);
+  if (emulates(a.type()) || (isExact() && (a.constant() || b.constant()))) {
+    return add(a, negated(b));
   }
-  const SoftFloat first = soft(a);
-  return rounded(first.plus(-soft(b), rounding(a.type())), formatOf(a));
+  return result(a - b);
+}
+
+Value FloatUnit::negated(Value x) const {
+  return emulatesDenormals(x.type()) ? withTopWord(x, topWord(x) ^ formatOf(x).sign()) : -x;
 }
 
 Value FloatUnit::multiply(Value a, Value b) const {
-  if (!emulates(a.type())) {
-    return result(a * b);
+  if (emulates(a.type())) {
+    const SoftFloat first = soft(a);
+    return rounded(first * soft(b), formatOf(a));
   }
-  const SoftFloat first = soft(a);
-  return rounded(first * soft(b), formatOf(a));
+  if (!isExact()) {
+    return a * b;
+  }
+  if (a.constant()) {
+    std::swap(a, b);
+  }
+  if (isPlusOrMinus(b, 0)) {
+    return timesZero(a, b);
+  }
+  if (isPlusOrMinus(b, 1)) {
+    return result(admitted(a) * b); // It is there to flush, and drivers drop it.
+  }
+  return roundedResult(a * b, [&] { return a * (b + b); });
 }
 
 Value FloatUnit::fusedMultiplyAdd(Value a, Value b, Value c, Value power) const {
@@ -252,10 +295,13 @@ Value FloatUnit::fusedMultiplyAdd(Value a, Value b, Value c, Value power) const 
   if (!emulates(a.type())) {
     const bool fuses = a.type() == type::F64 ? wave.floats.fusesDoubles : wave.floats.fusesSingles;
     if (fuses && !(power.exists() && isExact())) {
-      return result(scaled(a.apply(Op::GlslFma, b, c)));
+      return roundedResult(scaled(a.apply(Op::GlslFma, b, c)), [&] {
+        const Value twiceA = a + a;
+        return twiceA.apply(Op::GlslFma, b, c + c);
+      });
     }
     if (a.type() == type::F32 && wave.floats.hasDoubles) {
-      return result(scaled(sumRoundedToOdd(a, b, c)).to(Op::FConvert, type::F32));
+      return narrowed(scaled(sumRoundedToOdd(a, b, c)));
     }
   }
   const SoftFloat first = soft(a);
@@ -264,17 +310,36 @@ Value FloatUnit::fusedMultiplyAdd(Value a, Value b, Value c, Value power) const 
   return rounded(power.exists() ? sum.timesTwoTo(power) : sum, formatOf(a));
 }
 
+Value FloatUnit::narrowed(Value x) const {
+  if (emulates(type::F32)) {
+    return rounded(soft(x), singleFormat);
+  }
+  return roundedResult(x.to(Op::FConvert, type::F32),
+                       [&] { return (x + x).to(Op::FConvert, type::F32); });
+}
+
 Value FloatUnit::scale(Value x, Value power) const {
   const FloatFormat& format = formatOf(x);
   if (emulates(x.type())) {
     const SoftFloat number = soft(x);
     return rounded(number.timesTwoTo(clampSigned(power, 1 << 16)), format);
   }
-  return result(isModest(power, format) ? x * powerOfTwo(power, x) : scaleInSteps(x, power));
+  if (isModest(power, format)) {
+    return multiply(x, powerOfTwo(power, x));
+  }
+  // Three normal factors span any power that matters. The largest comes last, so that a denormal on
+  // the way, which would be rounded twice, can only end as zero.
+  const auto bound = static_cast<i32>(format.bias() - 1);
+  const Value last = clampSigned(power, bound);
+  const Value middle = clampSigned(power - last, bound);
+  const Value first = clampSigned(power - last - middle, bound);
+  const Value partly = x * powerOfTwo(first, x);
+  const Value mostly = partly * powerOfTwo(middle, x);
+  return multiply(mostly, powerOfTwo(last, x));
 }
 
 Value FloatUnit::compare(Op op, Value a, Value b) const {
-  if (!emulatesDenormals(a.type())) {
+  if (!emulatesDenormals(a.type()) || (isNeverDenormal(a) && isNeverDenormal(b))) {
     return a.test(op, b);
   }
   // Against a normal number a denormal compares as zero does.
@@ -298,8 +363,8 @@ Value FloatUnit::withOmod(Value x) const {
     if (!isExact()) {
       return flushing.multiply(x, factor);
     }
-    const Value product = flushing.multiply(flushing.admitted(x), factor);
-    return (product == 0).select(0, product);
+    const Value isTiny = biasedExponent(x) == 0;
+    return isTiny.select(0, flushing.multiply(x, factor));
   };
   const Value isIgnored = modeFlag(keepsOutputs(x.type())) | modeFlag(mode::ieee);
   return isIgnored.selectLazily([&] { return x; }, multiplied);
@@ -307,8 +372,9 @@ Value FloatUnit::withOmod(Value x) const {
 
 Value FloatUnit::withClamp(Value x) const {
   const auto exactly = [&] {
-    const Value isPositive = withoutVanishing(x) > 0;
-    return isPositive.select((x < 1).select(x, 1), 0);
+    const Value bits = topWordSticky(x);
+    const Value bounded = (bits < topWord(x.like(1))).select(x, 1);
+    return (bits <= formatOf(x).infinity()).select(bounded, 0);
   };
   const Value clamped = isExact() ? exactly() : x.apply(Op::GlslNClamp, x.like(0), x.like(1));
   return modeFlag(mode::dx10Clamp)

@@ -14,8 +14,7 @@ public:
 
   Wave& wave;
 
-  /// For the instructions that overrule MODE.
-  FloatUnit flushingSingles() const;
+  /// For the instructions that take denormal sources in any mode.
   FloatUnit admittingDenormals(ir::Id type) const;
 
   bool isExact() const { return wave.floats.exact; }
@@ -46,11 +45,14 @@ public:
   SoftFloat soft(ir::Value x) const { return SoftFloat::of(admitted(x)); }
   ir::Value rounded(const SoftFloat& number, const FloatFormat& format) const;
 
+  ir::Value negated(ir::Value x) const;
   ir::Value add(ir::Value a, ir::Value b) const;
   ir::Value subtract(ir::Value a, ir::Value b) const;
   ir::Value multiply(ir::Value a, ir::Value b) const;
   /// a * b + c, times 2 to `power` if that exists, rounded once.
   ir::Value fusedMultiplyAdd(ir::Value a, ir::Value b, ir::Value c, ir::Value power = {}) const;
+  /// A double as a single.
+  ir::Value narrowed(ir::Value x) const;
   /// As C's ldexp.
   ir::Value scale(ir::Value x, ir::Value power) const;
   ir::Value compare(ir::Op op, ir::Value a, ir::Value b) const;
@@ -59,6 +61,8 @@ public:
   ir::Value withOutputModifiers(ir::Value x) const;
 
 private:
+  ir::Value zeroWhere(ir::Value isTiny, ir::Value x) const;
+  ir::Value roundedResult(ir::Value x, auto computeTwice) const;
   ir::Value flushedUnless(BitField keeps, ir::Value x) const;
   bool isNeverDenormal(ir::Value x, unsigned depth) const;
   bool flushesForDevice(ir::Id type) const;

@@ -135,13 +135,12 @@ Value segmentOfTwoOverPi(Value x, Value segment) {
   bits.words[0] = bits.words[0] & ~0U << (64 - 53);
   const Value exponent = (biased >= 1968).select(128, zero) - skipped;
   return SoftFloat::finite(x.builder->boolean(false), bits, exponent)
-      .rounded(doubleFormat, zero.like(u32{mode::TowardZero}));
+      .rounded(doubleFormat, zero.like(u32{mode::TowardZero}), x.builder->boolean(true));
 }
 
 } // namespace
 
-Value floatFunction(const FloatUnit& modeUnit) {
-  const FloatUnit unit = modeUnit.flushingSingles();
+Value floatFunction(const FloatUnit& unit) {
   const Value a = unit.source(0);
   const auto inverse = [&] { return reciprocal(unit, a, unit.isExact()); };
   switch (unit.wave.instruction().opcode) {
@@ -159,7 +158,7 @@ Value floatFunction(const FloatUnit& modeUnit) {
   case v_rcp_iflag_f32:  return reciprocal(unit, a, true);
   case v_sin_f32:        return ofAngle(unit, Op::GlslSin, a);
   case v_cos_f32:        return ofAngle(unit, Op::GlslCos, a);
-  case v_trig_preop_f64: return unit.result(segmentOfTwoOverPi(a, unit.source(1)));
+  case v_trig_preop_f64: return unit.flushedOutput(segmentOfTwoOverPi(a, unit.source(1)));
   default:               return {};
     // clang-format on
   }

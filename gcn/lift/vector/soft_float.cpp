@@ -54,10 +54,6 @@ SoftFloat SoftFloat::finite(Value negative, const LongInteger& significand, Valu
   return {negative, no, no, exponent, significand};
 }
 
-SoftFloat SoftFloat::operator-() const {
-  return {!negative, infinite, nan, exponent, significand};
-}
-
 SoftFloat SoftFloat::operator*(const SoftFloat& other) const {
   // A sum lines up on the larger exponent, which must never be that of a zero product.
   constexpr i32 exponentOfZero = -(1 << 16);
@@ -98,7 +94,7 @@ SoftFloat SoftFloat::timesTwoTo(Value power) const {
   return {negative, infinite, nan, exponent + power, significand};
 }
 
-Value SoftFloat::rounded(const FloatFormat& format, Value rounding) const {
+Value SoftFloat::rounded(const FloatFormat& format, Value rounding, Value keepsDenormals) const {
   const Value zero = exponent.like(0);
   const Value nearest = rounding == toNearest;
   const Value outward = roundsOutward(rounding, negative);
@@ -106,11 +102,14 @@ Value SoftFloat::rounded(const FloatFormat& format, Value rounding) const {
   // One less than the biased exponent: the leading bit adds that, as a carry from rounding adds
   // more.
   const Value field = significand.isZero().select(0, exponent - zeros + (format.bias() - 2));
+  const Value usedField = field.apply(Op::GlslSMax, keepsDenormals.select(zero, -2));
   const Value excess =
-      (-field).apply(Op::GlslSMax, zero) + (32 * format.words() - format.fractionBits - 3);
+      keepsDenormals.select(usedField - field, 0) + (32 * format.words() - format.fractionBits - 3);
   const LongInteger normalised = significand.shiftedLeft(zeros).resized(format.words());
   LongInteger bits = roundOff(normalised.shiftedRightSticky(excess), nearest, outward);
-  bits.top() = bits.top() + (field.apply(Op::GlslSMax, zero) << format.exponentOffset());
+  bits.top() = bits.top() + (usedField << format.exponentOffset());
+  const Value vanishes = (!keepsDenormals) & bits.top().signedLess(format.leastNormal());
+  bits = select(vanishes, {{zero, zero}, bits.size}, bits);
 
   const Value overflows = infinite | !field.signedLess(format.specialExponent() - 1);
   const Value lessOne = (infinite | nearest | outward).select(zero, -1);

@@ -21,7 +21,6 @@ struct SoftFloat {
   static SoftFloat ofInteger(ir::Value word, bool isSigned);
   static SoftFloat finite(ir::Value negative, const LongInteger& significand, ir::Value exponent);
 
-  SoftFloat operator-() const;
   /// Of two that come straight from `of`.
   SoftFloat operator*(const SoftFloat& other) const;
   /// Of two that come from `of` or from one product. An exact zero takes its sign from `rounding`.
@@ -29,8 +28,7 @@ struct SoftFloat {
   /// `power` must be within 2^20 of zero.
   SoftFloat timesTwoTo(ir::Value power) const;
 
-  /// Denormal results are kept.
-  ir::Value rounded(const FloatFormat& format, ir::Value rounding) const;
+  ir::Value rounded(const FloatFormat& format, ir::Value rounding, ir::Value keepsDenormals) const;
 };
 
 /// Whether a directed rounding moves a number of this sign away from zero.
