@@ -57,3 +57,9 @@ target_link_libraries(fuzz_programs PRIVATE gcnspv_random_programs gcnspv_vulkan
 gcnspv_test_suite(transform gcnspv_transform)
 gcnspv_test_suite(wave gcnspv_test_support gcnspv_random_programs)
 gcnspv_test_suite(vector-alu gcnspv_test_support)
+
+find_program(GCNSPV_CLANG NAMES clang-19 clang REQUIRED)
+find_file(GCNSPV_LIBCLC bonaire-amdgcn--.bc PATH_SUFFIXES lib/clc share/clc REQUIRED)
+gcnspv_test_suite(memory gcnspv_test_support)
+target_compile_definitions(memory_tests PRIVATE GCNSPV_CLANG="${GCNSPV_CLANG}"
+  GCNSPV_LIBCLC="${GCNSPV_LIBCLC}" GCNSPV_KERNELS="${CMAKE_CURRENT_SOURCE_DIR}/memory/kernels")

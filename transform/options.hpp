@@ -45,6 +45,8 @@ struct DeviceProfile {
   bool int64Atomics = true;
   /// storageBuffer8BitAccess and storageBuffer16BitAccess.
   bool narrowStorage = true;
+  /// With it, the device checks the range of scalar loads in place of the shader.
+  bool robustBufferAccess2 = true;
   FloatProfile floats;
 
   /// robustImageAccess2 is enabled. Otherwise image loads and stores check their own coordinates.

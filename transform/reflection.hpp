@@ -146,7 +146,7 @@ struct Reflection {
 
 /// The guest bytes behind a BufferBinding. The address is a multiple of
 /// DeviceProfile::bufferAlignment, and may lie before the V#'s base; the range may run past mapped
-/// memory, where the host cuts it short. Bind any buffer if the size is zero.
+/// memory, where the host cuts it short. If the size is zero, bind a null descriptor or zeros.
 struct BufferRange {
   u64 address = 0;
   u64 size = 0;

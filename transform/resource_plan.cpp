@@ -17,6 +17,22 @@ u64 loadAddress(const ResourcePlan::Step& load, std::span<const u64> values) {
   return (values[load.inputs[0]] + load.inputs[1]) & gcn::addressMask & ~u64{3};
 }
 
+u64 reachOf(const ResourcePlan::Buffer& buffer, const gcn::BufferDescriptor& descriptor) {
+  using Descriptor = gcn::BufferDescriptor;
+  const u32 stride = descriptor[Descriptor::stride];
+  const u64 reach = descriptor.sizeInBytes() + buffer.overhang;
+  if (buffer.overhang == 0) {
+    return reach;
+  }
+  if (stride != 0 && buffer.unbounded) {
+    return unboundedSize;
+  }
+  // Swizzling spreads the last records over a whole group of at most 64, in elements of at most 16
+  // bytes, and it multiplies an offset that is not checked.
+  const u64 spread = gcn::waveSize * (u64{stride} + 16 + buffer.overhang);
+  return descriptor[Descriptor::swizzleEnable] != 0 ? reach + spread : reach;
+}
+
 class PlanRun {
 public:
   PlanRun(const ResourcePlan& plan, const gcn::Shader& shader) : plan_(plan), shader_(shader) {
@@ -79,8 +95,8 @@ private:
     if (descriptor.sizeInBytes() == 0) {
       return {start, 0, base};
     }
-    const u64 reach = buffer.unbounded ? unboundedSize : descriptor.sizeInBytes() + buffer.overhang;
-    return {start, (base - start + reach + 3) & ~u64{3}, base};
+    const u64 reach = std::min(reachOf(buffer, descriptor), unboundedSize);
+    return {start, ((base - start) & ~u64{3}) + ((reach + 3) & ~u64{3}), base};
   }
 
   const ResourcePlan& plan_;

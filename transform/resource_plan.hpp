@@ -49,9 +49,10 @@ struct ResourcePlan {
 
   struct Buffer {
     std::array<Node, 4> words;
-    /// How far past the last record an access can reach and still be in range.
+    /// How far past the last record an access can reach and still be in range. If it is zero,
+    /// the range ends exactly where scalar loads do.
     u32 overhang = 0;
-    /// An access has an offset that the hardware does not check.
+    /// An access has an offset that the hardware does not check, unless the stride is zero.
     bool unbounded = false;
   };
 

@@ -36,11 +36,21 @@ void writeLane(Wave& wave) {
 
 void countLowerLanes(Wave& wave, bool upperHalf) {
   const Value laneId = wave.builder.emit(Op::LaneId, type::U32, {});
+  const Value mask = wave.source(0);
+  const Value addend = wave.source(1);
+  if (mask.constant() == ~0U) {
+    // Both halves in turn are how a shader asks for the lane's number.
+    const Value inLower = laneId.apply(Op::GlslUMin, laneId.like(32));
+    const Value inUpper = laneId - inLower;
+    const bool completes = addend.is(upperHalf ? inLower : inUpper);
+    wave.write(wave.instruction().dst,
+               completes ? laneId : (upperHalf ? inUpper : inLower) + addend);
+    return;
+  }
   const Value below = (laneId.like(1) << (laneId & 31)) - 1;
   const Value inUpperHalf = laneId >= 32;
   const Value lanes = upperHalf ? inUpperHalf.select(below, 0) : inUpperHalf.select(-1, below);
-  const Value mask = wave.source(0);
-  wave.write(wave.instruction().dst, countBits(mask & lanes) + wave.source(1));
+  wave.write(wave.instruction().dst, countBits(mask & lanes) + addend);
 }
 
 void swizzle(Wave& wave) {

@@ -1,5 +1,6 @@
 #include "transform/lower/memory.hpp"
 
+#include "ir/fold.hpp"
 #include "transform/lower/memory/atomics.hpp"
 #include "transform/lower/memory/typed_access.hpp"
 
@@ -28,8 +29,14 @@ void Memory::survey(Id instruction) {
   }
   if (gcn::isBufferOperation(op)) {
     const gcn::MemoryOperation operation(context_.module, instruction);
-    scratch_.survey(operation);
-    use.writesBuffers |= operation.writes && !scratch_.holds(operation);
+    if (scratch_.holds(operation)) {
+      scratch_.survey(operation);
+      return;
+    }
+    if (operation.access.absolute == 0) {
+      views_.survey(operation.descriptor());
+    }
+    use.writesBuffers |= operation.writes;
     use.synchronizesWorkgroups |= operation.access.coherent != 0;
   } else if (gcn::isSharedOperation(op)) {
     const gcn::MemoryOperation operation(context_.module, instruction);
@@ -71,7 +78,11 @@ Value Memory::loadScalar(Id instruction) {
 Value Memory::loadScalarFromBuffer(Id instruction) {
   const BufferView view = views_.viewOf(context_.module.operand(instruction, 0));
   const Value word = context_.operand(instruction, 1) >> 2;
-  const Value inRange = word < views_.sizeInWords(view);
+  // An offset near 4 GiB would wrap around in the device.
+  const bool cannotWrap = possibleBits(context_.module, word.id) < 1U << 29;
+  const Value inRange = cannotWrap && views_.isCheckedByDevice(view)
+                            ? context_.builder.boolean(true)
+                            : word < views_.sizeInWords(view);
   return storage_.load({view.region, view.base, word, inRange, view.baseHigh});
 }
 

@@ -110,9 +110,22 @@ Range AddressPatterns::rangeOf(Id value, u32 depth) const {
     const Range onFalse = of(2);
     return {std::min(onTrue.lowest, onFalse.lowest), std::max(onTrue.highest, onFalse.highest)};
   }
+  case Op::Phi:
+    return rangeOfShrinkingPhi(value, depth - 1);
   default:
     return rangeOfInput(value);
   }
+}
+
+/// The stride of a reduction, which is halved each time round.
+Range AddressPatterns::rangeOfShrinkingPhi(Id phi, u32 depth) const {
+  const std::span<const Id> sources = module_.operands(phi);
+  for (u32 i = 0; i < 2 && sources.size() == 2; ++i) {
+    if (module_[sources[i]].op == Op::ShiftRightLogical && module_.operand(sources[i], 0) == phi) {
+      return {0, rangeOf(sources[1 - i], depth).highest};
+    }
+  }
+  return {};
 }
 
 Range AddressPatterns::rangeOfInput(Id value) const {
@@ -238,9 +251,9 @@ std::optional<u32> AddressPatterns::stepFrom(Id phi, Id value, u32 depth) const 
   return step;
 }
 
-u32 AddressPatterns::threadLimitUnder(Id guard, u32 depth) const {
+ThreadLimit AddressPatterns::threadLimitUnder(Id guard, u32 depth) const {
   if (depth == 0) {
-    return threads[0];
+    return {};
   }
   const auto operand = [&](u32 i) { return module_.operand(guard, i); };
   switch (module_[guard].op) {
@@ -249,8 +262,8 @@ u32 AddressPatterns::threadLimitUnder(Id guard, u32 depth) const {
     return threadLimitUnder(operand(0), depth - 1);
   case Op::BitwiseAnd:
   case Op::LogicalAnd:
-    return std::min(threadLimitUnder(operand(0), depth - 1),
-                    threadLimitUnder(operand(1), depth - 1));
+    return std::ranges::min(threadLimitUnder(operand(0), depth - 1),
+                            threadLimitUnder(operand(1), depth - 1), {}, &ThreadLimit::number);
   case Op::ULessThan:
     return threadLimitBelow(operand(0), operand(1), 0);
   case Op::UGreaterThan:
@@ -259,17 +272,17 @@ u32 AddressPatterns::threadLimitUnder(Id guard, u32 depth) const {
   case Op::ULessThanEqual:
     return threadLimitBelow(operand(0), operand(1), 1);
   default:
-    return threads[0];
+    return {};
   }
 }
 
-u32 AddressPatterns::threadLimitBelow(Id lesser, Id greater, u32 slack) const {
-  const bool isThreadX = module_[lesser].op == Op::LaneInput &&
-                         isInput(module_, lesser, SystemValue::ThreadId) &&
-                         module_.literal(lesser, 1) == 0;
-  return isThreadX
-             ? static_cast<u32>(std::clamp<u64>(rangeOf(greater).highest + slack, 1, threads[0]))
-             : threads[0];
+ThreadLimit AddressPatterns::threadLimitBelow(Id lesser, Id greater, u32 slack) const {
+  if (module_[lesser].op != Op::LaneInput || !isInput(module_, lesser, SystemValue::ThreadId) ||
+      module_.literal(lesser, 1) != 0) {
+    return {};
+  }
+  const u64 number = std::clamp<u64>(rangeOf(greater).highest + slack, 1, ThreadLimit{}.number);
+  return {static_cast<u32>(number), slack == 0 ? greater : Id::None};
 }
 
 AddressPattern AddressPatterns::laneNumber() const {

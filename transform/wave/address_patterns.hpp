@@ -30,6 +30,13 @@ struct AddressPattern {
 
   /// The largest power of two that divides it, whatever the terms are; zero if it is zero.
   u32 alignment() const;
+  bool operator==(const AddressPattern&) const = default;
+};
+
+struct ThreadLimit {
+  u32 number = ~0U;
+  /// A value that is a limit too, if there is one.
+  ir::Id value = ir::Id::None;
 };
 
 /// Looks through the few lifted instructions that make an address.
@@ -43,13 +50,14 @@ public:
   /// The wave's offset in scratch memory counts as zero.
   Range rangeOf(ir::Id value) const { return rangeOf(value, deepest); }
   AddressPattern patternOf(ir::Id value) const { return patternOf(value, deepest); }
-  /// A number that the x id is below in every thread where the bool or mask `guard` holds.
-  u32 threadLimitUnder(ir::Id guard) const { return threadLimitUnder(guard, deepest); }
+  /// What the x id is below in every thread where the bool or mask `guard` holds.
+  ThreadLimit threadLimitUnder(ir::Id guard) const { return threadLimitUnder(guard, deepest); }
 
 private:
   static constexpr u32 deepest = 8;
 
   Range rangeOf(ir::Id value, u32 depth) const;
+  Range rangeOfShrinkingPhi(ir::Id phi, u32 depth) const;
   Range rangeOfInput(ir::Id value) const;
   AddressPattern patternOf(ir::Id value, u32 depth) const;
   std::optional<AddressPattern> expand(ir::Id value, u32 depth) const;
@@ -57,8 +65,8 @@ private:
   std::optional<AddressPattern> expandCounter(ir::Id phi, u32 depth) const;
   std::optional<u32> stepFrom(ir::Id phi, ir::Id value, u32 depth) const;
   AddressPattern laneNumber() const;
-  u32 threadLimitUnder(ir::Id guard, u32 depth) const;
-  u32 threadLimitBelow(ir::Id lesser, ir::Id greater, u32 slack) const;
+  ThreadLimit threadLimitUnder(ir::Id guard, u32 depth) const;
+  ThreadLimit threadLimitBelow(ir::Id lesser, ir::Id greater, u32 slack) const;
 
   const ir::Module& module_;
 };

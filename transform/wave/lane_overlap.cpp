@@ -38,7 +38,8 @@ Span spanOf(const Footprint& footprint, const std::array<u32, 3>& threads) {
   const i64 start = asSigned(footprint.address.constant);
   Span span{start, start + footprint.width - 1};
   for (u32 axis = 0; axis < 3; ++axis) {
-    const u32 count = axis == 0 ? std::min(threads[0], footprint.threadLimit) : threads[axis];
+    const u32 count =
+        axis == 0 ? std::min(threads[0], footprint.threadLimit.number) : threads[axis];
     const i64 reach = asSigned(footprint.address.perThread[axis]) * (count - 1);
     (reach < 0 ? span.first : span.last) += reach;
   }
@@ -51,9 +52,9 @@ public:
   LaneDistances(const Footprint& a, const Footprint& b, const std::array<u32, 3>& threads,
                 i64 period)
       : threads_(threads), perThread_(a.address.perThread), period_(period),
-        apart_(asSigned(a.address.constant - b.address.constant)),
-        touching_{1 - i64{a.width}, i64{b.width} - 1}, alongX_{-farthestAlongX(b.threadLimit),
-                                                               farthestAlongX(a.threadLimit)} {}
+        apart_(asSigned(a.address.constant - b.address.constant)), touching_{1 - i64{a.width},
+                                                                             i64{b.width} - 1},
+        alongX_{-farthestAlongX(b.threadLimit.number), farthestAlongX(a.threadLimit.number)} {}
 
   bool canMeet() const {
     const i64 rowsInWave = threads_[0] % gcn::waveSize == 0 ? 0 : (lastLane - 1) / threads_[0] + 1;
@@ -118,6 +119,17 @@ bool isModest(const AddressPattern& pattern) {
 }
 
 } // namespace
+
+bool liesPastThreadLimit(const Footprint& upper, const Footprint& lower) {
+  const u32 pitch = lower.address.perThread[0];
+  AddressPattern moved{.constant = lower.address.constant, .perThread = {pitch, 0, 0}};
+  if (moved != lower.address || !isModest(moved) || asSigned(pitch) < i64{lower.width} ||
+      lower.threadLimit.number > gcn::mostThreadsPerWorkgroup) {
+    return false;
+  }
+  moved.terms[0] = {lower.threadLimit.value, pitch};
+  return moved == upper.address;
+}
 
 Overlap overlapBetweenLanes(const Footprint& a, const Footprint& b,
                             const std::array<u32, 3>& threads) {

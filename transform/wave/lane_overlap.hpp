@@ -10,7 +10,7 @@ struct Footprint {
   Range range; ///< Of the address.
   u32 width = 1;
   /// Only threads with a lower x id take part.
-  u32 threadLimit = ~0U;
+  ThreadLimit threadLimit;
 };
 
 enum class Overlap : u8 {
@@ -18,6 +18,10 @@ enum class Overlap : u8 {
   Unknown,
   Evident, ///< The addresses are fully understood, and meet or interleave.
 };
+
+/// Whether `upper` is `lower` moved past all the threads that take part in `lower`, as in a step of
+/// a reduction. The limit must have one value for both, and for all lanes.
+bool liesPastThreadLimit(const Footprint& upper, const Footprint& lower);
 
 /// Whether `a` in one lane can touch what `b` touches in another lane of the same wave. The terms
 /// that are known to be equal in both must have been taken out: those left may be anything.

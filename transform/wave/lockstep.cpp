@@ -143,12 +143,13 @@ private:
 
   bool hasHazardAfter(u32 first) {
     pending_.assign(1, {module_[events_[first].id].block, first + 1});
-    while (!pending_.empty() && ++steps_ <= mostSteps) {
+    for (bool inSameRun = true; !pending_.empty() && ++steps_ <= mostSteps; inSameRun = false) {
       auto [block, event] = pending_.back();
       pending_.pop_back();
       const u32 end = blocks_[block].endEvent;
       for (; event < end && events_[event].memory != barrier; ++event, ++steps_) {
-        if (events_[event].memory == events_[first].memory && isHazard(first, event)) {
+        if (events_[event].memory == events_[first].memory && isHazard(first, event) &&
+            !(inSameRun && isReductionStep(first, event))) {
           return true;
         }
       }
@@ -184,6 +185,17 @@ private:
     }
     const Overlap overlap = overlapOf(first, second);
     return overlap == Overlap::Evident || (overlap == Overlap::Unknown && !needsEvidence);
+  }
+
+  /// The two must lie in one run through one block, where each scalar has one value.
+  bool isReductionStep(u32 first, u32 second) {
+    if (events_[first].memory > gds) {
+      return false;
+    }
+    const Footprint read = footprintOf(events_[first]);
+    const Footprint& written = footprintOf(events_[second]);
+    const Id stride = written.threadLimit.value;
+    return stride != Id::None && !shapes_.varies(stride) && liesPastThreadLimit(read, written);
   }
 
   bool areUnorderedUpdates(const MemoryOperation& a, const MemoryOperation& b) {

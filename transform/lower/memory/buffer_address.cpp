@@ -65,7 +65,7 @@ void BufferAddress::addressByRecord(Context& context, BufferViews& views,
   const Value unchecked = hasStride_.id == constantFalse ? zero
                           : indexed                      ? scalarOffset_
                                                          : scalarOffset_ + offset_;
-  views.extend(view_, unchecked + operation.access.mostBytes());
+  views.extend(view_, unchecked);
 }
 
 /// Without a stride, NUM_RECORDS counts bytes, the scalar offset included. With one it counts

@@ -5,6 +5,12 @@ namespace gcnspv::lower {
 using namespace ir;
 using Descriptor = gcn::BufferDescriptor;
 
+void BufferViews::survey(Id descriptor) {
+  if (context_.tracer.traceDescriptor<4>(descriptor)) {
+    bound_[viewOf(descriptor).planned].hasVectorAccess = true;
+  }
+}
+
 BufferView BufferViews::viewOf(Id descriptor) {
   const auto seen = std::ranges::find(bound_, descriptor, &BufferView::descriptor);
   if (seen != bound_.end()) {
@@ -93,16 +99,22 @@ Value BufferViews::sizeInWords(const BufferView& view) {
   return isHuge.select(-1, quarter * unit + rest);
 }
 
+bool BufferViews::isCheckedByDevice(const BufferView& view) const {
+  return context_.options.device.robustBufferAccess2 && view.region.space == Space::Buffer &&
+         !view.hasVectorAccess;
+}
+
 void BufferViews::extend(const BufferView& view, Value bytes) {
   if (view.region.space != Space::Buffer) {
     return;
   }
   ResourcePlan::Buffer& buffer = context_.tracer.plan.buffers[view.planned];
-  if (const auto known = bytes.constant()) {
-    buffer.overhang = std::max(buffer.overhang, static_cast<u32>(*known));
-  } else {
-    buffer.unbounded = true;
-  }
+  // An access is at most four words long, and the base may lie three bytes into a word.
+  constexpr u32 longestTail = 19;
+  constexpr u32 farthest = 1U << 24;
+  const u64 distance = bytes.constant().value_or(farthest);
+  buffer.unbounded |= distance >= farthest;
+  buffer.overhang = std::max<u32>(buffer.overhang, distance % farthest + longestTail);
 }
 
 void BufferViews::finish() {

@@ -13,12 +13,16 @@ struct BufferView {
   ir::Value baseHigh;
   /// Which of the plan's buffers it is, if it has a binding.
   u32 planned = 0;
+  bool hasVectorAccess = false;
 };
 
 /// Gives each traced V# a binding, and sends the others through the page table.
 class BufferViews {
 public:
   explicit BufferViews(Storage& storage) : storage_(storage), context_(storage.context) {}
+
+  /// Called for each vector access that has a range check, before any is lowered.
+  void survey(ir::Id descriptor);
 
   BufferView viewOf(ir::Id descriptor);
   BufferView inGuestMemory(ir::Id descriptor);
@@ -29,7 +33,10 @@ public:
   /// What s_buffer_load checks against: the size in words, rounded up.
   ir::Value sizeInWords(const BufferView& view);
 
-  /// Makes the binding reach this far past the last record.
+  /// Whether the device itself gives zero for a scalar load past the end.
+  bool isCheckedByDevice(const BufferView& view) const;
+
+  /// Makes the binding hold an access that starts this far past the last record.
   void extend(const BufferView& view, ir::Value bytes);
 
   /// Lists the bindings in the reflection.

@@ -25,9 +25,7 @@ u64 Scratch::reachOf(const gcn::MemoryOperation& operation) const {
 }
 
 void Scratch::survey(const gcn::MemoryOperation& operation) {
-  if (holds(operation)) {
-    bytes_ = std::max(bytes_, reachOf(operation));
-  }
+  bytes_ = std::max(bytes_, reachOf(operation));
 }
 
 void Scratch::allocate() {

@@ -12,7 +12,7 @@ class Scratch {
 public:
   explicit Scratch(Context& context);
 
-  /// Called for each buffer access, before any is lowered.
+  /// Called for each access that it holds, before any is lowered.
   void survey(const gcn::MemoryOperation& operation);
   bool holds(const gcn::MemoryOperation& operation) const { return accesses_.contains(operation); }
   Location locate(const gcn::MemoryOperation& operation);
