@@ -100,7 +100,44 @@ inline constexpr BitField offset{6, 5};
 inline constexpr BitField widthLessOne{11, 5};
 inline constexpr u32 modeId = 1;
 inline constexpr u32 statusId = 2;
+
+/// The bits of the register that an immediate names.
+constexpr BitField selectedBy(u32 immediate) {
+  const u32 first = offset.of(immediate);
+  const u32 width = widthLessOne.of(immediate) + 1;
+  return {static_cast<u8>(first), static_cast<u8>(first + width > 32 ? 32 - first : width)};
+}
 } // namespace hwreg
+
+/// Fields of the MODE register. A denormal field's bit 0 lets them in, and its bit 1 lets them out.
+namespace mode {
+inline constexpr BitField floatMode{0, 8}; ///< The next four, as in RSRC1.
+inline constexpr BitField roundSingle{0, 2};
+inline constexpr BitField roundDouble{2, 2};
+inline constexpr BitField denormalSingle{4, 2};
+inline constexpr BitField denormalDouble{6, 2};
+inline constexpr BitField dx10Clamp{8, 1};
+inline constexpr BitField ieee{9, 1};
+inline constexpr BitField skipVector{28, 1};
+inline constexpr BitField branchStackPointer{29, 3};
+
+/// The values of a rounding field.
+enum Rounding : u32 { ToNearest, Upward, Downward, TowardZero };
+} // namespace mode
+
+/// The fields of the STATUS register that have a meaning outside the hardware.
+namespace status {
+inline constexpr BitField scc{0, 1};
+inline constexpr BitField execz{9, 1};
+inline constexpr BitField vccz{10, 1};
+inline constexpr BitField valid{16, 1};
+} // namespace status
+
+/// The immediate of s_sendmsg.
+namespace message {
+inline constexpr BitField kind{0, 4};
+inline constexpr u32 interrupt = 1;
+} // namespace message
 
 namespace ps_input_cntl {
 inline constexpr BitField parameter{0, 5};

@@ -91,6 +91,11 @@ void executeControl(Wave& wave, const Instruction& in) {
     return fork(wave, source, wave.source(in, 1));
   case s_cbranch_join:
     return join(wave, source);
+  case s_sendmsg:
+    if (message::kind.of(in.immediate) != message::interrupt) {
+      fail(ErrorCode::Unsupported, "a compute shader can send no message but an interrupt");
+    }
+    break;
   case s_sethalt:
   case s_setkill:
     if ((in.immediate & 1) == 0) {
@@ -101,7 +106,7 @@ void executeControl(Wave& wave, const Instruction& in) {
   case s_rfe_b64:
     fail(ErrorCode::Unsupported, "this needs a debugger or a trap handler");
   default:
-    // The rest are waits, hints and messages, and s_trap does nothing without a handler.
+    // The rest are waits and hints, and s_trap does nothing without a handler.
     if (isTaken(wave, in.opcode)) {
       jump(wave, target);
     }

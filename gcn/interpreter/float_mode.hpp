@@ -10,9 +10,9 @@ template <typename T>
 struct FloatMode {
   explicit FloatMode(u32 word)
       : rounding(static_cast<Rounding>(
-            (sizeof(T) == 4 ? mode::singleRounding : mode::doubleRounding).of(word))),
+            (sizeof(T) == 4 ? mode::roundSingle : mode::roundDouble).of(word))),
         dx10Clamp(mode::dx10Clamp.of(word) != 0), ieee(mode::ieee.of(word) != 0) {
-    const u32 denormals = (sizeof(T) == 4 ? mode::singleDenormals : mode::doubleDenormals).of(word);
+    const u32 denormals = (sizeof(T) == 4 ? mode::denormalSingle : mode::denormalDouble).of(word);
     flushesInputs = (denormals & 1) == 0;
     flushesOutputs = (denormals & 2) == 0;
   }

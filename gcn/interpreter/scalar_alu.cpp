@@ -165,17 +165,15 @@ void moveRelative(Wave& wave, const Instruction& in) {
   const u32 dwords = dwordsOf(in.info().dst);
   const bool indexesSource = in.info().has(trait::IndexedSource);
   const Operand base = indexesSource ? in.src[0] : in.dst;
+  if (base.code >= Operand::sgprCount) {
+    fail(ErrorCode::Unsupported, "only s0 to s103 can be indexed");
+  }
   const bool inRange = u64{base.code} + wave.m0() + dwords <= Operand::sgprCount;
   if (indexesSource) {
     wave.write(in.dst, dwords, 0, wave.read(inRange ? base + wave.m0() : Operand{0}, dwords, 0));
   } else if (inRange) {
     wave.write(base + wave.m0(), dwords, 0, wave.source(in, 0));
   }
-}
-
-BitField selectedField(const Instruction& in) {
-  return {static_cast<u8>(hwreg::offset.of(in.immediate)),
-          static_cast<u8>(hwreg::widthLessOne.of(in.immediate) + 1)};
 }
 
 u32 hardwareRegister(const Wave& wave, u32 id) {
@@ -185,8 +183,8 @@ u32 hardwareRegister(const Wave& wave, u32 id) {
   if (id != hwreg::statusId) {
     fail(ErrorCode::Unsupported, "hardware register {} has no meaning outside the hardware", id);
   }
-  constexpr u32 valid = 1U << 16;
-  return u32{wave.scc} | u32{wave.exec() == 0} << 9 | u32{wave.vcc() == 0} << 10 | valid;
+  return status::scc.holding(wave.scc) | status::execz.holding(wave.exec() == 0) |
+         status::vccz.holding(wave.vcc() == 0) | status::valid.mask();
 }
 
 } // namespace
@@ -204,12 +202,13 @@ void executeScalarAlu(Wave& wave, const Instruction& in) {
   } else if (in.opcode == s_setvskip) {
     wave.setMode(mode::skipVector, bitAt(wave.source(in, 0), wave.source(in, 1) % 32));
   } else if (in.opcode == s_getreg_b32) {
-    wave.write(in.dst, 1, 0,
-               selectedField(in).of(hardwareRegister(wave, hwreg::id.of(in.immediate))));
+    wave.write(
+        in.dst, 1, 0,
+        hwreg::selectedBy(in.immediate).of(hardwareRegister(wave, hwreg::id.of(in.immediate))));
   } else if (in.opcode == s_setreg_b32 || in.opcode == s_setreg_imm32_b32) {
     // The others are read-only or belong to the trap handler.
     if (hwreg::id.of(in.immediate) == hwreg::modeId) {
-      wave.setMode(selectedField(in), static_cast<u32>(wave.source(in, 0)));
+      wave.setMode(hwreg::selectedBy(in.immediate), static_cast<u32>(wave.source(in, 0)));
     }
   } else {
     executeArithmetic(wave, in);

@@ -8,19 +8,6 @@
 
 namespace gcnspv::gcn::interpreter {
 
-/// The MODE register.
-namespace mode {
-inline constexpr BitField floatMode{0, 8};
-inline constexpr BitField singleRounding{0, 2};
-inline constexpr BitField doubleRounding{2, 2};
-inline constexpr BitField singleDenormals{4, 2};
-inline constexpr BitField doubleDenormals{6, 2};
-inline constexpr BitField dx10Clamp{8, 1};
-inline constexpr BitField ieee{9, 1};
-inline constexpr BitField skipVector{28, 1};
-inline constexpr BitField branchStackPointer{29, 3};
-} // namespace mode
-
 /// The set bits of a mask, for a range-based loop.
 struct Lanes {
   u64 mask;

@@ -6,10 +6,12 @@
 
 namespace gcnspv::gcn {
 
-void liftScalarAlu(Wave& wave);     ///< SOP1, SOP2, SOPK, SOPC
-void liftScalarControl(Wave& wave); ///< SOPP; what a branch does is the lifter's business
-void liftScalarMemory(Wave& wave);  ///< SMRD
-void liftVectorAlu(Wave& wave);     ///< VOP1, VOP2, VOPC, VOP3, but for the next
+void liftScalarAlu(Wave& wave); ///< SOP1, SOP2, SOPK, SOPC
+void liftScalarControl(Wave& wave);
+/// s_getreg and s_setreg.
+void liftHardwareRegister(Wave& wave); ///< SOPP; what a branch does is the lifter's business
+void liftScalarMemory(Wave& wave);     ///< SMRD
+void liftVectorAlu(Wave& wave);        ///< VOP1, VOP2, VOPC, VOP3, but for the next
 /// v_readlane, v_readfirstlane, v_writelane, v_mbcnt and ds_swizzle; false for any other.
 bool liftCrossLane(Wave& wave);
 void liftBuffer(Wave& wave);        ///< MUBUF, MTBUF, FLAT

@@ -75,6 +75,7 @@ void launch(Wave& wave) {
   wave.registers.setSpecial(Special::Scc, builder.boolean(false));
   wave.registers.setSpecial(Special::BranchStackPointer, builder.word(0));
   wave.registers.setSpecial(Special::JoinTarget, builder.word(0));
+  wave.registers.setSpecial(Special::ClockReads, builder.word(0));
   wave.registers.setSpecial(Special::VectorSkip, builder.boolean(false));
   wave.registers.setSpecial(Special::Mode, builder.word(modeAtLaunch(wave.shader)));
 

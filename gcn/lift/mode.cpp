@@ -35,13 +35,10 @@ u32 modeAtLaunch(const Shader& shader) {
 }
 
 std::optional<BitField> modeFieldOf(const Instruction& instruction) {
-  constexpr u32 modeRegister = 1;
-  if (BitField{0, 6}.of(instruction.immediate) != modeRegister) {
+  if (hwreg::id.of(instruction.immediate) != hwreg::modeId) {
     return std::nullopt;
   }
-  const u32 offset = BitField{6, 5}.of(instruction.immediate);
-  const u32 width = std::min(BitField{11, 5}.of(instruction.immediate) + 1, 32 - offset);
-  return BitField{static_cast<u8>(offset), static_cast<u8>(width)};
+  return hwreg::selectedBy(instruction.immediate);
 }
 
 ModeAnalysis::ModeAnalysis(const Shader& shader, const Program& program)

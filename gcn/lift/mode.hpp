@@ -4,20 +4,6 @@
 
 namespace gcnspv::gcn {
 
-/// Fields of the MODE register. A denormal field's bit 0 lets them in, and its bit 1 lets them out.
-namespace mode {
-inline constexpr BitField roundSingle{0, 2};
-inline constexpr BitField roundDouble{2, 2};
-inline constexpr BitField denormalSingle{4, 2};
-inline constexpr BitField denormalDouble{6, 2};
-inline constexpr BitField dx10Clamp{8, 1};
-inline constexpr BitField ieee{9, 1};
-inline constexpr BitField branchStackPointer{29, 3};
-
-/// The values of a rounding field.
-enum Rounding : u32 { ToNearest, Upward, Downward, TowardZero };
-} // namespace mode
-
 u32 modeAtLaunch(const Shader& shader);
 /// The part of MODE that an s_getreg or s_setreg names; empty for another register.
 std::optional<BitField> modeFieldOf(const Instruction& instruction);

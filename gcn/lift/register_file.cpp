@@ -51,7 +51,10 @@ void RegisterFile::survey(const Program& program, u32 allocatedVgprs) {
     if (in.opcode == Opcode::v_writelane_b32 && in.src[1].isInlineInteger()) {
       spills_.push_back({in.dst.vgpr(), static_cast<u32>(in.src[1].inlineInteger()) % waveSize});
     }
-    setsMode |= in.opcode == Opcode::s_setreg_b32 || in.opcode == Opcode::s_setreg_imm32_b32;
+    if (in.opcode == Opcode::s_setreg_b32 || in.opcode == Opcode::s_setreg_imm32_b32) {
+      setsMode = true;
+      skipsVectors |= (hwreg::selectedBy(in.immediate).mask() & mode::skipVector.mask()) != 0;
+    }
     skipsVectors |= in.opcode == Opcode::s_setvskip;
   }
   vgprCount_ = std::min(std::max(highest - Operand::firstVgpr + longestVgprRange, allocatedVgprs),

@@ -17,10 +17,11 @@ public:
   /// State that is not in a numbered register.
   enum class Special : u8 {
     Scc,
-    Mode, ///< Without the next.
+    Mode, ///< Without the next two.
     BranchStackPointer,
-    JoinTarget, ///< The low word of the address that a join took off the branch stack.
     VectorSkip,
+    JoinTarget, ///< The low word of the address that a join took off the branch stack.
+    ClockReads,
     ValidPixels, ///< EXEC at the last export that carried the valid mask.
     Count
   };

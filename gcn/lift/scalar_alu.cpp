@@ -139,6 +139,9 @@ private:
 
   /// Calls `visit(register, isChosen)` for each register that `base` plus M0 may name.
   void forEachIndexed(Operand base, auto visit) {
+    if (base.code >= Operand::sgprCount) {
+      wave_.unsupported("only s0 to s103 can be indexed");
+    }
     const Value index = wave_.word({Operand::m0});
     const u32 words = dwordsOf(in_.info().dst);
     for (u32 offset = 0; base.code + offset + words <= Operand::sgprCount; ++offset) {
@@ -218,33 +221,6 @@ private:
     }
   }
 
-  /// The part of MODE that the immediate names.
-  BitField modeField() const {
-    const auto field = modeFieldOf(in_);
-    if (!field) {
-      wave_.unsupported("of the hardware's registers, only MODE has a meaning outside it");
-    }
-    return *field;
-  }
-
-  Value getMode() {
-    const Value pointer = wave_.registers.special(Special::BranchStackPointer);
-    return (wave_.mode() | pointer << mode::branchStackPointer.offset).bits(modeField());
-  }
-
-  void setMode(Value bits) {
-    const BitField field = modeField();
-    const Value placed = bits << field.offset & field.mask();
-    const auto update = [&](Special part, BitField within) {
-      if ((field.mask() & within.mask()) != 0) {
-        const Value kept = wave_.registers.special(part) & ~within.of(field.mask());
-        wave_.registers.setSpecial(part, kept | placed.bits(within));
-      }
-    };
-    update(Special::Mode, {0, mode::branchStackPointer.offset});
-    update(Special::BranchStackPointer, mode::branchStackPointer);
-  }
-
   void liftWithImmediate() {
     const Value extended = wave_.builder.word(static_cast<u32>(signExtend(in_.immediate, 16)));
     if (in_.opcode >= s_cmpk_eq_i32 && in_.opcode <= s_cmpk_le_u32) {
@@ -259,9 +235,7 @@ private:
     case s_cmovk_i32:        return set(wave_.scc().select(extended, oldDestination()));
     case s_addk_i32:         return addSigned(oldDestination(), extended);
     case s_mulk_i32:         return set(oldDestination() * extended);
-    case s_getreg_b32:       return set(getMode());
-    case s_setreg_b32:       return setMode(wave_.word(in_.src[0]));
-    case s_setreg_imm32_b32: return setMode(wave_.builder.word(in_.literal));
+    case s_getreg_b32: case s_setreg_b32: case s_setreg_imm32_b32: return liftHardwareRegister(wave_);
     default: wave_.unsupported();
       // clang-format on
     }

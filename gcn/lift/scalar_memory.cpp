@@ -1,13 +1,25 @@
 #include "gcn/lift/families.hpp"
 
 namespace gcnspv::gcn {
+namespace {
 
 using namespace ir;
+
+/// The console's clock cannot be had. One that ticks when it is read still ends a loop that waits.
+void readClock(Wave& wave) {
+  constexpr u32 logTicksPerRead = 10;
+  const Value reads = wave.registers.special(RegisterFile::Special::ClockReads) + 1;
+  wave.registers.setSpecial(RegisterFile::Special::ClockReads, reads);
+  wave.write(wave.instruction().dst, reads << logTicksPerRead);
+  wave.write(wave.instruction().dst + 1, reads >> (32 - logTicksPerRead));
+}
+
+} // namespace
 
 void liftScalarMemory(Wave& wave) {
   const Instruction& in = wave.instruction();
   if (in.opcode == Opcode::s_memtime) {
-    wave.unsupported("the console's clock has no meaning outside it");
+    return readClock(wave);
   }
   if (!in.info().has(trait::Load)) {
     return; // Cache control.

@@ -457,9 +457,8 @@ TEST(Interpreter, KnowsEveryOpcode) {
     const Result<void> result = machine.run();
     EXPECT_TRUE(result || result.error().code != ErrorCode::Internal) << info.mnemonic;
   }
-  // Images, interpolation and exports; GWS; s_rfe_b64, s_sendmsghalt and s_getreg_b32 of register
-  // 0.
-  EXPECT_EQ(opcodeCount - executed, 93U + 3 + 1 + 6 + 3);
+  // Images, interpolation and exports; GWS; s_rfe_b64, s_sendmsghalt; message 0 and register 0.
+  EXPECT_EQ(opcodeCount - executed, 93U + 3 + 1 + 6 + 4);
 }
 
 } // namespace

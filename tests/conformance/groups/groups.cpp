@@ -1,6 +1,7 @@
 #include "tests/conformance/groups/groups.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace gcnspv::conformance {
 
@@ -10,6 +11,11 @@ Suite wholeSuite() {
   Suite suite;
   addScalarAlu(suite);
   addVectorAlu(suite);
+  addControl(suite);
+  addCrossLane(suite);
+  addScalarMemory(suite);
+  addBuffers(suite);
+  addDataShare(suite);
   return suite;
 }
 
@@ -47,6 +53,40 @@ Instruction randomScc() {
 
 Code readScc(Operand to) {
   return Code().add(v_mov_b32, to, Operand{Operand::scc});
+}
+
+RegionMemory::Region randomMemory(const Suite& suite, u32 bytes) {
+  const u64 address = 0x300000000 + 0x10000 * suite.vectors.size();
+  std::vector<u64> words(bytes / 8);
+  for (u64 index = 0; index < words.size(); ++index) {
+    words[index] = scramble(index);
+  }
+  return {address, bytesOf(words)};
+}
+
+Row atomicOperands(gcn::OperandType type, u32 index, u32 count) {
+  Row row = edgeRow({type, type, type}, index, count);
+  auto& [inMemory, data, second] = row.sources;
+  data = index >= count / 2 && index % 3 == 0 ? inMemory : data;
+  // Which of two NaNs a minimum is, is unspecified.
+  data = std::isnan(floatValue(type, inMemory)) && std::isnan(floatValue(type, data)) ? 0 : data;
+  second = scramble(second + index) >> (dwordsOf(type) == 1 ? 32 : 0);
+  return row;
+}
+
+bool commutes(const gcn::OpcodeInfo& info) {
+  const auto mentions = [&](std::string_view part) {
+    return info.mnemonic.find(part) != std::string_view::npos;
+  };
+  return std::ranges::any_of(std::array{"_add", "_sub", "min", "max", "_and", "_or", "_xor"},
+                             mentions);
+}
+
+Row rowWithEdgeMask(u32 index) {
+  Row row = edgeRow({}, index, 1);
+  row.sources = {scramble(row.old), edgeValue(gcn::OperandType::B32, index / gcn::waveSize),
+                 edgeValue(gcn::OperandType::B64, index / gcn::waveSize)};
+  return row;
 }
 
 } // namespace gcnspv::conformance

@@ -6,6 +6,11 @@ namespace gcnspv::conformance {
 
 void addScalarAlu(Suite& suite);
 void addVectorAlu(Suite& suite);
+void addControl(Suite& suite);
+void addCrossLane(Suite& suite);
+void addScalarMemory(Suite& suite);
+void addBuffers(Suite& suite);
+void addDataShare(Suite& suite);
 
 /// The opcodes whose shortest encoding is one of these, in the order of the table.
 std::vector<Opcode> opcodesOf(std::initializer_list<gcn::Encoding> encodings);
@@ -21,5 +26,18 @@ Instruction randomScc();
 
 /// Copies SCC to a VGPR.
 Code readScc(Operand to);
+
+/// Random bytes at an address that is the next vector's alone.
+RegionMemory::Region randomMemory(const Suite& suite, u32 bytes);
+
+/// What memory holds, the data, and the second data. The first two are often equal.
+Row atomicOperands(gcn::OperandType type, u32 index, u32 count);
+
+/// Whether it is an atomic that leaves the same value whichever lane goes first.
+bool commutes(const gcn::OpcodeInfo& info);
+
+/// The first source is random. The second, a word, and the third, a mask, are each wave's own edge
+/// value.
+Row rowWithEdgeMask(u32 index);
 
 } // namespace gcnspv::conformance

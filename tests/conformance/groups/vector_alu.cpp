@@ -146,6 +146,9 @@ public:
 
   void addTo(Suite& suite, const Frame& frame, bool inAllLanes) const {
     Vector& vector = suite.add(groupFor(info_), frame, in_, code(inAllLanes), info_.src);
+    vector.circumstances = &frame == &ieeeFrame       ? "IEEE mode, denormals kept"
+                           : &frame == &flushingFrame ? "all denormals flushed"
+                                                      : "";
     vector.row = [table = vector.row, *this](u32 index) { return rowAt(table, index); };
     if (info_.dst == F32 || info_.dst == F64) {
       vector.floatResults = 1;

@@ -128,10 +128,9 @@ std::string describeRow(const Comparison& in, u32 row) {
 std::optional<Difference> Comparison::firstDifference() const {
   const Vector& vector = batch.vector(slot);
   const auto difference = [&](u32 row, const std::string& what) {
-    const std::string mode = fmt::format(" with RSRC1 mode bits {:#x}", batch.frame().mode);
+    const std::string note = vector.circumstances.empty() ? "" : " (" + vector.circumstances + ")";
     return Difference{row / batch.frame().threads,
-                      fmt::format("{}{}: {}", gcn::disassemble(vector.subject),
-                                  batch.frame().mode == usualMode ? "" : mode, what)};
+                      fmt::format("{}{}: {}", gcn::disassemble(vector.subject), note, what)};
   };
   u32 first = 0;
   u32 wrong = 0;

@@ -62,10 +62,11 @@ struct Tolerance {
 struct Vector {
   std::string name; ///< GROUP/NAME. Several vectors may share it.
   const Frame* frame = nullptr;
-  Instruction subject; ///< What a failure is blamed on.
+  Instruction subject;       ///< What a failure is blamed on.
+  std::string circumstances; ///< What else a failure should mention.
   Code code;
   std::function<Row(u32 index)> row;
-  /// Memory of the vector's own, which is compared too. It needs a frame of one workgroup.
+  /// Memory of the vector's own, which is compared too. Its workgroups share it.
   RegionMemory::Region memory;
 
   /// The first results are this many floats. Any NaN stands for any other.
