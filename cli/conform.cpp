@@ -29,6 +29,8 @@ public:
     return result;
   }
 
+  vulkan::ExecutorPool& pool() { return pool_; }
+
 private:
   vulkan::ExecutorPool pool_;
   bool forcesModel_;
@@ -77,8 +79,10 @@ ExitStatus runOnDevice(conformance::Runner& runner, const ConformOptions& option
     return reportFailure("conform", device.error());
   }
   DeviceBackend backend(options);
-  const conformance::Target target{.backend = backend,
-                                   .wantsFailureCases = !options.failureFolder.empty()};
+  const conformance::Target target{
+      .backend = backend,
+      .runTwin = [&](const Case& twin, auto stages) { return backend.pool().run(twin, stages); },
+      .wantsFailureCases = !options.failureFolder.empty()};
   Report report;
   GroupTable table;
   forEachInParallel(

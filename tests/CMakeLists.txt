@@ -20,7 +20,6 @@ gcnspv_library(gcnspv_test_assembler GLOBS support/assembler.cpp USES gcnspv_ir)
 target_compile_definitions(gcnspv_test_assembler PRIVATE
   GCNSPV_LLVM_MC="${GCNSPV_LLVM_MC}" GCNSPV_LLVM_OBJCOPY="${GCNSPV_LLVM_OBJCOPY}")
 
-find_program(GCNSPV_GLSLANG glslangValidator REQUIRED)
 gcnspv_library(gcnspv_test_support
   GLOBS support/case_builder.cpp support/device.cpp support/process.cpp
   USES gcnspv_test_assembler gcnspv_vulkan)

@@ -29,6 +29,15 @@ Result<RegionMemory> ExecutorPool::run(const Case& testCase) {
   });
 }
 
+Result<RegionMemory> ExecutorPool::run(const Case& testCase,
+                                       std::span<const PreparedStage> stages) {
+  return take().and_then([&](std::unique_ptr<Executor> executor) {
+    Result<RegionMemory> result = executor->run(testCase, stages);
+    giveBack(std::move(executor));
+    return result;
+  });
+}
+
 Result<std::string> ExecutorPool::deviceName() {
   return take().map([&](std::unique_ptr<Executor> executor) {
     std::string name = executor->deviceName();

@@ -14,6 +14,7 @@ public:
       : options_(options), forcedWaveModel_(forcedWaveModel) {}
 
   Result<RegionMemory> run(const Case& testCase) override;
+  Result<RegionMemory> run(const Case& testCase, std::span<const PreparedStage> stages);
   Result<std::string> deviceName();
 
 private:

@@ -43,7 +43,7 @@ CaseBuilder CaseBuilder::drawing(std::string_view vertexAssembly, std::string_vi
   registers.spiShaderPosFormat = fourComponents;
   registers.spiVsOutConfig = exportCountLessOne.mask();
   registers.spiPsInputEna = registers.spiPsInputAddr = perspectiveCenter;
-  for (u32& input : registers.spiPsInputCntl) {
+  for (u32& input : std::span(registers.spiPsInputCntl).first(8)) {
     input = registers.spiPsInControl++;
   }
   return built;
@@ -80,6 +80,7 @@ u64 CaseBuilder::addTarget(std::string format, u32 texelBytes) {
   registers.spiShaderColFormat |= export32Abgr << 4 * slot;
   registers.cbShaderMask |= 0xfU << 4 * slot;
   registers.cbTargetMask |= 0xfU << 4 * slot;
+  draw->describeIn(registers);
   return address;
 }
 

@@ -17,8 +17,8 @@ struct CaseBuilder : Case {
   /// group's.
   static CaseBuilder compute(std::string_view assembly, u32 threads = 64);
 
-  /// One triangle. Pixel input N is vertex parameter N, v0 and v1 hold the perspective I and J, and
-  /// the SGPR after the user data holds the value for M0.
+  /// One triangle. Pixel input N, up to 7, is vertex parameter N, v0 and v1 hold the perspective I
+  /// and J, and the SGPR after the user data holds the value for M0.
   static CaseBuilder drawing(std::string_view vertexAssembly, std::string_view pixelAssembly,
                              u32 width, u32 height);
 

@@ -16,6 +16,11 @@ Suite wholeSuite() {
   addScalarMemory(suite);
   addBuffers(suite);
   addDataShare(suite);
+  addSampling(suite);
+  addImageTransfers(suite);
+  addDescriptors(suite);
+  addInterpolation(suite);
+  addExports(suite);
   return suite;
 }
 

@@ -4,6 +4,12 @@
 
 namespace gcnspv::conformance {
 
+void addSampling(Suite& suite);
+void addImageTransfers(Suite& suite);
+void addDescriptors(Suite& suite);
+void addInterpolation(Suite& suite);
+void addExports(Suite& suite);
+
 void addScalarAlu(Suite& suite);
 void addVectorAlu(Suite& suite);
 void addControl(Suite& suite);

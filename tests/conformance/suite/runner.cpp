@@ -107,8 +107,9 @@ std::vector<Finding> runVectors(Vectors all, const Target& target) {
 Finding runScene(const Scene& scene, const Target& target) {
   Case subject = scene.subject;
   const Result<void> prepared = guarded([&] {
-    if (scene.twin) {
-      const RegionMemory memory = orThrow(target.backend.run(*scene.twin));
+    if (!scene.twinStages.empty()) {
+      const RegionMemory memory =
+          orThrow(target.runTwin(scene.twin ? *scene.twin : subject, scene.twinStages));
       for (Expectation& expectation : subject.expect) {
         expectation.bytes = memory.bytesAt(expectation.address, expectation.bytes.size());
       }
@@ -117,7 +118,7 @@ Finding runScene(const Scene& scene, const Target& target) {
   Finding finding{scene.name, prepared ? judge(subject, target.backend.run(subject))
                                        : outcomeOf(prepared.error())};
   if (finding.outcome.verdict == Verdict::Fail && target.wantsFailureCases) {
-    finding.failure = prepared ? subject : scene.twin;
+    finding.failure = subject;
   }
   return finding;
 }

@@ -18,6 +18,8 @@ constexpr std::string_view groupOf(std::string_view name) {
 
 struct Target {
   Backend& backend;
+  /// Runs a case with these stages in place of its own code.
+  std::function<Result<RegionMemory>(const Case&, std::span<const vulkan::PreparedStage>)> runTwin;
   /// Whether the device lets a shader choose what happens to denormal singles, and doubles. Where
   /// it does not, a difference in them is its limit and no fault.
   bool controlsSingleDenormals = false;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "emulator-hooks/cases/case.hpp"
+#include "emulator-hooks/vulkan/prepared_stage.hpp"
 #include "tests/conformance/suite/code.hpp"
 #include "tests/conformance/suite/edge_values.hpp"
 
@@ -81,8 +81,10 @@ struct Vector {
 struct Scene {
   std::string name; ///< GROUP/NAME. Several scenes may share it.
   Case subject;
-  /// Another way to the same result. It runs on the device too, and what it leaves in the ranges of
-  /// the subject's expectations replaces their bytes. Without one, they stand as they are.
+  /// Another way to the same result, if there is one. It runs on the device too, and what it leaves
+  /// in the ranges of the subject's expectations replaces their bytes.
+  std::vector<vulkan::PreparedStage> twinStages;
+  /// What those stages draw, where that is not the subject.
   std::optional<Case> twin;
 };
 
