@@ -50,8 +50,8 @@ enum class PixelInput : u8 {
   Ancillary,
   Coverage,
   FixedPosition,
-  Count
 };
+inline constexpr u32 pixelInputCount = static_cast<u32>(PixelInput::FixedPosition) + 1;
 
 inline constexpr BitField psInputCount{0, 6}; ///< In SPI_PS_IN_CONTROL.
 

@@ -14,7 +14,6 @@ constexpr std::array wantedExtensions = {
     VK_EXT_DEPTH_RANGE_UNRESTRICTED_EXTENSION_NAME,
     VK_EXT_IMAGE_VIEW_MIN_LOD_EXTENSION_NAME,
     VK_EXT_ROBUSTNESS_2_EXTENSION_NAME,
-    VK_EXT_ROBUSTNESS_2_EXTENSION_NAME,
     VK_EXT_SAMPLER_FILTER_MINMAX_EXTENSION_NAME,
     VK_EXT_SHADER_DEMOTE_TO_HELPER_INVOCATION_EXTENSION_NAME,
     VK_EXT_SHADER_STENCIL_EXPORT_EXTENSION_NAME,
@@ -56,8 +55,6 @@ void queryFeatures(VkPhysicalDevice device, Capabilities& c) {
   askFor(c.features, c.storage8Bit, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_8BIT_STORAGE_FEATURES,
          c.has(VK_KHR_8BIT_STORAGE_EXTENSION_NAME));
   askFor(c.features, c.storage16Bit, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_16BIT_STORAGE_FEATURES);
-  askFor(c.features, c.robustness, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ROBUSTNESS_2_FEATURES_EXT,
-         c.has(VK_EXT_ROBUSTNESS_2_EXTENSION_NAME));
   askFor(c.features, c.demote,
          VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_DEMOTE_TO_HELPER_INVOCATION_FEATURES,
          c.has(VK_EXT_SHADER_DEMOTE_TO_HELPER_INVOCATION_EXTENSION_NAME));
@@ -70,7 +67,6 @@ void queryFeatures(VkPhysicalDevice device, Capabilities& c) {
          VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FRAGMENT_SHADER_BARYCENTRIC_FEATURES_KHR,
          c.has(VK_KHR_FRAGMENT_SHADER_BARYCENTRIC_EXTENSION_NAME));
   vkGetPhysicalDeviceFeatures2(device, &c.features);
-  c.robustness.robustImageAccess2 = VK_FALSE;
   c.deviceAddress.bufferDeviceAddressCaptureReplay = VK_FALSE;
   c.deviceAddress.bufferDeviceAddressMultiDevice = VK_FALSE;
 }

@@ -32,7 +32,6 @@ struct Capabilities {
   VkPhysicalDeviceShaderAtomicInt64Features atomicInt64{};
   VkPhysicalDevice8BitStorageFeatures storage8Bit{};
   VkPhysicalDevice16BitStorageFeatures storage16Bit{};
-  VkPhysicalDeviceRobustness2FeaturesEXT robustness{};
   VkPhysicalDeviceShaderDemoteToHelperInvocationFeatures demote{};
   VkPhysicalDeviceShaderDrawParametersFeatures drawParameters{};
   VkPhysicalDeviceImageViewMinLodFeaturesEXT viewMinLod{};

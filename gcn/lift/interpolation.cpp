@@ -140,7 +140,7 @@ void launchPixels(Wave& wave) {
   const Registers& registers = wave.shader.registers;
   PixelState state(wave);
   u32 vgpr = 0;
-  for (u32 bit = 0; bit < indexOf(PixelInput::Count); ++bit) {
+  for (u32 bit = 0; bit < pixelInputCount; ++bit) {
     if ((registers.spiPsInputAddr >> bit & 1) == 0) {
       continue;
     }

@@ -40,7 +40,8 @@ void bind(PreparedStage& stage, const Texture& texture, ImageBinding binding = {
 }
 
 void bind(PreparedStage& stage, const Sampler& sampler, bool depthCompare = false) {
-  stage.reflection.samplers.push_back({nextBinding(stage), depthCompare});
+  stage.reflection.samplers.push_back(
+      {.binding = nextBinding(stage), .depthCompare = depthCompare});
   stage.resources.samplers.push_back(sampler);
 }
 

@@ -6,6 +6,8 @@
 
 // The same answers whatever the device lacks, and no cost for what it has.
 
+#include <algorithm>
+
 namespace gcnspv::test {
 namespace {
 

@@ -2,6 +2,8 @@
 
 #include "gcn/graphics_operations.hpp"
 
+#include <algorithm>
+
 namespace gcnspv::conformance {
 
 using namespace gcn;

@@ -1,6 +1,8 @@
 #include "gcn/graphics_operations.hpp"
 #include "tests/conformance/groups/drawing.hpp"
 
+#include <algorithm>
+
 namespace gcnspv::conformance {
 namespace {
 
