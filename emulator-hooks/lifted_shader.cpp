@@ -3,6 +3,7 @@
 #include "emulator-hooks/float_controls.hpp"
 #include "gcn/lift/lift.hpp"
 #include "transform/passes.hpp"
+#include "transform/wave/keep_masks_whole.hpp"
 
 namespace gcnspv {
 namespace {
@@ -40,10 +41,18 @@ void LiftedShader::lift(bool lanesAreAlone) {
     if (targets.empty() || confirmJumps(targets)) {
       requireCalledCode();
       removeDeadCode(state.module, state.function);
+      findShapes();
       return;
     }
   }
   fail(ErrorCode::Limit, "more than {} indirect jumps follow one another", mostRounds);
+}
+
+void LiftedShader::findShapes() {
+  state_->shapes.emplace(module(), function());
+  if (shapes().usesMaskAsData() && keepMasksWhole(module(), function(), shapes())) {
+    state_->shapes.emplace(module(), function());
+  }
 }
 
 bool LiftedShader::confirmJumps(std::span<const Id> targets) {

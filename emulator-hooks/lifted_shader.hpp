@@ -3,6 +3,7 @@
 #include "gcn/lift/float_environment.hpp"
 #include "transform/options.hpp"
 #include "transform/resource_tracer.hpp"
+#include "transform/wave/shapes.hpp"
 
 namespace gcnspv {
 
@@ -17,6 +18,7 @@ public:
 
   ir::Module& module() { return state_->module; }
   ir::Function& function() { return state_->function; }
+  const Shapes& shapes() const { return *state_->shapes; }
   ResourceTracer& tracer() { return *state_->tracer; }
   const gcn::FloatEnvironment& floats() const { return *state_->floats; }
   u32 instructionCount() const { return static_cast<u32>(program_.steps.size()); }
@@ -30,10 +32,12 @@ private:
     std::optional<gcn::FloatEnvironment> floats;
     ResourcePlan plan;
     std::optional<ResourceTracer> tracer;
+    std::optional<Shapes> shapes;
   };
 
   bool confirmJumps(std::span<const ir::Id> targets);
   void requireCalledCode();
+  void findShapes();
 
   const gcn::Shader& shader_;
   const TranslationOptions& options_;

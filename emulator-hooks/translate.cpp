@@ -37,12 +37,10 @@ Translation runPasses(const gcn::Shader& shader, const TranslationOptions& optio
   // Most shaders take the lane model, where a lane without a thread is seen by no other. The rest
   // are lifted again, unless their waves are full and there is no such lane.
   lifted.lift(true);
-  std::optional<Shapes> shapes(std::in_place, lifted.module(), lifted.function());
   const WaveChoice choice =
-      chooseWaveModel(lifted.module(), lifted.function(), *shapes, shader, options);
+      chooseWaveModel(lifted.module(), lifted.function(), lifted.shapes(), shader, options);
   if (choice.model != WaveModel::Lane && !shader.hasFullWaves()) {
     lifted.lift(false);
-    shapes.emplace(lifted.module(), lifted.function());
   }
   show("lift", lifted.function());
 
@@ -54,7 +52,7 @@ Translation runPasses(const gcn::Shader& shader, const TranslationOptions& optio
                         .descriptorSet = options.layout.descriptorSet};
   lifted.tracer().plan.bufferAlignment = options.device.bufferAlignment;
   module.roundsEveryOperation = true;
-  lowerWave(module, lifted.function(), *shapes, choice, shader, options, lifted.tracer(),
+  lowerWave(module, lifted.function(), lifted.shapes(), choice, shader, options, lifted.tracer(),
             reflection);
   declareFloatControls(module, lifted.floats(), options.device);
   show("lower", module.functions[0]);

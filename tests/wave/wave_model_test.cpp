@@ -92,6 +92,20 @@ const Idiom idioms[] = {
       v_readlane_b32 s17, v9, 40
       v_mad_u32_u24 v1, s16, v1, v1
       v_xor_b32 v1, s17, v1)"},
+    {"MaskSplitAndJoinedAgain", WaveModel::Lane, R"(
+      v_cmp_lt_i32 vcc, 0, v1
+      s_mov_b32 s20, vcc_lo
+      s_mov_b32 s21, s13
+      s_bitcmp1_b32 s14, 1
+      s_cbranch_scc0 end
+      v_cmp_gt_u32 vcc, s12, v1
+      s_mov_b32 s20, vcc_lo
+      s_mov_b32 s21, vcc_hi
+    end:
+      v_cndmask_b32 v1, 7, v1, s[20:21]
+      s_mov_b32 vcc_lo, s15
+      v_addc_u32 v1, vcc, 0, v1, vcc)",
+     100},
     {"LaneNumber", WaveModel::Lane, R"(
       v_mbcnt_lo_u32_b32 v1, s12, v1
       v_mbcnt_hi_u32_b32 v1, s13, v1

@@ -7,7 +7,7 @@ using gcn::Stage;
 
 Lanes::Lanes(Context& context, const Shapes& shapes, const WaveChoice& choice)
     : context_(context), builder_(context.builder), module_(context.module), shapes_(shapes),
-      choice_(choice), firstBit_(context.module.idCount()) {}
+      choice_(choice), packing_(context), firstView_(context.module.idCount()) {}
 
 Vec<Value> Lanes::inEachCopy(auto perLane) {
   Vec<Value> results;
@@ -19,10 +19,10 @@ Vec<Value> Lanes::inEachCopy(auto perLane) {
   return results;
 }
 
-Value Lanes::subgroup(Op op, SpvCapability capability, Id type, Value operand, Value second) {
+Value Lanes::subgroup(Op op, SpvCapability capability, Id type, Operand first, Value second) {
   context_.interface.require(SpvCapabilityGroupNonUniform);
   context_.interface.require(capability);
-  OperandList operands{builder_.word(SpvScopeSubgroup), operand};
+  OperandList operands{builder_.word(SpvScopeSubgroup), first};
   if (second.exists()) {
     operands.add(second);
   }
@@ -35,25 +35,47 @@ Value Lanes::bitOf(Id mask) {
                ? builder_.inEntryBlock([&] { return pickBit(builder_.value(mask)); })
                : builder_.boolean(*bits != 0);
   }
+  if (isPacked(mask)) {
+    return module_[mask].op == Op::Ballot ? context_.operand(mask, 0)
+                                          : packing_.currentBit(packedView(mask));
+  }
   const u32 copy = shapes_.bitsDiffer(mask) ? context_.copy : 0;
-  return context_.withWhatIsKnown(builder_.value(bits_[firstBit_[mask] + copy]));
+  return context_.withWhatIsKnown(builder_.value(views_[firstView_[mask] + copy]));
 }
 
-void Lanes::defineBit(Id mask, Value bit) {
+Value Lanes::packedView(Id mask) {
+  if (!shapes_.bitsDiffer(mask)) {
+    return bitOf(mask).select(builder_.word(~0U), 0);
+  }
+  return module_.constantBits(mask)
+             ? builder_.inEntryBlock([&] { return packing_.packMask(builder_.value(mask)); })
+             : builder_.value(views_[firstView_[mask]]);
+}
+
+Value Lanes::viewFor(Id user, Id operand) {
+  return isPacked(user) ? packedView(operand) : bitOf(operand);
+}
+
+void Lanes::defineView(Id mask, Value view) {
   if (context_.copy == 0) {
-    firstBit_[mask] = static_cast<u32>(bits_.size());
+    firstView_[mask] = static_cast<u32>(views_.size());
   }
-  bits_.push_back(bit.id);
+  views_.push_back(view.id);
 }
 
-Value Lanes::computeBit(Id mask) {
+Value Lanes::viewOfEach(Id mask, auto bitOfLane) {
+  return isPacked(mask) ? packing_.pack(inEachCopy(bitOfLane)) : bitOfLane();
+}
+
+Value Lanes::computeView(Id mask) {
   if (shapes_.isOpaque(mask)) {
-    return pickBit(context_.lowered(mask));
+    const Value value = context_.lowered(mask);
+    return isPacked(mask) ? packing_.packMask(value) : pickBit(value);
   }
-  const auto bit = [&](u32 index) { return bitOf(module_.operand(mask, index)); };
-  const auto combine = [&](Op op) {
-    const Value first = bit(0);
-    return first.apply(op, bit(1));
+  const auto view = [&](u32 index) { return viewFor(mask, module_.operand(mask, index)); };
+  const auto combine = [&](Op onBools) {
+    const Value first = view(0);
+    return first.apply(isPacked(mask) ? module_[mask].op : onBools, view(1));
   };
   switch (module_[mask].op) {
   case Op::BitwiseAnd:
@@ -63,16 +85,16 @@ Value Lanes::computeBit(Id mask) {
   case Op::BitwiseXor:
     return combine(Op::LogicalNotEqual);
   case Op::Not:
-    return !bit(0);
+    return isPacked(mask) ? ~view(0) : !view(0);
   case Op::Select:
-    return context_.operand(mask, 0).selectLazily([&] { return bit(1); }, [&] { return bit(2); });
+    return context_.operand(mask, 0).selectLazily([&] { return view(1); }, [&] { return view(2); });
   case Op::Ballot:
-    return context_.operand(mask, 0);
+    return viewOfEach(mask, [&] { return context_.operand(mask, 0); });
   case Op::WholeQuads:
     // The lane proof shows that an idle lane may as well run, and its quad may need it to.
-    return choice_.model == WaveModel::Lane ? builder_.boolean(true) : anyInQuad(bit(0));
+    return choice_.model == WaveModel::Lane ? builder_.boolean(true) : anyInQuad(view(0));
   default:
-    return isLaunched();
+    return viewOfEach(mask, [&] { return isLaunched(); });
   }
 }
 
@@ -102,11 +124,11 @@ Value Lanes::isLaunched() {
   return builder_.boolean(true);
 }
 
-Value Lanes::anyInQuad(Value bit) {
-  if (bit.constant()) {
-    return bit;
+Value Lanes::anyInQuad(Value view) {
+  if (view.constant()) {
+    return view;
   }
-  Value found = asWord(bit);
+  Value found = view.type() == type::Bool ? asWord(view) : view;
   for (u32 direction = 0; direction < 2; ++direction) {
     // Only the quad operations are sure to include helper invocations.
     found =
@@ -116,7 +138,7 @@ Value Lanes::anyInQuad(Value bit) {
                      : subgroup(Op::GroupNonUniformShuffleXor, SpvCapabilityGroupNonUniformShuffle,
                                 type::U32, found, builder_.word(1 << direction)));
   }
-  return found != 0;
+  return view.type() == type::Bool ? found != 0 : found;
 }
 
 Value Lanes::any(Id instruction) {
@@ -138,8 +160,12 @@ Value Lanes::any(Id instruction) {
     return uniform;
   }
   Value inInvocation = builder_.boolean(false);
-  for (const Value bit : inEachCopy([&] { return bitOf(mask); })) {
-    inInvocation = inInvocation | bit;
+  if (isPacked(mask)) {
+    inInvocation = packing_.anyBit(packedView(mask));
+  } else {
+    for (const Value bit : inEachCopy([&] { return bitOf(mask); })) {
+      inInvocation = inInvocation | bit;
+    }
   }
   return inInvocation.constant()
              ? inInvocation
@@ -169,6 +195,18 @@ Value Lanes::ballot(auto bitOfLane) {
   return pack64(halves[0], halves[1]);
 }
 
+Value Lanes::valueFromView(Id mask) {
+  if (!isPacked(mask)) {
+    return ballot([&] { return bitOf(mask); });
+  }
+  const auto gather = [&](u32 half) {
+    return subgroup(Op::GroupNonUniformBitwiseOr, SpvCapabilityGroupNonUniformArithmetic, type::U32,
+                    Literal(SpvGroupOperationReduce), packing_.shareOfHalf(packedView(mask), half));
+  };
+  const Value low = gather(0);
+  return pack64(low, gather(1));
+}
+
 Value Lanes::readLane(Id value, Value lane) {
   const u32 size = context_.layout.subgroupSize;
   const Vec<Value> copies = inEachCopy([&] { return context_.lowered(value); });
@@ -185,7 +223,7 @@ Value Lanes::readFirstLane(Id value, Id mask) {
   if (!shapes_.bitsDiffer(mask) && choice_.model == WaveModel::Folded) {
     return readLane(value, builder_.word(0));
   }
-  const Value bits = ballot([&] { return bitOf(mask); });
+  const Value bits = valueFromView(mask);
   // "No bit" is -1 in each half. An empty mask means lane 0.
   const Value inLow = bits.low().apply(Op::GlslFindILsb);
   const Value first = inLow.apply(Op::GlslUMin, bits.high().apply(Op::GlslFindILsb) | 32);

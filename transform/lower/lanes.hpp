@@ -1,6 +1,6 @@
 #pragma once
 
-#include "transform/lower/context.hpp"
+#include "transform/lower/lane_packing.hpp"
 #include "transform/wave/choose_model.hpp"
 
 namespace gcnspv::lower {
@@ -10,13 +10,17 @@ class Lanes {
 public:
   Lanes(Context& context, const Shapes& shapes, const WaveChoice& choice);
 
-  /// The current lane's bit of a lifted mask.
-  ir::Value bitOf(ir::Id mask);
-  /// Works it out for a mask that is not a phi. If the bit must be picked out of the mask's value,
+  /// A lifted mask's view is a bool for each of the invocation's lanes, or all of them in one word.
+  bool isPacked(ir::Id mask) const { return packing_.pays() && shapes_.bitsDiffer(mask); }
+  /// The current view of `operand`, in the form that the mask `user` has.
+  ir::Value viewFor(ir::Id user, ir::Id operand);
+  /// Works out the view of a mask that is not a phi. If it must be picked out of the mask's value,
   /// that has to be lowered first.
-  ir::Value computeBit(ir::Id mask);
+  ir::Value computeView(ir::Id mask);
   /// Records it. Copy 0 comes first.
-  void defineBit(ir::Id mask, ir::Value bit);
+  void defineView(ir::Id mask, ir::Value view);
+  /// The value of a mask whose view is recorded.
+  ir::Value valueFromView(ir::Id mask);
 
   /// The value of LaunchMask, Ballot, WholeQuads, LaneBit, AnyBit, LaneId, ReadLane, ReadFirstLane,
   /// WriteLane or Swizzle.
@@ -25,11 +29,14 @@ public:
 private:
   /// What `perLane` returns for each of the invocation's lanes.
   Vec<ir::Value> inEachCopy(auto perLane);
-  ir::Value subgroup(ir::Op op, SpvCapability capability, ir::Id type, ir::Value operand,
+  ir::Value subgroup(ir::Op op, SpvCapability capability, ir::Id type, ir::Operand first,
                      ir::Value second = {});
+  ir::Value bitOf(ir::Id mask);
+  ir::Value packedView(ir::Id mask);
+  ir::Value viewOfEach(ir::Id mask, auto bitOfLane);
   ir::Value pickBit(ir::Value mask);
   ir::Value isLaunched();
-  ir::Value anyInQuad(ir::Value bit);
+  ir::Value anyInQuad(ir::Value view);
   ir::Value any(ir::Id instruction);
   ir::Value ballot(auto bitOfLane);
   ir::Value readLane(ir::Id value, ir::Value lane);
@@ -42,8 +49,9 @@ private:
   const ir::Module& module_;
   const Shapes& shapes_;
   const WaveChoice& choice_;
-  Table<ir::Id, u32> firstBit_;
-  Vec<ir::Id> bits_;
+  LanePacking packing_;
+  Table<ir::Id, u32> firstView_;
+  Vec<ir::Id> views_;
 };
 
 } // namespace gcnspv::lower

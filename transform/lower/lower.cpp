@@ -47,7 +47,7 @@ private:
     Id lifted;
     Id lowered;
     u32 copy;
-    bool isLaneBit;
+    bool isView;
   };
 
   void forEachCopy(bool varies, auto action) {
@@ -66,15 +66,16 @@ private:
     }
     builder_.function[builder_.block()].body.reserve(block.body.size());
     for (const Id phi : block.phis) {
-      lowerViews(phi, [&](bool isLaneBit) {
-        const Value lowered = builder_.phi(id, isLaneBit ? type::Bool : module_[phi].type);
-        phis_.push_back({phi, lowered.id, context_.copy, isLaneBit});
+      lowerViews(phi, [&](bool isView) {
+        const Id viewType = lanes_.isPacked(phi) ? type::U32 : type::Bool;
+        const Value lowered = builder_.phi(id, isView ? viewType : module_[phi].type);
+        phis_.push_back({phi, lowered.id, context_.copy, isView});
         return lowered;
       });
     }
     for (const Id instruction : block.body) {
-      lowerViews(instruction, [&](bool isLaneBit) {
-        return isLaneBit ? lanes_.computeBit(instruction) : lowerInstruction(instruction);
+      lowerViews(instruction, [&](bool isView) {
+        return isView ? lanes_.computeView(instruction) : lowerInstruction(instruction);
       });
     }
     lowerTerminator(block);
@@ -83,12 +84,19 @@ private:
 
   void lowerViews(Id id, auto make) {
     builder_.origin = module_[id].origin;
-    if (shapes_.needsValue(id)) {
+    // With the whole wave at hand, a value is gathered where it is used, not carried along.
+    const bool gathersValue =
+        context_.layout.model == WaveModel::Folded && shapes_.comesFromLanes(id);
+    if (shapes_.needsValue(id) && !gathersValue) {
       const bool varies = shapes_.varies(id);
       forEachCopy(varies, [&] { context_.define(id, make(false), varies); });
     }
     if (shapes_.needsLaneBit(id)) {
-      forEachCopy(shapes_.bitsDiffer(id), [&] { lanes_.defineBit(id, make(true)); });
+      forEachCopy(shapes_.bitsDiffer(id) && !lanes_.isPacked(id),
+                  [&] { lanes_.defineView(id, make(true)); });
+    }
+    if (gathersValue && shapes_.needsValue(id)) {
+      context_.define(id, lanes_.valueFromView(id), false);
     }
   }
 
@@ -191,8 +199,9 @@ private:
       for (const BlockId predecessor : builder_.function[block].predecessors) {
         context_.liftedBlock = endOf_[predecessor];
         const u32 edge = context_.lifted[block].predecessorIndex(context_.liftedBlock);
-        operands.push_back(phi.isLaneBit ? lanes_.bitOf(module_.operand(phi.lifted, edge)).id
-                                         : context_.operand(phi.lifted, edge).id);
+        operands.push_back(phi.isView
+                               ? lanes_.viewFor(phi.lifted, module_.operand(phi.lifted, edge)).id
+                               : context_.operand(phi.lifted, edge).id);
       }
       module_.setOperands(phi.lowered, {operands});
     }

@@ -14,9 +14,6 @@ std::string_view crossLaneUse(const Module& module, const Shapes& shapes, Stage 
   // A compute shader's lanes are numbered by thread; a draw's only by how they were packed.
   const std::string_view numbered = stage == Stage::Compute ? "" : "a lane's number is used";
   switch (module[id].op) {
-  case Op::Ballot:
-  case Op::LaunchMask:
-    return shapes.comesFromLanes(id) && shapes.needsValue(id) ? "a mask is used as data" : "";
   case Op::ReadLane:
   case Op::ReadFirstLane:
     return shapes.varies(module.operand(id, 0)) ? "a value is read from another lane" : "";
@@ -32,6 +29,9 @@ std::string_view crossLaneUse(const Module& module, const Shapes& shapes, Stage 
 
 LaneProof tryLaneModel(Module& module, Function& lifted, const Shapes& shapes,
                        const gcn::Shader& shader) {
+  if (shapes.usesMaskAsData()) {
+    return {.obstacle = "a mask is used as data"};
+  }
   for (const Block& block : lifted.blocks) {
     for (const Id id : block.body) {
       if (const auto use = crossLaneUse(module, shapes, shader.stage, id); !use.empty()) {

@@ -97,6 +97,10 @@ void Shapes::findNeeds(const Function& lifted) {
     } else {
       needOperandsOf(mask, view);
     }
+    if (view == NeedsValue && comesFromLanes(mask)) {
+      usesMaskAsData_ = true;
+      need(mask, NeedsLaneBit);
+    }
   }
 }
 

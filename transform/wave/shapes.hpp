@@ -24,6 +24,8 @@ public:
 
   bool needsValue(ir::Id value) const { return !isMask(value) || is(value, NeedsValue); }
   bool needsLaneBit(ir::Id mask) const { return is(mask, NeedsLaneBit); }
+  /// Whether the value of some mask that comes from lanes is needed. Such a mask needs both views.
+  bool usesMaskAsData() const { return usesMaskAsData_; }
   /// Whether the lane's bit must be picked out of the value, for want of a shorter way.
   bool isOpaque(ir::Id mask) const;
 
@@ -55,6 +57,7 @@ private:
   const ir::Module& module_;
   Table<ir::Id, u8> flags_;
   Vec<std::pair<ir::Id, Flag>> pending_;
+  bool usesMaskAsData_ = false;
 };
 
 } // namespace gcnspv
