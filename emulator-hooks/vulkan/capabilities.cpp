@@ -183,12 +183,19 @@ bool Capabilities::has(std::string_view extension) const {
   return std::find(extensions.begin(), extensions.end(), extension) != extensions.end();
 }
 
+bool Capabilities::canAskForSubgroupsOf(u32 size) const {
+  return sizeControl.subgroupSizeControl != 0 &&
+         (subgroupSizes.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT) != 0 &&
+         subgroupSizes.minSubgroupSize <= size && size <= subgroupSizes.maxSubgroupSize;
+}
+
 DeviceProfile Capabilities::profile() const {
   const VkPhysicalDeviceProperties& device = properties.properties;
   const bool isLavapipe =
       device.vendorID == VK_VENDOR_ID_MESA && device.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
   DeviceProfile profile;
-  profile.subgroupSize = std::min(subgroup.subgroupSize, gcn::waveSize);
+  const u32 widest = std::min(subgroupSizes.maxSubgroupSize, gcn::waveSize);
+  profile.subgroupSize = canAskForSubgroupsOf(widest) ? widest : subgroup.subgroupSize;
   profile.bufferAlignment =
       std::max(4U, static_cast<u32>(limits().minStorageBufferOffsetAlignment));
   profile.sharedMemoryBytes = limits().maxComputeSharedMemorySize;

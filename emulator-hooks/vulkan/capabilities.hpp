@@ -15,6 +15,8 @@ struct Capabilities {
   Capabilities& operator=(const Capabilities&) = delete;
 
   bool has(std::string_view extension) const;
+  /// In a compute pipeline.
+  bool canAskForSubgroupsOf(u32 size) const;
   DeviceProfile profile() const;
 
   /// Throws MissingFeature if the module declares a capability that the stage lacks.

@@ -45,9 +45,7 @@ void createLayouts(const Device& device, const PipelineRecipe& recipe, Pipeline&
 bool mustAskForSize(const Capabilities& device, u32 size) {
   const auto& sizes = device.subgroupSizes;
   requireFeature(device.sizeControl.computeFullSubgroups != 0, "computeFullSubgroups");
-  const bool canAsk = device.sizeControl.subgroupSizeControl != 0 &&
-                      (sizes.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT) != 0 &&
-                      sizes.minSubgroupSize <= size && size <= sizes.maxSubgroupSize;
+  const bool canAsk = device.canAskForSubgroupsOf(size);
   requireFeature(canAsk || size == device.subgroup.subgroupSize,
                  fmt::format("subgroups of {}", size));
   return canAsk && sizes.minSubgroupSize != sizes.maxSubgroupSize;

@@ -32,6 +32,7 @@ CaseBuilder kernel(std::string_view body, u32 threads) {
     s_endpgm)",
                                                        body),
                                            threads);
+  built.registers.program(gcn::Stage::Compute).rsrc2 |= gcn::rsrc2::computeLdsSize.holding(2);
   std::vector<u32> input(256);
   u32 state = 1;
   for (u32& word : input) {

@@ -106,6 +106,18 @@ const Idiom idioms[] = {
       s_mov_b32 vcc_lo, s15
       v_addc_u32 v1, vcc, 0, v1, vcc)",
      100},
+    {"BarrierInALoopThatAllWavesShare", WaveModel::Lane, R"(
+      s_and_b32 s16, s12, 3
+    top:
+      v_cmpx_lt_u32 vcc, s16, v0
+      s_cbranch_execz wait
+      v_mul_lo_u32 v1, v1, 5
+    wait:
+      s_mov_b64 exec, s[10:11]
+      s_barrier
+      s_sub_u32 s16, s16, 1
+      s_cbranch_scc0 top)",
+     168},
     {"LaneNumber", WaveModel::Lane, R"(
       v_mbcnt_lo_u32_b32 v1, s12, v1
       v_mbcnt_hi_u32_b32 v1, s13, v1
@@ -188,6 +200,48 @@ const Idiom idioms[] = {
       v_cmpx_lt_u32 vcc, s12, v1
       s_wqm_b64 exec, exec
       v_mov_b32 v1, 0)"},
+    {"AWaveEndsBeforeTheBarriers", WaveModel::Folded, R"(
+      s_mov_b32 m0, -1
+      v_lshlrev_b32 v2, 2, v0
+      ds_write_b32 v2, v1
+      v_cmpx_le_u32 vcc, 64, v0
+      s_cbranch_execnz stay
+      s_endpgm
+    stay:
+      s_barrier
+      v_subrev_i32 v3, vcc, 256, v2
+      ds_read_b32 v1, v3
+      s_barrier
+      ds_write_b32 v2, v1
+      s_barrier
+      ds_read_b32 v1, v3)",
+     168},
+    {"WavesWaitAtDifferentBarriers", WaveModel::Folded, R"(
+      s_mov_b32 m0, -1
+      v_lshlrev_b32 v2, 2, v0
+      v_xor_b32 v3, 256, v2
+      v_readfirstlane_b32 s16, v0
+      s_cmp_eq_u32 s16, 0
+      s_cbranch_scc1 again
+      ds_write_b32 v2, v1
+      s_barrier
+      ds_read_b32 v1, v3
+      s_barrier
+      ds_write_b32 v2, v0
+      s_barrier
+      s_branch end
+    again:
+      v_mul_lo_u32 v1, v1, 5
+      ds_write_b32 v2, v1
+      s_barrier
+      ds_read_b32 v4, v3
+      v_xor_b32 v1, v4, v1
+      s_barrier
+      s_add_i32 s16, s16, 1
+      s_cmp_lt_u32 s16, 3
+      s_cbranch_scc1 again
+    end:)",
+     128},
     {"ForkAndJoin", WaveModel::Folded, R"(
       s_mov_b64 s[40:41], s[4:5]
       s_mov_b64 s[42:43], s[6:7]

@@ -12,6 +12,7 @@ struct WaveLayout {
   u32 copies = 1;
   u32 subgroupSize = gcn::waveSize; ///< Fixed only in the folded model.
   u32 waves = 1;                    ///< In a workgroup.
+  bool wavesPartAtBarriers = false;
 };
 
 /// What the parts of lowering share. Lowering reads the lifted function, which stays as it is, and

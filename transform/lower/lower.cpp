@@ -4,6 +4,7 @@
 #include "transform/lower/lanes.hpp"
 #include "transform/lower/last_operations.hpp"
 #include "transform/lower/memory.hpp"
+#include "transform/lower/one_barrier.hpp"
 #include "transform/lower/stage_io.hpp"
 #include "transform/lower/textures.hpp"
 #include "transform/passes.hpp"
@@ -40,6 +41,9 @@ public:
     simplify(module_, builder_.function);
     removeDeadCode(module_, builder_.function);
     stageIo_.finish();
+    if (context_.layout.wavesPartAtBarriers) {
+      meetAtOneBarrier(context_);
+    }
   }
 
 private:
@@ -198,6 +202,7 @@ private:
       operands.clear();
       for (const BlockId predecessor : builder_.function[block].predecessors) {
         context_.liftedBlock = endOf_[predecessor];
+        builder_.setBlock(predecessor);
         const u32 edge = context_.lifted[block].predecessorIndex(context_.liftedBlock);
         operands.push_back(phi.isView
                                ? lanes_.viewFor(phi.lifted, module_.operand(phi.lifted, edge)).id
@@ -220,8 +225,10 @@ private:
   Table<BlockId, BlockId> endOf_; ///< The lifted block that a new one is the end of.
 };
 
-WaveLayout layoutFor(WaveModel model, const gcn::Shader& shader, const DeviceProfile& device) {
-  WaveLayout layout{.model = model};
+WaveLayout layoutFor(const WaveChoice& choice, const gcn::Shader& shader,
+                     const DeviceProfile& device) {
+  const WaveModel model = choice.model;
+  WaveLayout layout{.model = model, .wavesPartAtBarriers = choice.wavesPartAtBarriers};
   if (shader.stage == gcn::Stage::Compute) {
     layout.waves = divideRoundingUp(shader.registers.threadsPerWorkgroup(), gcn::waveSize);
   }
@@ -248,8 +255,7 @@ void lowerWave(ir::Module& module, const ir::Function& lifted, const Shapes& sha
   ir::Function& function = module.functions.emplace_back();
   ir::Builder builder(module, function);
   lower::Context context(builder, lifted, shader, options,
-                         lower::layoutFor(choice.model, shader, options.device), tracer,
-                         reflection);
+                         lower::layoutFor(choice, shader, options.device), tracer, reflection);
   lower::Lowering(context, shapes, choice).run();
   lower::lowerLastOperations(context);
   context.interface.finish();

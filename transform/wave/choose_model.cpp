@@ -2,6 +2,7 @@
 
 #include "ir/error.hpp"
 #include "transform/wave/lockstep.hpp"
+#include "transform/wave/parted_barriers.hpp"
 
 namespace gcnspv {
 namespace {
@@ -57,17 +58,20 @@ WaveChoice chooseWaveModel(Module& module, Function& lifted, const Shapes& shape
   }
   // The hardware packs vertices and pixels into waves as it likes, so partial ones are exact.
   const WaveModel alwaysExact = isCompute ? WaveModel::Folded : WaveModel::Partial;
+  const bool wavesPart = isCompute && shader.registers.threadsPerWorkgroup() > gcn::waveSize &&
+                         wavesMayPartAtBarriers(module, lifted);
   if (forced == alwaysExact) {
-    return {alwaysExact, "forced"};
+    return {alwaysExact, "forced", {}, wavesPart};
   }
 
-  LaneProof proof = tryLaneModel(module, lifted, shapes, shader);
+  LaneProof proof = wavesPart ? LaneProof{.obstacle = "waves may not all reach the same barriers"}
+                              : tryLaneModel(module, lifted, shapes, shader);
   if (!proof.obstacle.empty()) {
     if (forced) {
       fail(ErrorCode::Unsupported, "the {} wave model does not apply: {}",
            forced == WaveModel::Lane ? "lane" : "partial", proof.obstacle);
     }
-    return {alwaysExact, proof.obstacle};
+    return {alwaysExact, proof.obstacle, {}, wavesPart};
   }
   if (forced == WaveModel::Partial) {
     return {WaveModel::Partial, "forced"};

@@ -11,6 +11,8 @@ struct WaveChoice {
   std::string_view reason;
   /// For the lane model: see LaneProof.
   Table<ir::Id, u8> ignoresOwnBit;
+  /// See parted_barriers.hpp. Only in the folded model.
+  bool wavesPartAtBarriers = false;
 };
 
 /// The cheapest model that gives the hardware's answer, or the one that `options` force.

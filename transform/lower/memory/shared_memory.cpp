@@ -1,5 +1,7 @@
 #include "transform/lower/memory/shared_memory.hpp"
 
+#include "transform/lower/one_barrier.hpp"
+
 namespace gcnspv::lower {
 
 using namespace ir;
@@ -42,7 +44,8 @@ bool SharedMemory::staysInOwnColumn(const gcn::MemoryOperation& operation) const
 
 /// Vulkan 1.1 cannot view workgroup memory as both words and double words.
 bool SharedMemory::isInBuffer() const {
-  return hasWideAtomics_ || ldsBytes_ > context_.options.device.sharedMemoryBytes;
+  const u32 ours = context_.layout.wavesPartAtBarriers ? oneBarrierBytes : 0;
+  return hasWideAtomics_ || ldsBytes_ + ours > context_.options.device.sharedMemoryBytes;
 }
 
 Value SharedMemory::isInRange(const gcn::MemoryOperation& operation, Value address,
