@@ -64,6 +64,12 @@ struct DeviceProfile {
   /// Workaround: the driver miscompiles values that leave a loop which the invocations of a
   /// subgroup leave at different times (lavapipe 22). Such loops are made to end together.
   bool avoidDivergentLoops = false;
+  /// Workaround: the driver takes a subgroup's barrier for the workgroup's, and runs a subgroup in
+  /// lockstep anyway (lavapipe). A memory barrier stands in.
+  bool avoidSubgroupBarriers = false;
+  /// Workaround: the driver crashes on a cast between a 64-bit value and its two words (lavapipe 26
+  /// with subgroups of 16). Shifts stand in.
+  bool avoidWideCasts = false;
 };
 
 /// Where the host wants one stage's resources.

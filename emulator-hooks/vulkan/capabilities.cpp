@@ -217,6 +217,8 @@ DeviceProfile Capabilities::profile() const {
   profile.vertexLayerAndViewport = has(VK_EXT_SHADER_VIEWPORT_INDEX_LAYER_EXTENSION_NAME);
   profile.clipAndCullDistances = limits().maxCombinedClipAndCullDistances;
   profile.avoidDivergentLoops = isLavapipe && VK_API_VERSION_MAJOR(device.driverVersion) < 26;
+  profile.avoidSubgroupBarriers = isLavapipe;
+  profile.avoidWideCasts = isLavapipe && subgroup.subgroupSize > 8;
   return profile;
 }
 

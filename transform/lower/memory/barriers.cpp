@@ -41,7 +41,11 @@ void Barriers::emitBarrier(SpvScope scope) {
   }
   Builder& builder = context_.builder;
   const Value among = builder.word(scope);
-  builder.emit(Op::ControlBarrier, Id::None, {among, among, builder.word(semantics)});
+  if (scope == SpvScopeSubgroup && context_.options.device.avoidSubgroupBarriers) {
+    builder.emit(Op::MemoryBarrier, Id::None, {among, builder.word(semantics)});
+  } else {
+    builder.emit(Op::ControlBarrier, Id::None, {among, among, builder.word(semantics)});
+  }
   block_ = context_.liftedBlock;
   shared_ = buffers_ = {};
 }
