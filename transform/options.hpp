@@ -67,9 +67,11 @@ struct DeviceProfile {
   /// Workaround: the driver takes a subgroup's barrier for the workgroup's, and runs a subgroup in
   /// lockstep anyway (lavapipe). A memory barrier stands in.
   bool avoidSubgroupBarriers = false;
-  /// Workaround: the driver crashes on a cast between a 64-bit value and its two words (lavapipe 26
-  /// with subgroups of 16). Shifts stand in.
+  /// Workaround: the driver crashes on a cast of two words to a 64-bit value (lavapipe 26 with
+  /// subgroups of 16). A shift stands in.
   bool avoidWideCasts = false;
+  /// Workaround: Trunc and RoundEven of doubles are wrong (lavapipe with subgroups of 16).
+  bool avoidRoundingDoubles = false;
 };
 
 /// Where the host wants one stage's resources.

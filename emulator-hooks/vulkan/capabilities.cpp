@@ -183,6 +183,11 @@ bool Capabilities::has(std::string_view extension) const {
   return std::find(extensions.begin(), extensions.end(), extension) != extensions.end();
 }
 
+bool Capabilities::isLavapipe() const {
+  const VkPhysicalDeviceProperties& device = properties.properties;
+  return device.vendorID == VK_VENDOR_ID_MESA && device.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+}
+
 bool Capabilities::canAskForSubgroupsOf(u32 size) const {
   return sizeControl.subgroupSizeControl != 0 &&
          (subgroupSizes.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT) != 0 &&
@@ -191,8 +196,6 @@ bool Capabilities::canAskForSubgroupsOf(u32 size) const {
 
 DeviceProfile Capabilities::profile() const {
   const VkPhysicalDeviceProperties& device = properties.properties;
-  const bool isLavapipe =
-      device.vendorID == VK_VENDOR_ID_MESA && device.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
   DeviceProfile profile;
   const u32 widest = std::min(subgroupSizes.maxSubgroupSize, gcn::waveSize);
   profile.subgroupSize = canAskForSubgroupsOf(widest) ? widest : subgroup.subgroupSize;
@@ -216,9 +219,9 @@ DeviceProfile Capabilities::profile() const {
   profile.stencilExport = has(VK_EXT_SHADER_STENCIL_EXPORT_EXTENSION_NAME);
   profile.vertexLayerAndViewport = has(VK_EXT_SHADER_VIEWPORT_INDEX_LAYER_EXTENSION_NAME);
   profile.clipAndCullDistances = limits().maxCombinedClipAndCullDistances;
-  profile.avoidDivergentLoops = isLavapipe && VK_API_VERSION_MAJOR(device.driverVersion) < 26;
-  profile.avoidSubgroupBarriers = isLavapipe;
-  profile.avoidWideCasts = isLavapipe && subgroup.subgroupSize > 8;
+  profile.avoidDivergentLoops = isLavapipe() && VK_API_VERSION_MAJOR(device.driverVersion) < 26;
+  profile.avoidSubgroupBarriers = isLavapipe();
+  profile.avoidWideCasts = profile.avoidRoundingDoubles = isWideLavapipe();
   return profile;
 }
 

@@ -15,6 +15,8 @@ struct Capabilities {
   Capabilities& operator=(const Capabilities&) = delete;
 
   bool has(std::string_view extension) const;
+  bool isLavapipe() const;
+  bool isWideLavapipe() const { return isLavapipe() && subgroup.subgroupSize > 8; }
   /// In a compute pipeline.
   bool canAskForSubgroupsOf(u32 size) const;
   DeviceProfile profile() const;

@@ -92,6 +92,8 @@ struct ColorSlots {
 Owned<VkRenderPass> createRenderPass(const Device& device, const PipelineRecipe& recipe,
                                      const ColorSlots& slots) {
   const Capabilities& capabilities = device.capabilities();
+  requireFeature(!capabilities.isWideLavapipe(),
+                 "a rasteriser that does not crash with subgroups of 16");
   requireWithin(slots.references.size(), capabilities.limits().maxColorAttachments,
                 "maxColorAttachments");
   std::vector<VkAttachmentDescription> attachments;

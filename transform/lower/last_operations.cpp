@@ -61,64 +61,32 @@ private:
     }
   }
 
-  /// A new instruction in front of `id`.
-  Id before(Id id, Op op, Id type, const OperandList& operands) {
-    return body_.emplace_back(
-        module_.create(op, type, operands, module_[id].block, module_[id].origin));
-  }
-
-  /// The instruction keeps its id, so that its users need no change.
-  void become(Id id, Op op, const OperandList& operands) {
-    module_[id].op = op;
-    module_.setOperands(id, operands);
+  /// Turns an instruction into two. The second keeps the id, so that its users need no change.
+  void become(Id id, Op firstOp, Id firstType, const OperandList& firstOperands, Op secondOp,
+              std::optional<u32> literal = {}) {
+    const Id first =
+        module_.create(firstOp, firstType, firstOperands, module_[id].block, module_[id].origin);
+    body_.push_back(first);
+    module_[id].op = secondOp;
+    module_.setOperands(id, literal ? OperandList{first, Literal(*literal)} : OperandList{first});
   }
 
   void replace(Id id) {
-    switch (module_[id].op) {
-    case Op::PlanValue:
-      return loadParameter(id);
-    case Op::Pack64:
-      return joinWords(id);
-    case Op::Low32:
-    case Op::High32:
-      return takeWord(id, module_[id].op == Op::High32 ? 1 : 0);
-    default:
-      return;
+    const Op op = module_[id].op;
+    if (op == Op::PlanValue) {
+      Vec<Context::Node>& nodes = context_.tracer.plan.parameters;
+      const Id index = module_.constant(type::U32, nodes.size());
+      nodes.push_back(Context::Node{module_.literal(id, 0)});
+      become(id, Op::AccessChain, parameterPointer_,
+             {parameters_, module_.constant(type::U32, 0), index}, Op::Load);
+    } else if (op == Op::Pack64) {
+      become(id, Op::CompositeConstruct, module_.vectorType(type::U32, 2),
+             {module_.operand(id, 0), module_.operand(id, 1)}, Op::Bitcast);
+    } else if (op == Op::Low32 || op == Op::High32) {
+      become(id, Op::Bitcast, module_.vectorType(type::U32, 2), {module_.operand(id, 0)},
+             Op::CompositeExtract, op == Op::High32 ? 1 : 0);
     }
   }
-
-  void loadParameter(Id id) {
-    Vec<Context::Node>& nodes = context_.tracer.plan.parameters;
-    const Id index = module_.constant(type::U32, nodes.size());
-    nodes.push_back(Context::Node{module_.literal(id, 0)});
-    become(id, Op::Load,
-           {before(id, Op::AccessChain, parameterPointer_,
-                   {parameters_, module_.constant(type::U32, 0), index})});
-  }
-
-  void joinWords(Id id) {
-    const Id low = module_.operand(id, 0);
-    const Id high = module_.operand(id, 1);
-    if (!context_.options.device.avoidWideCasts) {
-      return become(id, Op::Bitcast, {before(id, Op::CompositeConstruct, wordPair(), {low, high})});
-    }
-    const Id upper =
-        before(id, Op::ShiftLeftLogical, type::U64,
-               {before(id, Op::UConvert, type::U64, {high}), module_.constant(type::U32, 32)});
-    const OperandList parts{before(id, Op::UConvert, type::U64, {low}), upper};
-    if (module_[id].type == type::U64) {
-      return become(id, Op::IAdd, parts);
-    }
-    become(id, Op::Bitcast, {before(id, Op::IAdd, type::U64, parts)});
-  }
-
-  void takeWord(Id id, u32 index) {
-    Id whole = module_.operand(id, 0);
-    become(id, Op::CompositeExtract,
-           {before(id, Op::Bitcast, wordPair(), {whole}), Literal(index)});
-  }
-
-  Id wordPair() { return module_.vectorType(type::U32, 2); }
 
   Context& context_;
   Module& module_;

@@ -7,6 +7,7 @@
 #include "transform/lower/one_barrier.hpp"
 #include "transform/lower/stage_io.hpp"
 #include "transform/lower/textures.hpp"
+#include "transform/lower/workarounds.hpp"
 #include "transform/passes.hpp"
 
 namespace gcnspv {
@@ -257,6 +258,7 @@ void lowerWave(ir::Module& module, const ir::Function& lifted, const Shapes& sha
   lower::Context context(builder, lifted, shader, options,
                          lower::layoutFor(choice, shader, options.device), tracer, reflection);
   lower::Lowering(context, shapes, choice).run();
+  lower::avoidFaultyOperations(context);
   lower::lowerLastOperations(context);
   context.interface.finish();
 }

@@ -1,0 +1,56 @@
+#include "spv/tools/spirv_tools.hpp"
+#include "tests/support/device.hpp"
+#include "tests/wave/kernel.hpp"
+
+#include <gtest/gtest.h>
+
+namespace gcnspv::test {
+namespace {
+
+/// The workaround must take `avoided` out of the module, and change no result.
+void expectAvoids(bool DeviceProfile::*workaround, std::string_view avoided,
+                  std::string_view body) {
+  CaseBuilder built = kernel(body, 128);
+  expectInterpretersAnswer(built);
+  TranslationOptions options = sharedExecutor().translationOptions();
+  for (const bool isOn : {false, true}) {
+    options.device.*workaround = isOn;
+    const std::string text =
+        orThrow(spv::disassemble(orThrow(translateChecked(built, options)).spirv));
+    EXPECT_EQ(text.find(avoided) == std::string::npos, isOn) << text;
+  }
+  EXPECT_EQ(judge(built, sharedExecutor().run(built, options)).why, "");
+}
+
+TEST(Workarounds, SubgroupBarriers) {
+  expectAvoids(&DeviceProfile::avoidSubgroupBarriers, "OpControlBarrier", R"(
+      s_mov_b32 m0, -1
+      v_lshlrev_b32 v2, 2, v0
+      ds_write_b32 v2, v1
+      v_xor_b32 v2, 0x84, v2
+      ds_read_b32 v1, v2)");
+}
+
+TEST(Workarounds, WideCasts) {
+  expectAvoids(&DeviceProfile::avoidWideCasts, "OpCompositeConstruct", R"(
+      v_not_b32 v2, v1
+      v_lshr_b64 v[1:2], v[1:2], v0)");
+}
+
+TEST(Workarounds, RoundingDoubles) {
+  // Quarters from -16 to 16, and numbers that are whole already.
+  constexpr std::string_view body = R"(
+      v_subrev_i32 v2, vcc, 64, v0
+      v_cvt_f64_i32 v[2:3], v2
+      v_ldexp_f64 v[2:3], v[2:3], -2
+      v_cvt_f64_i32 v[4:5], v1
+      v_ldexp_f64 v[4:5], v[4:5], 22
+      {0} v[2:3], v[2:3]
+      {0} v[4:5], v[4:5]
+      v_xor_b32 v1, v3, v4)";
+  expectAvoids(&DeviceProfile::avoidRoundingDoubles, "RoundEven", fmt::format(body, "v_rndne_f64"));
+  expectAvoids(&DeviceProfile::avoidRoundingDoubles, "Trunc", fmt::format(body, "v_trunc_f64"));
+}
+
+} // namespace
+} // namespace gcnspv::test

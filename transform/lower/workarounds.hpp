@@ -1,0 +1,10 @@
+#pragma once
+
+#include "transform/lower/context.hpp"
+
+namespace gcnspv::lower {
+
+/// Spells otherwise the single operations that the device's profile says its driver gets wrong.
+void avoidFaultyOperations(Context& context);
+
+} // namespace gcnspv::lower
