@@ -369,6 +369,57 @@ TEST(SsaRepair, APointerIsComputedAgainFromAPhiOfItsIndex) {
       << text;
 }
 
+/// The text of a function that leaves its loop from two blocks, each with values of its own.
+std::string afterTwoExits(std::string_view first, std::string_view second) {
+  ir::Module module = orThrow(ir::parse(fmt::format(R"(
+.globals
+  %g = Variable:(TypePointer [6] u32) [6]
+entry:
+  %early = Load:u32 %g
+  Branch -> head
+head:
+  BranchConditional true -> left right
+left:
+  {}
+  BranchConditional true -> latch useLeft
+right:
+  {}
+  BranchConditional true -> latch useRight
+latch:
+  Branch -> head
+useLeft:
+  MemoryBarrier 1 1
+  Store %g %a
+  Return
+useRight:
+  MemoryBarrier 1 1
+  Store %g %b
+  Return)",
+                                                    first, second)));
+  structurizeCfg(module, module.functions[0]);
+  orThrow(ir::verify(module));
+  return ir::print(module);
+}
+
+TEST(PhiTidying, ValuesOnDisjointPathsShareAPhi) {
+  const std::string text = afterTwoExits("%a = Load:u32 %g", "%b = Load:u32 %g");
+  EXPECT_NE(text.find("Phi:u32"), std::string::npos) << text;
+  EXPECT_EQ(text.find("Phi:u32"), text.rfind("Phi:u32")) << text;
+}
+
+TEST(PhiTidying, AValueThatDominatesNeedsNone) {
+  const std::string text = afterTwoExits("%a = Phi:u32 head %early", "%b = Phi:u32 head 7");
+  EXPECT_EQ(text.find("Phi:u32"), std::string::npos) << text;
+}
+
+TEST(PhiTidying, FoldsASelectWhoseConditionBecomesConstant) {
+  const std::string text = afterTwoExits("%c = Phi:bool head true\n%a = Select:u32 %c 41 42",
+                                         "%d = Phi:bool head false\n%b = Select:u32 %d 43 44");
+  EXPECT_EQ(text.find("Select:"), std::string::npos) << text;
+  EXPECT_NE(text.find("Store %1 41"), std::string::npos) << text;
+  EXPECT_NE(text.find("Store %1 44"), std::string::npos) << text;
+}
+
 TEST(Rounds, StructuredInputTakesOne) {
   const StructurizeStats stats = Structured("1,2 2 3 4,8 5,6 7 7 9 - 3").stats;
   EXPECT_EQ(stats.rounds, 1U);

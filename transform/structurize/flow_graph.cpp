@@ -7,7 +7,7 @@
 namespace gcnspv::structurizer {
 
 FlowGraph::FlowGraph(ir::Module& owner, ir::Function& body, std::span<const BlockId> reachable)
-    : module(owner), function(body), loops_(1) {
+    : module(owner), function(body), firstNewId{owner.idCount()}, loops_(1) {
   const u32 count = function.blockCount();
   nodes_.reserve(2 * count + 8);
   nodes_.resize(count);

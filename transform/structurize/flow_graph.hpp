@@ -132,6 +132,7 @@ public:
 
   ir::Module& module;
   ir::Function& function;
+  const Id firstNewId;
   StructurizeStats stats;
   Vec<Selector> selectors;
   Vec<Copy> copies;

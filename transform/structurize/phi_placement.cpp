@@ -146,34 +146,6 @@ private:
   Vec<Id> rows_;
 };
 
-/// A removed phi is a Nop whose first operand is its value.
-Id resolved(ir::Module& module, Id id) {
-  while (module[id].op == Op::Nop && module[id].operandCount != 0) {
-    id = module.operand(id, 0);
-  }
-  return id;
-}
-
-bool removeIfTrivial(ir::Module& module, Id phi) {
-  Id only = Id::None;
-  bool isTrivial = true;
-  for (u32 i = 0; i < module[phi].operandCount; ++i) {
-    const Id operand = module.operand(phi, i);
-    const Id value =
-        operand != Id::None ? resolved(module, operand) : module.undefined(module[phi].type);
-    module.operands(phi)[i] = value;
-    if (value != phi) {
-      isTrivial &= only == Id::None || only == value;
-      only = value;
-    }
-  }
-  if (isTrivial && only != Id::None) {
-    module[phi].op = Op::Nop;
-    module.operands(phi)[0] = only;
-  }
-  return module[phi].op == Op::Nop;
-}
-
 } // namespace
 
 Id Memory::addVariable(Id type, Id initial) {
@@ -203,31 +175,6 @@ void placePhis(FlowGraph& graph, ReachingDefinitions& reaching, Memory& memory) 
   PhiPlacer placer(graph, reaching, memory);
   placer.placeOriginals();
   placer.placeSelectors();
-}
-
-bool tidyPhis(FlowGraph& graph) {
-  ir::Module& module = graph.module;
-  const bool mayBeAnywhere = graph.stats.selectors != 0 || graph.stats.clones != 0;
-  std::size_t removed = 0;
-  for (const BlockId block : graph.function.layout) {
-    if (mayBeAnywhere || graph[block].isRegrouped) {
-      removed += std::erase_if(graph.function[block].phis,
-                               [&](Id phi) { return removeIfTrivial(module, phi); });
-    }
-  }
-  if (removed == 0) {
-    return false;
-  }
-  const auto resolveUses = [&](Id id) {
-    module.forEachUse(id, [&](Id& use) { use = resolved(module, use); });
-  };
-  for (const BlockId block : graph.function.layout) {
-    const ir::Block& code = graph.function[block];
-    std::for_each(code.phis.begin(), code.phis.end(), resolveUses);
-    std::for_each(code.body.begin(), code.body.end(), resolveUses);
-    resolveUses(code.terminator);
-  }
-  return true;
 }
 
 } // namespace gcnspv::structurizer

@@ -1,7 +1,5 @@
 #include "transform/structurize/reaching.hpp"
 
-#include <bit>
-
 namespace gcnspv::structurizer {
 namespace {
 
@@ -14,12 +12,9 @@ constexpr i64 allowancePerMention = 8;
 ReachingDefinitions::ReachingDefinitions(FlowGraph& graph, const ConstructTree& tree)
     : graph_(graph), tree_(tree), states_(graph.blockCount()), edgesIn_(graph.edgeCount()) {
   u32 end = 0;
-  std::size_t phis = 0;
   for (const BlockId block : tree.layout()) {
     states_[block].firstEdge = end += graph[block].edgesIn;
-    phis += graph[block].isRegrouped ? graph.function[block].phis.size() + 1 : 0;
   }
-  recentPhis_.resize(std::bit_ceil(8 * phis + 1));
   // writeBack lists changed predecessors in the order of the layout.
   for (auto block = tree.layout().rbegin(); block != tree.layout().rend(); ++block) {
     const EdgeRange edges = graph.edges(*block);
@@ -188,7 +183,7 @@ Id ReachingDefinitions::select(BlockId block, Id type, Id ifTrue, Id ifFalse) {
   return graph_.function[block].body.emplace_back(value);
 }
 
-/// An operand that may be anything is None until repairSsa is done.
+/// An operand that may be anything is None until tidyPhis.
 Id ReachingDefinitions::makePhi(BlockId block, Id type, std::span<const Id> operands) {
   // The operands of a block's phis may be read anywhere on their way: repairSsa will see to them.
   const bool isOnEdges = definitions_[0].edge != EdgeId::None;
@@ -203,45 +198,12 @@ Id ReachingDefinitions::makePhi(BlockId block, Id type, std::span<const Id> oper
   }
 
   ir::Module& module = graph_.module;
-  const bool isHeader = graph_.isLoopHeader(block);
-  for (const Id operand : operands) {
-    if (!isHeader && operand != Id::None &&
-        absorbs(recentPhi(block, operand), block, type, operands)) {
-      return recentPhi(block, operand);
-    }
-  }
   const Id phi = module.create(Op::Phi, type, {operands}, block);
   graph_.function[block].phis.push_back(phi);
-  for (std::size_t i = 0; i < operands.size(); ++i) {
-    if (isHeader && graph_.function[block].predecessors[i] == graph_.loopOf(block).latch) {
-      module.operands(phi)[i] = phi;
-    } else if (operands[i] != Id::None) {
-      recentPhi(block, operands[i]) = phi;
-    }
+  if (graph_.isLoopHeader(block)) {
+    module.operands(phi)[graph_.function[block].predecessorIndex(graph_.loopOf(block).latch)] = phi;
   }
   return phi;
-}
-
-/// A cache: losing an entry costs no more than a phi.
-Id& ReachingDefinitions::recentPhi(BlockId block, Id operand) {
-  return recentPhis_[(indexOf(operand) + indexOf(block) * 0x9e3779b1U) & (recentPhis_.size() - 1)];
-}
-
-/// Lets `phi` stand for `operands` too, if they differ only where one of them may be anything.
-bool ReachingDefinitions::absorbs(Id phi, BlockId block, Id type, std::span<const Id> operands) {
-  ir::Module& module = graph_.module;
-  if (module[phi].block != block || module[phi].type != type) {
-    return false;
-  }
-  const std::span<Id> known = module.operands(phi);
-  const auto agree = [](Id a, Id b) { return a == b || a == Id::None || b == Id::None; };
-  if (!std::equal(known.begin(), known.end(), operands.begin(), agree)) {
-    return false;
-  }
-  for (std::size_t i = 0; i < known.size(); ++i) {
-    known[i] = known[i] != Id::None ? known[i] : operands[i];
-  }
-  return true;
 }
 
 } // namespace gcnspv::structurizer

@@ -76,14 +76,11 @@ private:
   Source resolve(Step step);
   Source combine(BlockId block, std::size_t firstInput);
   Id makePhi(BlockId block, Id type, std::span<const Id> operands);
-  Id& recentPhi(BlockId block, Id operand);
-  bool absorbs(Id phi, BlockId block, Id type, std::span<const Id> operands);
 
   FlowGraph& graph_;
   const ConstructTree& tree_;
   Table<BlockId, State> states_;
   Vec<EdgeId> edgesIn_; ///< By target, in the order of its predecessors.
-  Vec<Id> recentPhis_;
 
   u32 variable_ = 0;
   i64 allowance_ = 0;

@@ -28,8 +28,4 @@ void placePhis(FlowGraph& graph, ReachingDefinitions& reaching, Memory& memory);
 /// gets phis; a pointer or image, which no phi may carry, is computed again.
 void repairSsa(FlowGraph& graph, ReachingDefinitions& reaching, Memory& memory);
 
-/// Removes the phis that the edits left with one value, and makes undefined the operands that may
-/// be anything. Returns whether it removed any.
-bool tidyPhis(FlowGraph& graph);
-
 } // namespace gcnspv::structurizer

@@ -4,6 +4,7 @@
 #include "ir/error.hpp"
 #include "transform/structurize/exit_tails.hpp"
 #include "transform/structurize/loop_nest.hpp"
+#include "transform/structurize/phi_tidying.hpp"
 #include "transform/structurize/selectors.hpp"
 #include "transform/structurize/ssa_repair.hpp"
 #include "transform/structurize/trampolines.hpp"
@@ -104,7 +105,7 @@ bool restoreSsa(FlowGraph& graph, const ConstructTree& tree) {
     repairSsa(graph, reaching, memory);
   }
   memory.declare();
-  return tidyPhis(graph);
+  return tidyPhis(graph, tree);
 }
 
 } // namespace
