@@ -16,8 +16,7 @@ gcn::FloatEnvironment chooseFloatEnvironment(const gcn::Shader& shader, const gc
   };
   gcn::FloatEnvironment environment{
       .modes = gcn::ModeAnalysis(shader, program),
-      .exact = options.exactFloats == ExactFloats::Always ||
-               (options.exactFloats == ExactFloats::InCompute && isCompute),
+      .exact = options.hasExactFloats(shader.stage),
       .singles = unasked(device.singlesUnasked),
       .doubles = device.canKeepDoubles ? Denormals::Kept : unasked(device.doublesUnasked),
       .fusesSingles = device.fusesSingles,

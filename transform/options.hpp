@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gcn/denormals.hpp"
+#include "gcn/registers.hpp"
 
 #include <optional>
 
@@ -9,12 +10,14 @@ namespace gcnspv {
 /// How the 64 lanes of a wave map to Vulkan invocations: see docs/wave-models.md.
 enum class WaveModel : u8 { Lane, Partial, Folded };
 
-/// A device's floating point: see docs/floating-point.md. False and Unknown are always safe.
+/// A device's floating point: see docs/floating-point.md. False and Unknown never make an exact
+/// stage wrong.
 struct FloatProfile {
-  // Execution modes of VK_KHR_shader_float_controls. The first two are for singles and doubles.
+  // Execution modes of VK_KHR_shader_float_controls. The first two are for singles and doubles,
+  // and an exact stage that has floats is refused without them.
   bool canPreserveSpecials = true;
   bool canRoundToEven = true;
-  bool canFlushSingles = true;
+  bool canFlushSingles = true; ///< Operands too, which Vulkan leaves open.
   bool canKeepSingles = true;
   bool canKeepDoubles = true; ///< Whatever is asked for singles.
 
@@ -81,6 +84,11 @@ struct TranslationOptions {
   ExactFloats exactFloats = ExactFloats::InCompute;
   /// For tests. A model that cannot give the hardware's answer for the shader is an error.
   std::optional<WaveModel> forcedWaveModel;
+
+  bool hasExactFloats(gcn::Stage stage) const {
+    return exactFloats == ExactFloats::Always ||
+           (exactFloats == ExactFloats::InCompute && stage == gcn::Stage::Compute);
+  }
 };
 
 } // namespace gcnspv

@@ -31,6 +31,20 @@ int fractionOf(u32 width) {
   return width == 16 ? halfFraction : static_cast<int>(width) - 5;
 }
 
+/// Gives an inexact result an odd last bit, so that rounding it again meets no false tie.
+double towardOdd(double rounded, double error) {
+  const bool moves = error != 0 && std::isfinite(rounded) && toBits(rounded) % 2 == 0;
+  return moves ? std::nextafter(rounded, error * HUGE_VAL) : rounded;
+}
+
+double quotient(double a, double b) {
+  return towardOdd(a / b, std::fma(-(a / b), b, a));
+}
+
+double product(double a, double b) {
+  return towardOdd(a * b, std::fma(a, b, -(a * b)));
+}
+
 u32 toRegister(u32 raw, u32 width, NumberFormat number) {
   const auto signedRaw = static_cast<double>(signExtend(raw, width));
   const auto largest = static_cast<double>(lowBits(width));
@@ -38,9 +52,9 @@ u32 toRegister(u32 raw, u32 width, NumberFormat number) {
   const auto asFloat = [](double value) { return std::bit_cast<u32>(static_cast<float>(value)); };
   // clang-format off
   switch (number) {
-  case Unorm:       return asFloat(raw / largest);
-  case Snorm:       return asFloat(std::max(signedRaw / largestSigned, -1.0));
-  case SnormNoZero: return asFloat((2 * signedRaw + 1) / largest);
+  case Unorm:       return asFloat(quotient(raw, largest));
+  case Snorm:       return asFloat(std::max(quotient(signedRaw, largestSigned), -1.0));
+  case SnormNoZero: return asFloat(quotient(2 * signedRaw + 1, largest));
   case Uscaled:     return asFloat(raw);
   case Sscaled:     return asFloat(signedRaw);
   case Uint:        return raw;
@@ -61,7 +75,7 @@ i64 toComponent(u32 bits, u32 width, NumberFormat number) {
   const auto value = std::bit_cast<float>(bits);
   const auto largest = static_cast<i64>(lowBits(width));
   const i64 largestSigned = largest / 2;
-  const auto scaled = [&](i64 factor) { return value * static_cast<double>(factor); };
+  const auto scaled = [&](i64 factor) { return product(value, static_cast<double>(factor)); };
   const auto rounded = [](double exact, i64 lowest, i64 highest) {
     return toInteger(exact, Rounding::NearestEven, lowest, highest);
   };
@@ -69,7 +83,7 @@ i64 toComponent(u32 bits, u32 width, NumberFormat number) {
   switch (number) {
   case Unorm:       return rounded(scaled(largest), 0, largest);
   case Snorm:       return rounded(scaled(largestSigned), -largestSigned, largestSigned);
-  case SnormNoZero: return rounded((scaled(largest) - 1) / 2, -largestSigned - 1, largestSigned);
+  case SnormNoZero: return toInteger(scaled(largest) / 2, Rounding::Down, -largestSigned - 1, largestSigned);
   case Uscaled:     return rounded(value, 0, largest);
   case Sscaled:     return rounded(value, -largestSigned - 1, largestSigned);
   case Uint:        return std::min<i64>(bits, largest);

@@ -18,7 +18,7 @@ struct Format {
 
 /// Floats come in 10, 11, 16 and 32 bits.
 std::vector<Format> allFormats() {
-  constexpr std::array swizzles = {07654U, 04567U, 01054U, 07456U, 05146U};
+  constexpr std::array swizzles = {07654U, 04567U, 01054U, 07456U, 05146U, 05445U, 07654U};
   std::vector<Format> formats;
   for (u32 data = 0; data < 15; ++data) {
     for (u32 number = 0; number < 8; ++number) {
@@ -83,7 +83,7 @@ constexpr std::string_view storeOne = R"(
 
 /// Applies `access` to each format: in turn with traced descriptors, or a workgroup each without.
 CaseBuilder overFormats(std::string_view access, const std::vector<Format>& formats, bool traced,
-                        u32 recordBytes = stride) {
+                        u32 recordBytes = stride, bool swizzlesShorts = false) {
   const auto count = static_cast<u32>(formats.size());
   std::string code = "v_lshlrev_b32 v1, 4, v0\n";
   for (u32 i = 0; i < (traced ? count : 1); ++i) {
@@ -100,6 +100,7 @@ CaseBuilder overFormats(std::string_view access, const std::vector<Format>& form
   std::vector<Buffer> table;
   for (const Format& format : formats) {
     table.push_back(typedBuffer(built.place(elements()), format, recordBytes));
+    table.back().set(Buffer::swizzleEnable, swizzlesShorts ? 1 : 0);
   }
   addTable(built, table);
   return built;
@@ -127,6 +128,15 @@ TEST(BufferFormats, ElementsNeedOnlyTheAlignmentOfTheirComponents) {
     EXPECT_EQ(differenceFromInterpreter(overFormats(storeOne, formats, true, 10), options), "");
   }
   EXPECT_EQ(differenceFromInterpreter(overFormats(loadOne, formats, true, 6)), "");
+}
+
+TEST(BufferFormats, SwizzlingPartsTheComponentsOfAWord) {
+  for (const bool traced : {true, false}) {
+    for (const std::string_view access : {loadOne, storeOne}) {
+      const std::vector<Format> formats = {{5, 4}, {10, 4}, {12, 5}};
+      EXPECT_EQ(differenceFromInterpreter(overFormats(access, formats, traced, 8, true)), "");
+    }
+  }
 }
 
 TEST(BufferFormats, EveryUnormShortIsRoundedRight) {

@@ -24,11 +24,9 @@ std::string compile(std::string_view name) {
 /// Does a loader's job: puts the constants behind the code and fills in the relocations.
 std::string linked(std::string assembly) {
   constexpr std::pair<std::string_view, std::string_view> edits[] = {
-      {".section\t.rodata", ".text ;"},
-      {"@rel32@lo+4", " - ."},
-      {"primes@rel32@hi+12", "0"},
-      {"SCRATCH_RSRC_DWORD0", "0"},
-      {"SCRATCH_RSRC_DWORD1", "0x80000000"}};
+      {".section\t.rodata", ".text ;"}, {".amd_amdgpu_isa", ";"},
+      {"@rel32@lo+4", " - ."},          {"primes@rel32@hi+12", "0"},
+      {"SCRATCH_RSRC_DWORD0", "0"},     {"SCRATCH_RSRC_DWORD1", "0x80000000"}};
   for (const auto& [from, to] : edits) {
     for (auto at = assembly.find(from); at != std::string::npos; at = assembly.find(from, at)) {
       assembly.replace(at, from.size(), to);

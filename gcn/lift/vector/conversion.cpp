@@ -1,4 +1,5 @@
 #include "gcn/lift/vector/parts.hpp"
+#include "ir/number_formats.hpp"
 
 namespace gcnspv::gcn {
 namespace {
@@ -72,33 +73,17 @@ Value halfOfSingle(const FloatUnit& unit, Value x) {
   return magnitude | (topWord(x) >> 16 & halfFormat.sign());
 }
 
-Value singleOfHalf(const FloatUnit& unit, Value half) {
-  const Id pair = unit.wave.builder.module.vectorType(type::F32, 2);
-  const Value unpacked = half.to(Op::GlslUnpackHalf2x16, pair).component(0);
-  if (!unit.isExact()) {
-    return unpacked;
-  }
-  const Value units = half & (halfFormat.sign() - 1);
-  const Value denormal = units.to(Op::ConvertUToF, type::F32) * 0x1p-24;
-  return (units < halfFormat.leastNormal())
-      .select(withSignOf(denormal, (half << 16).as(type::F32)), unpacked);
-}
-
-/// x * (2^width - 1) to the nearest integer, for x from 0 to 1. A product would be rounded twice.
 Value normalisedInteger(Value x, u32 width) {
-  const Value shifted = x * (1U << width);
-  const Value whole = shifted.apply(Op::GlslRoundEven);
-  const Value dropsBelow = shifted - whole + 0.5 < x;
-  return whole.to(Op::ConvertFToU, type::U32) - asWord(dropsBelow);
+  return unitToInteger(clamped(x, 0, 1), x.builder->word(width), x.builder->boolean(false));
 }
 
 /// PackSnorm2x16 and PackUnorm2x16 leave ties and NaN to the device.
 Value packNormalised(Value low, Value high, bool isSigned) {
   const auto integer = [&](Value x) {
     if (!isSigned) {
-      return normalisedInteger(clamped(x, 0, 1), 16);
+      return normalisedInteger(x, 16);
     }
-    const Value magnitude = normalisedInteger(clamped(x.apply(Op::GlslFAbs), 0, 1), 15);
+    const Value magnitude = normalisedInteger(x.apply(Op::GlslFAbs), 15);
     return hasSignBit(x).select(-magnitude, magnitude);
   };
   const Value lowHalf = integer(low) & 0xffff;
@@ -143,7 +128,7 @@ Value floatConversion(const FloatUnit& unit) {
   case v_cvt_off_f32_i4:     return a.signedBits(0, 4).to(Op::ConvertSToF, type::F32) * 0.0625;
   case v_cvt_f32_f64:        return unit.narrowed(a);
   case v_cvt_f64_f32:        return doubleOfSingle(unit, a);
-  case v_cvt_f32_f16:        return singleOfHalf(unit, a);
+  case v_cvt_f32_f16:        return unpackHalf(a, unit.isExact());
   // A half has no arithmetic of its own, so its modifiers come before the rounding.
   case v_cvt_f16_f32:        return halfOfSingle(unit, unit.withOutputModifiers(a));
   case v_cvt_pknorm_i16_f32: return packNormalised(a, unit.source(1), true);

@@ -39,9 +39,21 @@ Value refinedReciprocal(const FloatUnit& unit, Value x) {
   return (biasedExponent(x) - (singleFormat.bias() - reach) <= 2 * reach).select(refined, estimate);
 }
 
+/// A Newton step misses the reciprocal of a significand of all ones, which lies just past a tie.
+/// The division sequence cannot recover from that, as its own steps do no better.
+Value withAllOnesMended(Value x, Value reciprocal) {
+  const Value bits = topWord(x);
+  const u32 fraction = singleFormat.leastNormal() - 1;
+  const Value isNormal = biasedExponent(x) - 1 < 2 * singleFormat.bias() - 2;
+  const Value exact =
+      (bits.like(2 * singleFormat.bias() << singleFormat.fractionBits) - bits).as(type::F32);
+  return (isNormal & ((bits & fraction) == fraction)).select(exact, reciprocal);
+}
+
 Value reciprocal(const FloatUnit& unit, Value x, bool isRefined) {
   if (x.type() == type::F32 && isRefined) {
-    return unit.result(refinedReciprocal(unit, x));
+    const Value refined = refinedReciprocal(unit, x);
+    return unit.result(unit.isExact() ? withAllOnesMended(x, refined) : refined);
   }
   if (!unit.emulatesDenormals(x.type())) {
     return unit.result(x.like(1).apply(Op::FDiv, x));

@@ -83,9 +83,6 @@ public:
         "{}, V# word 3 {:#x}", addressingNames[static_cast<u8>(addressing_)], buffer_.words[3]);
     if (info_.has(trait::Load) && dataType_ == F32) {
       vector.floatResults = dwordsOf(info_.dst);
-      // Normalising is a division, which Vulkan lets be 2.5 ulp off.
-      const bool divides = number_ <= NumberFormat::Snorm || number_ == NumberFormat::SnormNoZero;
-      vector.tolerance.ulp = divides ? 3 : 0;
     }
   }
 
@@ -269,11 +266,8 @@ void addBufferOpcode(Suite& suite, Opcode opcode) {
 
 bool exists(DataFormat data, NumberFormat number) {
   using enum DataFormat;
-  if (data == F32 || data == F32_32 || data >= F32_32_32) {
-    return number == NumberFormat::Uint || number == NumberFormat::Sint ||
-           number == NumberFormat::Float;
-  }
-  const bool hasFloatForm = data == F16 || data == F16_16 || data == F16_16_16_16 ||
+  const bool hasWords = data == F32 || data == F32_32 || data >= F32_32_32;
+  const bool hasFloatForm = hasWords || data == F16 || data == F16_16 || data == F16_16_16_16 ||
                             data == F10_11_11 || data == F11_11_10;
   return number != NumberFormat::Float || hasFloatForm;
 }

@@ -23,12 +23,6 @@ std::string nameOf(const Vector& vector, RowKind kind) {
                                    : "denormals" + vector.name.substr(groupOf(vector.name).size());
 }
 
-bool controlsDenormals(const Target& target, const gcn::OpcodeInfo& info) {
-  const auto uses = [&](gcn::OperandType type) { return info.dst == type || info.src[0] == type; };
-  return (target.controlsSingleDenormals || !uses(gcn::OperandType::F32)) &&
-         (target.controlsDoubleDenormals || !uses(gcn::OperandType::F64));
-}
-
 /// A batch, run on both sides.
 struct Trial {
   Trial(const Batch& batch, Backend& backend)
@@ -72,10 +66,6 @@ Finding judgeVector(const Trial& trial, u32 slot, RowKind kind, const Target& ta
   } else if (const auto difference = trial.compare(slot, kind).firstDifference()) {
     workgroup = difference->workgroup;
     finding.outcome = {Verdict::Fail, difference->description};
-    if (kind == RowKind::Denormal && !controlsDenormals(target, vector.subject.info())) {
-      finding.outcome = {Verdict::Skip,
-                         "the device offers no control of denormals: " + difference->description};
-    }
   }
   if (finding.outcome.verdict == Verdict::Fail && target.wantsFailureCases) {
     finding.failure = smallestFailure(trial, slot, kind, workgroup, target.backend);

@@ -20,10 +20,6 @@ struct Target {
   Backend& backend;
   /// Runs a case with these stages in place of its own code.
   std::function<Result<RegionMemory>(const Case&, std::span<const vulkan::PreparedStage>)> runTwin;
-  /// Whether the device lets a shader choose what happens to denormal singles, and doubles. Where
-  /// it does not, a difference in them is its limit and no fault.
-  bool controlsSingleDenormals = false;
-  bool controlsDoubleDenormals = false;
   bool wantsFailureCases = false;
 };
 

@@ -112,14 +112,19 @@ void BufferAddress::moveTo(Location& location, Value distance) const {
 }
 
 Location BufferAddress::after(Value words) const {
-  Location location = first_;
-  if (!swizzle_ || words.constant() == 0) {
-    location.extraWords = first_.extraWords + words;
-    return location;
+  if (swizzle_ && words.constant() != 0) {
+    return swizzledAfter(words * 4);
   }
+  Location location = first_;
+  location.extraWords = first_.extraWords + words;
+  return location;
+}
+
+Location BufferAddress::swizzledAfter(Value bytes) const {
+  Location location = first_;
   location.address = view_.base;
   location.addressHigh = view_.baseHigh;
-  moveTo(location, distanceTo(offset_ + words * 4));
+  moveTo(location, distanceTo(offset_ + bytes));
   return location;
 }
 

@@ -19,6 +19,10 @@ public:
   /// The same, checked by itself.
   Location checkedWord(u32 words) const;
 
+  bool maySwizzle() const { return swizzle_.has_value(); }
+  /// As `after`, in bytes, if `maySwizzle`.
+  Location swizzledAfter(ir::Value bytes) const;
+
   /// Whether it is certain that the address is a multiple of four.
   bool isWordAligned(BufferViews& views) const;
 

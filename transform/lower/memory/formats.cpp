@@ -1,6 +1,7 @@
 #include "transform/lower/memory/formats.hpp"
 
 #include "gcn/descriptors.hpp"
+#include "ir/number_formats.hpp"
 
 #include <cmath>
 
@@ -91,11 +92,25 @@ Value normalized(Value number, Value bits) {
   return most + number * rest;
 }
 
+/// The same for a 32-bit component, which a single cannot hold. The quotient's bits are the
+/// magnitude's, repeated without end, so it lies just past any tie.
+Value normalizedWord(Value integer, Value numberFormat) {
+  const Value hasNoZero = numberFormat == indexOf(NumberFormat::SnormNoZero);
+  const Value isNegative = isSigned(numberFormat) & integer.signedLess(0);
+  const Value centred = hasNoZero.select(integer * 2 + 1, integer);
+  const Value magnitude = isNegative.select(-centred, centred);
+  const Value pastTie =
+      (magnitude < 1U << 25).select(magnitude + (magnitude & magnitude >> 24), magnitude | 1);
+  const Value bits = integer.like(32) - asWord(numberFormat == indexOf(NumberFormat::Snorm));
+  const Value result = pastTie.to(Op::ConvertUToF, type::F32) * powerOfTwo(-bits);
+  return isNegative.select(-result, result);
+}
+
 Value decodeFixedPoint(Value integer, Value width, Value numberFormat) {
   const Value number = isSigned(numberFormat)
                            .selectLazily([&] { return integer.to(Op::ConvertSToF, type::F32); },
                                          [&] { return integer.to(Op::ConvertUToF, type::F32); });
-  const auto normalize = [&] {
+  const auto normalizeNarrow = [&] {
     const Value isSnorm = numberFormat == indexOf(NumberFormat::Snorm);
     const Value centred = (numberFormat == indexOf(NumberFormat::SnormNoZero))
                               .selectLazily([&] { return number * 2 + 1; }, [&] { return number; });
@@ -103,15 +118,17 @@ Value decodeFixedPoint(Value integer, Value width, Value numberFormat) {
     return isSnorm.selectLazily([&] { return result.apply(Op::GlslFMax, result.like(-1)); },
                                 [&] { return result; });
   };
+  const auto normalize = [&] {
+    return (width == 32)
+        .selectLazily([&] { return normalizedWord(integer, numberFormat); }, normalizeNarrow);
+  };
   return isScaled(numberFormat).selectLazily([&] { return number; }, normalize).as(type::U32);
 }
 
 /// Floats of 10 and 11 bits are halves without the sign and the last bits of the mantissa.
-Value decodeSmallFloat(Value bits, Value width) {
-  Builder& builder = *bits.builder;
+Value decodeSmallFloat(Value bits, Value width, bool isExact) {
   const Value half = bits << (width == 16).select(0, (width.like(15) - width) & 15);
-  const Value pair = half.to(Op::GlslUnpackHalf2x16, builder.module.vectorType(type::F32, 2));
-  return pair.component(0).as(type::U32);
+  return unpackHalf(half, isExact).as(type::U32);
 }
 
 /// Rounds to even, which PackHalf2x16 does not promise.
@@ -131,7 +148,7 @@ Value encodeSmallFloat(Value word, Value width) {
   const Value number = (magnitude < (127 - 14) << 23).select(denormal, normal);
 
   const Value isNan = magnitude > 0x7f800000;
-  const Value nan = word.like(63) << ((mantissaBits - 1) & 15);
+  const Value nan = infinity | (word | 0x400000).bits(dropped, mantissaBits);
   return hasSign.selectLazily(
       [&] { return isNan.select(nan, number) | (word >> 31) << 15; },
       [&] { return isNan.select(nan, word.signedLess(0).select(0, number)); });
@@ -160,17 +177,28 @@ Value roundToInteger(Value number, Value toSigned) {
                                [&] { return convert(Op::ConvertFToU, 0, 0x1p32, ~0U); });
 }
 
-Value encodeFixedPoint(Value word, Value width, Value numberFormat) {
-  const Value number = ((word & 0x7fffffff) > 0x7f800000).select(0, word).as(type::F32);
-  const auto denormalize = [&] {
-    const Value isSnorm = numberFormat == indexOf(NumberFormat::Snorm);
-    const Value largest = lowOnes(width - asWord(isSnorm)).to(Op::ConvertUToF, type::F32);
-    const Value scaled = number.apply(Op::GlslFMax, number.like(-1)) * largest;
-    return (numberFormat == indexOf(NumberFormat::SnormNoZero))
-        .selectLazily([&] { return (scaled - 1) * 0.5; }, [&] { return scaled; });
+/// The inverse of `normalized`, saturating. It works on the magnitude, which rounds alike on both
+/// sides of zero.
+Value denormalized(Value word, Value width, Value numberFormat) {
+  const Value hasNoZero = numberFormat == indexOf(NumberFormat::SnormNoZero);
+  const Value bits = width - asWord(numberFormat == indexOf(NumberFormat::Snorm));
+  const Value magnitude = word & 0x7fffffff;
+  const Value steps =
+      (magnitude < std::bit_cast<u32>(1.0F))
+          .select(unitToInteger(magnitude.as(type::F32), bits, hasNoZero), lowOnes(bits));
+  const Value isNegative = word > 0x80000000;
+  const auto withZero = [&] {
+    return isNegative.select(isSigned(numberFormat).select(-steps, 0), steps);
   };
-  return roundToInteger(isScaled(numberFormat).selectLazily([&] { return number; }, denormalize),
-                        isSigned(numberFormat));
+  return hasNoZero.selectLazily([&] { return isNegative.select(~(steps >> 1), steps >> 1); },
+                                withZero);
+}
+
+Value encodeFixedPoint(Value word, Value width, Value numberFormat) {
+  const Value number = ((word & 0x7fffffff) > 0x7f800000).select(0, word);
+  return isScaled(numberFormat)
+      .selectLazily([&] { return roundToInteger(number.as(type::F32), isSigned(numberFormat)); },
+                    [&] { return denormalized(number, width, numberFormat); });
 }
 
 } // namespace
@@ -188,13 +216,15 @@ Value ElementLayout::firstBit(u32 component) const {
   return sum;
 }
 
-Value decodeComponent(Value word, Value first, Value width, Value numberFormat) {
+Value decodeComponent(Value word, Value first, Value width, Value numberFormat, bool isExact) {
   const Value integer = isSigned(numberFormat)
                             .selectLazily([&] { return word.signedBits(first, width); },
                                           [&] { return word.bits(first, width); });
   const auto asIs = [&] { return integer; };
   const auto asFloat = [&] {
-    return (width == 32).selectLazily(asIs, [&] { return decodeSmallFloat(integer, width); });
+    return (width == 32).selectLazily(asIs, [&] {
+      return decodeSmallFloat(integer, width, isExact);
+    });
   };
   const auto asOther = [&] {
     return isInteger(numberFormat).selectLazily(asIs, [&] {

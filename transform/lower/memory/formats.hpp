@@ -23,8 +23,10 @@ private:
   ir::Value alignment_;
 };
 
-/// `width` bits of `word` from `first` on, as a register gets them.
-ir::Value decodeComponent(ir::Value word, ir::Value first, ir::Value width, ir::Value numberFormat);
+/// `width` bits of `word` from `first` on, as a register gets them. Unless `isExact`, the
+/// device may flush a small float that is denormal.
+ir::Value decodeComponent(ir::Value word, ir::Value first, ir::Value width, ir::Value numberFormat,
+                          bool isExact = true);
 /// A register as a component, with the bits above `width` clear.
 ir::Value encodeComponent(ir::Value word, ir::Value width, ir::Value numberFormat);
 /// What DST_SEL's constant one is.

@@ -31,24 +31,34 @@ TypedAccess::TypedAccess(Storage& storage, BufferViews& views,
                           operation.access.dataFormat)) {
   // Knowing the alignment saves a load for each component but the first, so one alone does not ask.
   const bool sharesWords = layout_.alignment().constant() != 4 && layout_.width(1).constant() != 0;
-  const Value zero = storage.builder.word(0);
-  firstBit_ = sharesWords && address.isWordAligned(views)
-                  ? zero
-                  : (address.first().address & (zero.like(4) - layout_.alignment())) << 3;
+  firstBit_ = sharesWords && address.isWordAligned(views) ? storage.builder.word(0)
+                                                          : firstBitAt(address.first());
+}
+
+Value TypedAccess::firstBitAt(const Location& location) const {
+  return (location.address & (location.address.like(4) - layout_.alignment())) << 3;
 }
 
 TypedAccess::Slot TypedAccess::slotOf(u32 component) const {
-  const Value position = firstBit_ + layout_.firstBit(component);
-  const bool inFirstWord = component == 0;
-  return {inFirstWord ? position.like(0) : position >> 5, position & 31, layout_.width(component)};
+  const Value inElement = layout_.firstBit(component);
+  const Value width = layout_.width(component);
+  if (component != 0 && address_.maySwizzle() && layout_.alignment().constant() != 4) {
+    // Swizzling can part the bytes and shorts of one word.
+    const Value byte = (inElement >> 3) & -layout_.alignment();
+    const Location location = address_.swizzledAfter(byte);
+    return {location, {}, firstBitAt(location) + (inElement - (byte << 3)), width};
+  }
+  const Value position = firstBit_ + inElement;
+  const Value word = component == 0 ? position.like(0) : position >> 5;
+  return {address_.after(word), word, position & 31, width};
 }
 
-Value TypedAccess::wordAt(Value index) {
-  const auto known = index.constant();
+Value TypedAccess::wordOf(const Slot& slot) {
+  const auto known = slot.word.exists() ? slot.word.constant() : std::nullopt;
   if (known && words_[*known].exists()) {
     return words_[*known];
   }
-  Location location = address_.after(index);
+  Location location = slot.location;
   if (location.region.space == Space::Buffer) {
     location.inRange = storage_.builder.boolean(true); // Each channel is checked once converted.
   }
@@ -64,7 +74,9 @@ Value TypedAccess::loadComponent(u32 component) {
   if (!result.exists()) {
     const auto decode = [&] {
       const Slot slot = slotOf(component);
-      return decodeComponent(wordAt(slot.word), slot.firstBit, slot.width, numberFormat_);
+      const Context& context = storage_.context;
+      return decodeComponent(wordOf(slot), slot.firstBit, slot.width, numberFormat_,
+                             context.options.hasExactFloats(context.shader.stage));
     };
     const Value isThere = address_.first().inRange & (layout_.width(component) != 0);
     result = isThere.selectLazily(decode, [&] { return storage_.builder.word(0); });
@@ -93,10 +105,10 @@ Value TypedAccess::load() {
   return storage_.builder.vector(std::span(channels).first(count));
 }
 
-/// DST_SEL works backwards: a component takes the channel that would be loaded from it.
+/// DST_SEL works backwards: a component takes the first channel that would be loaded from it.
 Value TypedAccess::encoded(u32 component, Value width) {
   Value word = width.like(0);
-  for (u32 channel = 0; channel < operation_.access.words(); ++channel) {
+  for (u32 channel = operation_.access.words(); channel-- > 0;) {
     word = (sourceOf(channel) == firstComponent + component)
                .select(storage_.context.lowered(operation_.data(channel)), word);
   }
@@ -104,7 +116,7 @@ Value TypedAccess::encoded(u32 component, Value width) {
 }
 
 void TypedAccess::storePart(const Slot& slot, Value bits) {
-  Location location = address_.after(slot.word);
+  Location location = slot.location;
   const u64 width = slot.width.constant().value_or(0);
   if (width == 8 || width == 16) {
     location.address = (location.address & ~3U) | slot.firstBit >> 3;
@@ -123,7 +135,7 @@ void TypedAccess::store() {
   Value bits;
   for (u32 component = 0; component < 4 && layout_.width(component).constant() != 0; ++component) {
     const Slot slot = slotOf(component);
-    if (!slot.firstBit.constant() || !slot.width.constant()) {
+    if (!slot.word.exists() || !slot.firstBit.constant() || !slot.width.constant()) {
       storage_.builder.when(slot.width != 0,
                             [&] { storePart(slot, encoded(component, slot.width)); });
     } else if (pending && pending->word.is(slot.word)) {

@@ -18,14 +18,17 @@ public:
 private:
   /// Where a component lies.
   struct Slot {
-    ir::Value word; ///< Counted from the one that holds the element's first byte.
+    Location location;
+    /// Counted from the one that holds the element's first byte, unless swizzling may part them.
+    ir::Value word;
     ir::Value firstBit;
     ir::Value width;
   };
 
+  ir::Value firstBitAt(const Location& location) const;
   Slot slotOf(u32 component) const;
   ir::Value sourceOf(u32 channel) const { return channelSources_.bits(3 * channel, 3); }
-  ir::Value wordAt(ir::Value index);
+  ir::Value wordOf(const Slot& slot);
   ir::Value loadComponent(u32 component);
   ir::Value loadChannel(u32 channel);
   ir::Value encoded(u32 component, ir::Value width);
