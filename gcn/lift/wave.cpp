@@ -10,6 +10,10 @@ using namespace ir;
 /// Whether `mask` is `whole`, or that and-ed with other masks. It is asked at every read of a VGPR,
 /// so it looks only at the plain case.
 bool narrows(Value mask, Value whole, unsigned depth) {
+  // Filling up the quads of what lies within whole quads does not leave them.
+  if (mask.op() == Op::WholeQuads && whole.op() == Op::WholeQuads && !mask.is(whole)) {
+    mask = mask.operand(0);
+  }
   return mask.is(whole) || (depth > 0 && mask.op() == Op::BitwiseAnd &&
                             (narrows(mask.operand(1), whole, depth - 1) ||
                              narrows(mask.operand(0), whole, depth - 1)));

@@ -354,7 +354,7 @@ TEST_F(Drawing, IsRefusedWithAReason) {
   built.draw->topology = Topology::PatchList;
   expectError(run(), ErrorCode::Unsupported, "patch_list");
   stages[1].reflection.inputLocations = 4;
-  expectError(run(), ErrorCode::BadInput, "reads parameter 2");
+  expectError(run(), ErrorCode::BadInput, "attribute 2");
 }
 
 } // namespace
