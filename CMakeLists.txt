@@ -37,6 +37,21 @@ function(gcnspv_library name)
   target_link_libraries(${name} PUBLIC gcnspv_options ${arg_USES})
 endfunction()
 
+# Compiles GLSL, with any further options, to glsl/NAME.h, which defines NAMESpirv for the target.
+find_program(GCNSPV_GLSLANG glslangValidator REQUIRED)
+function(gcnspv_glsl target name source)
+  set(header ${CMAKE_CURRENT_BINARY_DIR}/glsl/${name}.h)
+  file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/glsl)
+  get_filename_component(folder ${source} DIRECTORY)
+  file(GLOB included ${folder}/*.glsl)
+  add_custom_command(OUTPUT ${header}
+    COMMAND ${GCNSPV_GLSLANG} --quiet --target-env vulkan1.1 ${ARGN} --vn ${name}Spirv -o ${header}
+            ${CMAKE_CURRENT_SOURCE_DIR}/${source}
+    DEPENDS ${source} ${included})
+  target_sources(${target} PRIVATE ${header})
+  target_include_directories(${target} SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()
+
 add_subdirectory(ir)
 add_subdirectory(gcn)
 add_subdirectory(spv)

@@ -16,14 +16,14 @@ void benchInput(const Input& input, const BenchOptions& options) {
   u64 instructions = 0;
   u64 bytes = 0;
   // This first translation also warms the thread's storage.
-  for (const Translation& stage : source.translate(device)) {
+  for (const Translation& stage : source.translate({device})) {
     instructions += stage.reflection.guestInstructions;
     bytes += std::span(stage.spirv).size_bytes();
   }
   double best = std::numeric_limits<double>::infinity();
   for (u32 i = 0; i < options.repeat; ++i) {
     const Stopwatch stopwatch;
-    source.translate(device);
+    source.translate({device});
     best = std::min(best, stopwatch.seconds());
   }
   fmt::print("{}\t{}\t{:.1f}\t{}\n", oneLine(input.name), instructions, best * 1e6, bytes);

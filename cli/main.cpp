@@ -71,6 +71,12 @@ void addSubgroupSize(CLI::App& flags, u32& size) {
       ->capture_default_str();
 }
 
+void addVertexFetch(CLI::App& flags, VertexFetch& fetch) {
+  constexpr std::array<std::string_view, 2> names = {"pulled", "attributes"};
+  addChoice<VertexFetch>(flags, "--vertex-fetch", fetch, names,
+                         "How vertex shaders read their vertices (default: pulled)");
+}
+
 void addTranslate(Commands& commands) {
   auto [flags, options] =
       commands.add("translate", translateCommand, "Translate cases and shader files to SPIR-V",
@@ -81,6 +87,7 @@ void addTranslate(Commands& commands) {
       ->check(requireFileName);
   addJobs(flags, options.jobs);
   addSubgroupSize(flags, options.subgroupSize);
+  addVertexFetch(flags, options.vertexFetch);
   flags.add_flag("--no-validate", options.skipValidation, "Do not validate the SPIR-V");
 }
 
@@ -130,6 +137,7 @@ void addRun(Commands& commands) {
   addDeviceOptions(flags, options.device);
   addChoice<WaveModel>(flags, "--wave-model", options.waveModel, waveModelNames,
                        "Force a wave model");
+  addVertexFetch(flags, options.vertexFetch);
   flags.add_option("--png", options.pngFolder, "A folder for the pictures that draws make");
   flags.add_option("--junit", options.junitPath, "A file for a JUnit XML report");
   flags.add_flag("--trace", options.trace, "Log each instruction that the interpreter executes");

@@ -47,7 +47,11 @@ Json toJson(const GeneratedInput& input) {
 Json toJson(const VertexAttribute& attribute) {
   return {{"location", attribute.location},
           {"semantic", attribute.semantic},
-          {"components", attribute.components}};
+          {"components", attribute.components},
+          {"dataFormat", indexOf(attribute.dataFormat)},
+          {"numberFormat", indexOf(attribute.numberFormat)},
+          {"stride", attribute.stride},
+          {"instancesPerStep", attribute.instancesPerStep}};
 }
 
 Json toJson(const std::optional<LdsBuffer>& lds) {

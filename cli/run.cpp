@@ -19,7 +19,8 @@ std::unique_ptr<Backend> makeBackend(const RunOptions& options) {
     }
     return std::make_unique<InterpreterBackend>(std::move(interpreter));
   }
-  auto pool = std::make_unique<vulkan::ExecutorPool>(options.device, options.waveModel);
+  auto pool = std::make_unique<vulkan::ExecutorPool>(options.device, options.waveModel,
+                                                     options.vertexFetch);
   if (options.showDevice) {
     fmt::print(stderr, "Vulkan device: {}\n", pool->deviceName().value_or("none"));
   }
@@ -35,8 +36,8 @@ void writePictures(const std::string& stem, const Draw& draw, const RegionMemory
 }
 
 void checkTranslation(const Case& testCase, const RunOptions& options) {
-  for (const vulkan::PreparedStage& stage :
-       orThrow(vulkan::prepareStages(testCase, {.forcedWaveModel = options.waveModel}))) {
+  for (const vulkan::PreparedStage& stage : orThrow(vulkan::prepareStages(
+           testCase, {.vertexFetch = options.vertexFetch, .forcedWaveModel = options.waveModel}))) {
     requireValid(stage.spirv);
   }
 }

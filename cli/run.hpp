@@ -21,6 +21,7 @@ struct RunOptions {
   BackendKind backend = BackendKind::Vulkan;
   vulkan::DeviceOptions device;
   std::optional<WaveModel> waveModel;
+  VertexFetch vertexFetch = VertexFetch::Pulled;
   std::string pngFolder; ///< Empty for none.
   std::string junitPath; ///< Empty for none.
   bool showDevice = false;

@@ -14,16 +14,16 @@ ShaderSource::ShaderSource(const Input& input) {
   }
 }
 
-std::vector<Translation> ShaderSource::translate(const DeviceProfile& device,
+std::vector<Translation> ShaderSource::translate(const TranslationOptions& options,
                                                  PassObserver* observer) const {
   std::vector<Translation> translations;
   if (const auto* testCase = std::get_if<Case>(&content_)) {
     for (const gcn::Stage stage : testCase->stages()) {
-      translations.push_back(vulkan::translateStage(testCase->shader(stage), {device}, observer));
+      translations.push_back(vulkan::translateStage(testCase->shader(stage), options, observer));
     }
   } else {
     translations.push_back(
-        vulkan::translateStage(std::get<gcn::ShaderFile>(content_).shader(), {device}, observer));
+        vulkan::translateStage(std::get<gcn::ShaderFile>(content_).shader(), options, observer));
   }
   return translations;
 }

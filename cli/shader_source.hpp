@@ -18,7 +18,7 @@ public:
   explicit ShaderSource(const Input& input);
 
   /// Each stage, in pipeline order and with the binding layout that `run` gives it. Throws.
-  std::vector<Translation> translate(const DeviceProfile& device,
+  std::vector<Translation> translate(const TranslationOptions& options,
                                      PassObserver* observer = nullptr) const;
 
   /// Throws if a case lacks a descriptor that one of its translated stages needs.

@@ -9,7 +9,8 @@ namespace {
 
 void translateInput(const Input& input, const TranslateOptions& options) {
   const ShaderSource source(input);
-  const std::vector<Translation> stages = source.translate({.subgroupSize = options.subgroupSize});
+  const std::vector<Translation> stages = source.translate(
+      {.device = {.subgroupSize = options.subgroupSize}, .vertexFetch = options.vertexFetch});
   source.requireDescriptors(stages);
   if (!options.skipValidation) {
     for (const Translation& stage : stages) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/status.hpp"
+#include "transform/options.hpp"
 
 #include <string>
 #include <vector>
@@ -12,6 +13,7 @@ struct TranslateOptions {
   std::string outputFolder;
   u32 jobs = 0; ///< Zero for one on each core.
   u32 subgroupSize = 64;
+  VertexFetch vertexFetch = VertexFetch::Pulled;
   bool skipValidation = false;
 };
 

@@ -12,3 +12,4 @@ gcnspv_library(gcnspv_vulkan GLOBS vulkan/*.cpp
   USES gcnspv_cases gcnspv_core gcnspv_spv_tools Threads::Threads)
 target_include_directories(gcnspv_vulkan SYSTEM PRIVATE ${GCNSPV_VOLK_DIR} ${GCNSPV_XXHASH_DIR})
 target_link_libraries(gcnspv_vulkan PRIVATE Vulkan::Headers ${GCNSPV_XXHASH} ${CMAKE_DL_LIBS})
+gcnspv_glsl(gcnspv_vulkan sampleCopier vulkan/sample_copier.comp)

@@ -93,7 +93,7 @@ Result<Vec<u32>> linkStages(Primitive primitive, const Reflection& vertex,
            "the vertex shader has no output for the pixel shader's attribute {}",
            std::countr_zero(missing));
     }
-    return needsGeneratedStage(primitive, pixel)
+    return needsGeneratedStage(primitive, vertex, pixel)
                ? spv::write(generateStage(primitive, vertex, pixel))
                : Vec<u32>();
   });

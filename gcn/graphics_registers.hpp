@@ -8,6 +8,8 @@ namespace gcnspv::gcn {
 
 inline constexpr BitField vgtPrimitiveKind{0, 6};
 inline constexpr u32 pointListPrimitive = 1;
+inline constexpr u32 rectListPrimitive = 17;
+inline constexpr u32 quadListPrimitive = 19;
 
 namespace vs_out_cntl {
 inline constexpr BitField clipDistances{0, 8};
@@ -110,6 +112,8 @@ inline constexpr BitField numberType{8, 3};
 namespace blend_control {
 inline constexpr std::array<BitField, 2> colorFactors{{{0, 5}, {8, 5}}};
 inline constexpr std::array<BitField, 2> alphaFactors{{{16, 5}, {24, 5}}};
+inline constexpr BitField colorFunction{5, 3};
+inline constexpr BitField alphaFunction{21, 3};
 inline constexpr BitField separateAlpha{29, 1};
 inline constexpr BitField enable{30, 1};
 inline constexpr u32 firstSecondSourceFactor = 15;

@@ -56,6 +56,7 @@ target_link_libraries(fuzz_programs PRIVATE gcnspv_random_programs gcnspv_vulkan
 gcnspv_test_suite(transform gcnspv_transform)
 gcnspv_test_suite(wave gcnspv_test_support gcnspv_random_programs)
 gcnspv_test_suite(vector-alu gcnspv_test_support)
+gcnspv_test_suite(graphics gcnspv_test_support gcnspv_conformance)
 
 find_program(GCNSPV_CLANG NAMES clang-19 clang REQUIRED)
 find_file(GCNSPV_LIBCLC bonaire-amdgcn--.bc PATH_SUFFIXES lib/clc share/clc REQUIRED)

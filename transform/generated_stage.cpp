@@ -39,6 +39,7 @@ public:
     interface_.executionMode(shape_.output);
     interface_.executionMode(SpvExecutionModeOutputVertices, {shape_.verticesOut});
     declareBuiltIns(vertex);
+    declareLayerAndViewport(vertex);
     declareLocations();
     if (primitive_ == Primitive::Rectangle) {
       emitRectangle();
@@ -65,10 +66,13 @@ private:
 
   Id vectorOf(u32 floats) { return module_.vectorType(type::F32, floats); }
 
+  Id inputOf(Id type) {
+    return interface_.variable(SpvStorageClassInput, interface_.arrayOf(type, shape_.verticesIn));
+  }
+
   Passed& pass(Id type, u32 elements, SpvDecoration decoration, u32 which) {
     const Id whole = elements == 0 ? type : interface_.arrayOf(type, elements);
-    const Id input =
-        interface_.variable(SpvStorageClassInput, interface_.arrayOf(whole, shape_.verticesIn));
+    const Id input = inputOf(whole);
     const Id output = interface_.variable(SpvStorageClassOutput, whole);
     interface_.decorate(input, decoration, which);
     interface_.decorate(output, decoration, which);
@@ -76,11 +80,6 @@ private:
   }
 
   void declareBuiltIns(const Reflection& vertex) {
-    if (vertex.writesLayerOrViewport) {
-      fail(
-          ErrorCode::Unsupported,
-          "a layer or viewport index cannot pass through the geometry shader that this draw needs");
-    }
     pass(vectorOf(4), 0, SpvDecorationBuiltIn, SpvBuiltInPosition);
     if (primitive_ == Primitive::Point) {
       interface_.require(SpvCapabilityGeometryPointSize);
@@ -93,6 +92,32 @@ private:
     if (vertex.cullDistances != 0) {
       interface_.require(SpvCapabilityCullDistance);
       pass(type::F32, vertex.cullDistances, SpvDecorationBuiltIn, SpvBuiltInCullDistance);
+    }
+  }
+
+  void declareLayerAndViewport(const Reflection& vertex) {
+    if (!vertex.writesLayer && !vertex.writesViewport) {
+      return;
+    }
+    if (!vertex.layerAndViewportLocation) {
+      fail(ErrorCode::Unsupported,
+           "the layer and viewport cannot reach the geometry shader that this draw needs: the "
+           "vertex shader must be translated with VGT_PRIMITIVE_TYPE and a location to spare");
+    }
+    const Passed source{inputOf(vectorOf(4)), Id::None, vectorOf(4), 0};
+    interface_.decorate(source.input, SpvDecorationLocation, vertex.layerAndViewportLocation);
+    const auto declare = [&](SpvBuiltIn which, u32 channel) {
+      const Id output = interface_.variable(SpvStorageClassOutput, type::U32);
+      interface_.decorate(output, SpvDecorationBuiltIn, which);
+      perPrimitive_.emplace_back(output,
+                                 read(source, builder_.word(0)).component(channel).as(type::U32));
+    };
+    if (vertex.writesLayer) {
+      declare(SpvBuiltInLayer, 2);
+    }
+    if (vertex.writesViewport) {
+      interface_.require(SpvCapabilityMultiViewport);
+      declare(SpvBuiltInViewportIndex, 3);
     }
   }
 
@@ -156,6 +181,9 @@ private:
                                      builder_.word(triangle[indexOf(input.kind)]));
       builder_.emit(Op::Store, Id::None, {generated_[i], value});
     }
+    for (const auto& [output, value] : perPrimitive_) {
+      builder_.emit(Op::Store, Id::None, {output, value});
+    }
     builder_.emit(Op::EmitVertex, Id::None, {});
   }
 
@@ -208,12 +236,14 @@ private:
   Vec<Passed> passed_; ///< The position is the first.
   std::array<u32, 32> byLocation_{};
   Vec<Id> generated_;
+  Vec<std::pair<Id, Value>> perPrimitive_;
 };
 
 } // namespace
 
-bool needsGeneratedStage(Primitive primitive, const Reflection& pixel) {
-  return primitive >= Primitive::Rectangle || !pixel.generatedInputs.empty();
+bool needsGeneratedStage(Primitive primitive, const Reflection& vertex, const Reflection& pixel) {
+  return primitive >= Primitive::Rectangle || !pixel.generatedInputs.empty() ||
+         vertex.layerAndViewportLocation;
 }
 
 Module generateStage(Primitive primitive, const Reflection& vertex, const Reflection& pixel) {

@@ -58,7 +58,10 @@ struct DeviceProfile {
   bool geometryShader = true;
   bool dualSourceBlending = true;
   bool stencilExport = true;
+  /// VK_EXT_shader_viewport_index_layer; otherwise a generated geometry shader sets the two.
   bool vertexLayerAndViewport = true;
+  /// vertexAttributeInstanceRateDivisor; otherwise what has a step rate is pulled from its buffer.
+  bool attributeDivisors = true;
   u32 clipAndCullDistances = 8;
 
   /// Workaround: the driver miscompiles values that leave a loop which the invocations of a
@@ -70,6 +73,9 @@ struct DeviceProfile {
   /// Workaround: the driver crashes on a cast between a 64-bit value and its two words (lavapipe 26
   /// with subgroups of 16). Shifts stand in.
   bool avoidWideCasts = false;
+  /// Workaround: the driver applies one pixel's MinLod operand to its whole quad (lavapipe 26).
+  /// The shader chooses the level itself, unless the clamp is a constant.
+  bool avoidVaryingMinLod = false;
 };
 
 /// Where the host wants one stage's resources.
@@ -81,10 +87,17 @@ struct BindingLayout {
   u32 pushConstantBytes = 64;
 };
 
+/// How a vertex shader's formatted loads by vertex or instance number reach their buffers.
+enum class VertexFetch : u8 {
+  Pulled,     ///< As any other load, from a storage buffer.
+  Attributes, ///< As Vulkan vertex attributes, wherever every device has one that does the same.
+};
+
 struct TranslationOptions {
   DeviceProfile device;
   BindingLayout layout;
   ExactFloats exactFloats = ExactFloats::InCompute;
+  VertexFetch vertexFetch = VertexFetch::Pulled;
   /// For tests. A model that cannot give the hardware's answer for the shader is an error.
   std::optional<WaveModel> forcedWaveModel;
 };

@@ -77,10 +77,15 @@ struct GeneratedInput {
   u32 source = 0; ///< The location that a vertex's value is read from.
 };
 
+/// It has a vertex buffer binding to itself, and lies at offset 0 there.
 struct VertexAttribute {
   u32 location = 0;
-  u32 semantic = 0;
+  u32 semantic = 0; ///< Only a shader file has these, and it has none of the last four.
   u32 components = 0;
+  gcn::DataFormat dataFormat = gcn::DataFormat::Invalid;
+  gcn::NumberFormat numberFormat = gcn::NumberFormat::Float;
+  u32 stride = 0;
+  u32 instancesPerStep = 0; ///< Zero if it steps with each vertex.
 };
 
 /// Finds device addresses for memory that a shader reaches at run time. It is a storage buffer of
@@ -138,7 +143,10 @@ struct Reflection {
   Vec<GeneratedInput> generatedInputs;
   u32 clipDistances = 0;
   u32 cullDistances = 0;
-  bool writesLayerOrViewport = false;
+  bool writesLayer = false;
+  bool writesViewport = false;
+  /// Where the vertex shader leaves those two for a generated stage, as Z and W of a vector.
+  std::optional<u32> layerAndViewportLocation;
 
   /// What translation had to take for granted, as the shader came without it.
   Vec<std::string_view> assumptions;
@@ -159,6 +167,7 @@ struct DrawResources {
   Vec<gcn::TextureDescriptor> images;
   Vec<gcn::SamplerDescriptor> samplers;
   Vec<u32> parameters;
+  Vec<BufferRange> vertexBuffers; ///< Aligned only as their attributes need.
 };
 
 } // namespace gcnspv

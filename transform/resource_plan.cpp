@@ -66,6 +66,9 @@ public:
     for (const ResourcePlan::Buffer& buffer : plan_.buffers) {
       resources.buffers.push_back(rangeOf(buffer));
     }
+    for (const ResourcePlan::VertexBuffer& buffer : plan_.vertexBuffers) {
+      resources.vertexBuffers.push_back(rangeOf(buffer));
+    }
     for (const auto& image : plan_.images) {
       resources.images.push_back({words(image)});
     }
@@ -97,6 +100,15 @@ private:
     }
     const u64 reach = std::min(reachOf(buffer, descriptor), unboundedSize);
     return {start, ((base - start) & ~u64{3}) + ((reach + 3) & ~u64{3}), base};
+  }
+
+  BufferRange rangeOf(const ResourcePlan::VertexBuffer& buffer) const {
+    const gcn::BufferDescriptor descriptor{words(buffer.words)};
+    const u64 size = descriptor.sizeInBytes();
+    const u64 skipped =
+        u64{word(buffer.firstRecord)} * descriptor[gcn::BufferDescriptor::stride] + buffer.offset;
+    const u64 start = descriptor.base() + skipped;
+    return {start, size - std::min(size, skipped), start};
   }
 
   const ResourcePlan& plan_;

@@ -56,10 +56,17 @@ struct ResourcePlan {
     bool unbounded = false;
   };
 
+  struct VertexBuffer {
+    std::array<Node, 4> words;
+    Node firstRecord;
+    u32 offset; ///< Within a record.
+  };
+
   Vec<Step> steps;
   Vec<Requirement> requirements;
   Vec<CalledCode> calledCode;
   Vec<Buffer> buffers;
+  Vec<VertexBuffer> vertexBuffers;
   Vec<std::array<Node, 8>> images;
   Vec<std::array<Node, 4>> samplers;
   Vec<Node> parameters;

@@ -49,6 +49,12 @@ struct ColorTarget {
   std::string format = "R8G8B8A8_UNORM"; ///< A VkFormat name without its prefix.
 };
 
+/// Takes every fragment's depth, or as S8_UINT its stencil reference. No test fails.
+struct DepthTarget {
+  u64 address = 0;
+  std::string format = "D32_SFLOAT";
+};
+
 struct Draw {
   Topology topology = Topology::TriangleList;
   u32 vertices = 3;
@@ -56,6 +62,13 @@ struct Draw {
   u32 width = 1;
   u32 height = 1;
   std::vector<ColorTarget> targets;
+
+  std::optional<DepthTarget> depthTarget;
+  /// A target holds a whole picture for each sample of its first layer, then for the next layer.
+  u32 samples = 1;
+  u32 layers = 1;
+  u32 viewports = 1;   ///< They share the width, from left to right.
+  bool blends = false; ///< Into slot 0, as CB_BLEND0_CONTROL says.
 
   Primitive primitive() const;
   /// Sets the registers that tell a shader of the topology and of the targets' formats.

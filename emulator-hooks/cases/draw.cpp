@@ -30,9 +30,9 @@ Primitive Draw::primitive() const {
 }
 
 void Draw::describeIn(gcn::Registers& registers) const {
-  if (topology == Topology::PointList) {
-    registers.vgtPrimitiveType = gcn::pointListPrimitive;
-  }
+  constexpr std::array<u32, topologyNames.size()> primitiveKinds = {
+      gcn::pointListPrimitive, 2, 3, 4, 6, gcn::rectListPrimitive, gcn::quadListPrimitive, 9};
+  registers.vgtPrimitiveType = primitiveKinds[indexOf(topology)];
   for (const ColorTarget& target : targets) {
     registers.cbColorInfo[target.slot] = colorInfoOf(target.format);
   }

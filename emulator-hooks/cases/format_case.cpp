@@ -38,12 +38,26 @@ Json toJson(const Draw& draw) {
     targets.push_back(
         {{"slot", target.slot}, {"address", hexNumber(target.address)}, {"format", target.format}});
   }
-  return {{"topology", topologyNames[static_cast<u8>(draw.topology)]},
-          {"vertices", draw.vertices},
-          {"instances", draw.instances},
-          {"width", draw.width},
-          {"height", draw.height},
-          {"targets", targets}};
+  Json json = {{"topology", topologyNames[static_cast<u8>(draw.topology)]},
+               {"vertices", draw.vertices},
+               {"instances", draw.instances},
+               {"width", draw.width},
+               {"height", draw.height},
+               {"targets", targets}};
+  if (const auto& depth = draw.depthTarget) {
+    json["depth_target"] = {{"address", hexNumber(depth->address)}, {"format", depth->format}};
+  }
+  for (const auto& [key, count] :
+       {std::pair{"samples", draw.samples}, std::pair{"layers", draw.layers},
+        std::pair{"viewports", draw.viewports}}) {
+    if (count != 1) {
+      json[key] = count;
+    }
+  }
+  if (draw.blends) {
+    json["blend"] = 1;
+  }
+  return json;
 }
 
 Json toJson(const Expectation& expectation) {

@@ -2,6 +2,8 @@
 #include "emulator-hooks/cases/json_field.hpp"
 #include "emulator-hooks/cases/register_names.hpp"
 
+#include <bit>
+
 namespace gcnspv {
 namespace {
 
@@ -94,8 +96,31 @@ std::vector<ColorTarget> readTargets(const JsonField& field) {
   return targets;
 }
 
+void readPipelineState(const JsonField& field, Draw& draw) {
+  const auto count = [&](const std::string& key, u32 most) {
+    const auto given = field.find(key);
+    return given ? given->word(1, most) : 1;
+  };
+  draw.samples = count("samples", 16);
+  if (!std::has_single_bit(draw.samples)) {
+    field["samples"].reject("expected 1, 2, 4, 8 or 16");
+  }
+  draw.layers = count("layers", 2048);
+  draw.viewports = count("viewports", 16);
+  if (const auto blend = field.find("blend")) {
+    draw.blends = blend->word(0, 1) != 0;
+  }
+  if (const auto target = field.find("depth_target")) {
+    target->allowKeys({"address", "format"});
+    const u64 address = readAddress(*target);
+    std::string format = (*target)["format"].text();
+    draw.depthTarget = {address, std::move(format)};
+  }
+}
+
 Draw readDraw(const JsonField& field) {
-  field.allowKeys({"topology", "vertices", "instances", "width", "height", "targets"});
+  field.allowKeys({"topology", "vertices", "instances", "width", "height", "targets",
+                   "depth_target", "samples", "layers", "viewports", "blend"});
   Draw draw;
   draw.topology = static_cast<Topology>(field["topology"].choice(topologyNames));
   draw.vertices = field["vertices"].word();
@@ -111,6 +136,7 @@ Draw readDraw(const JsonField& field) {
   if (const auto targets = field.find("targets")) {
     draw.targets = readTargets(*targets);
   }
+  readPipelineState(field, draw);
   return draw;
 }
 

@@ -60,7 +60,8 @@ VkShaderStageFlagBits stageBitOf(gcn::Stage stage) {
 
 Bindings::Bindings(const Device& device, const Case& testCase,
                    std::span<const PreparedStage> stages)
-    : device_(device), memory_(testCase.memory), mirror_(device, testCase.memory) {
+    : device_(device), memory_(testCase.memory), mirror_(device, testCase.memory),
+      descriptors_(device) {
   createImages(stages);
   for (const PreparedStage& stage : stages) {
     requireDeviceTakes(device.capabilities(), stage.reflection);
@@ -68,6 +69,7 @@ Bindings::Bindings(const Device& device, const Case& testCase,
     addSharedMemory(stage.reflection, testCase.dispatch);
     addImages(stage);
     addSamplers(stage);
+    addVertexBuffers(stage);
   }
 }
 
@@ -95,15 +97,16 @@ void Bindings::createImages(std::span<const PreparedStage> stages) {
 }
 
 VkImageView Bindings::addTarget(const Surface& surface) {
-  surface.requireMapped(memory_, "a colour target");
-  return images_.emplace_back(device_, surface, VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT, memory_)
-      .addView({});
+  const bool isColor = surface.format->aspect() == VK_IMAGE_ASPECT_COLOR_BIT;
+  surface.requireMapped(memory_, isColor ? "a colour target" : "the depth target");
+  const VkImageUsageFlags usage =
+      isColor ? VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT : VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT;
+  return images_.emplace_back(device_, surface, usage, memory_).addView({.arrayed = true});
 }
 
-Bindings::Descriptor& Bindings::add(const Reflection& reflection, u32 binding,
-                                    VkDescriptorType type) {
-  descriptors_.push_back({{reflection.descriptorSet, binding, type, stageBitOf(reflection.stage)}});
-  return descriptors_.back();
+DescriptorSets::Descriptor& Bindings::add(const Reflection& reflection, u32 binding,
+                                          VkDescriptorType type) {
+  return descriptors_.add({reflection.descriptorSet, binding, type, stageBitOf(reflection.stage)});
 }
 
 void Bindings::addBuffers(const PreparedStage& stage) {
@@ -170,61 +173,35 @@ void Bindings::addSamplers(const PreparedStage& stage) {
   }
 }
 
-void Bindings::describe(PipelineRecipe& recipe) const {
-  for (const Descriptor& descriptor : descriptors_) {
-    recipe.bindings.push_back(descriptor.slot);
-  }
-  for (const PushConstants& constants : pushConstants_) {
-    recipe.pushConstants.push_back(constants.range);
+void Bindings::addVertexBuffers(const PreparedStage& stage) {
+  for (std::size_t i = 0; i < stage.reflection.vertexAttributes.size(); ++i) {
+    const VertexAttribute& attribute = stage.reflection.vertexAttributes[i];
+    const Format& format = textureFormat(attribute.dataFormat, attribute.numberFormat, false);
+    attributes_.push_back(
+        {attribute.location, format.vulkan, attribute.stride, attribute.instancesPerStep});
+    vertexBuffers_.push_back(mirror_.bind(stage.resources.vertexBuffers.at(i)));
   }
 }
 
-std::vector<VkDescriptorSet> Bindings::allocateSets(const Pipeline& pipeline) {
-  const VolkDeviceTable& vk = device_.vk();
-  std::vector<VkDescriptorPoolSize> sizes(descriptors_.size());
-  std::transform(descriptors_.begin(), descriptors_.end(), sizes.begin(),
-                 [](const Descriptor& one) {
-                   return VkDescriptorPoolSize{one.slot.type, 1};
-                 });
-  std::vector<VkDescriptorSet> sets(pipeline.setLayouts.size());
-  pool_ = device_.create(vk.vkCreateDescriptorPool, vk.vkDestroyDescriptorPool,
-                         {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
-                          .maxSets = countOf(sets),
-                          .poolSizeCount = countOf(sizes),
-                          .pPoolSizes = sizes.data()},
-                         "create a descriptor pool");
-  const VkDescriptorSetAllocateInfo info = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
-                                            .descriptorPool = *pool_,
-                                            .descriptorSetCount = countOf(sets),
-                                            .pSetLayouts = pipeline.setLayouts.data()};
-  check(vk.vkAllocateDescriptorSets(device_.handle(), &info, sets.data()),
-        "allocate descriptor sets");
-  return sets;
+void Bindings::describe(PipelineRecipe& recipe) const {
+  descriptors_.describe(recipe);
+  for (const PushConstants& constants : pushConstants_) {
+    recipe.pushConstants.push_back(constants.range);
+  }
+  recipe.attributes = attributes_;
 }
 
 void Bindings::recordBinding(VkCommandBuffer commands, const Pipeline& pipeline) {
   const VolkDeviceTable& vk = device_.vk();
-  vk.vkCmdBindPipeline(commands, pipeline.bindPoint, *pipeline.handle);
+  descriptors_.recordBinding(commands, pipeline);
   for (const auto& [range, words] : pushConstants_) {
     vk.vkCmdPushConstants(commands, *pipeline.layout, range.stageFlags, range.offset, range.size,
                           words);
   }
-  if (descriptors_.empty()) {
-    return;
+  for (u32 binding = 0; binding < vertexBuffers_.size(); ++binding) {
+    const VkDescriptorBufferInfo& buffer = vertexBuffers_[binding];
+    vk.vkCmdBindVertexBuffers(commands, binding, 1, &buffer.buffer, &buffer.offset);
   }
-  const std::vector<VkDescriptorSet> sets = allocateSets(pipeline);
-  for (const Descriptor& descriptor : descriptors_) {
-    const VkWriteDescriptorSet write = {.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-                                        .dstSet = sets[descriptor.slot.set],
-                                        .dstBinding = descriptor.slot.binding,
-                                        .descriptorCount = 1,
-                                        .descriptorType = descriptor.slot.type,
-                                        .pImageInfo = &descriptor.image,
-                                        .pBufferInfo = &descriptor.buffer};
-    vk.vkUpdateDescriptorSets(device_.handle(), 1, &write, 0, nullptr);
-  }
-  vk.vkCmdBindDescriptorSets(commands, pipeline.bindPoint, *pipeline.layout, 0, countOf(sets),
-                             sets.data(), 0, nullptr);
 }
 
 void Bindings::recordUploads(VkCommandBuffer commands) const {

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "emulator-hooks/vulkan/descriptor_sets.hpp"
 #include "emulator-hooks/vulkan/guest_mirror.hpp"
 #include "emulator-hooks/vulkan/image.hpp"
-#include "emulator-hooks/vulkan/pipeline.hpp"
 #include "emulator-hooks/vulkan/prepared_stage.hpp"
 
 namespace gcnspv::vulkan {
@@ -17,7 +17,7 @@ public:
 
   VkImageView addTarget(const Surface& surface);
 
-  /// Fills in the recipe's bindings and push constants.
+  /// Fills in the recipe's bindings, push constants and attributes.
   void describe(PipelineRecipe& recipe) const;
 
   void recordUploads(VkCommandBuffer commands) const;
@@ -28,24 +28,18 @@ public:
   RegionMemory result() const;
 
 private:
-  struct Descriptor {
-    PipelineRecipe::Binding slot;
-    VkDescriptorBufferInfo buffer{};
-    VkDescriptorImageInfo image{};
-  };
-
   struct PushConstants {
     VkPushConstantRange range;
     const u32* words;
   };
 
   void createImages(std::span<const PreparedStage> stages);
-  Descriptor& add(const Reflection& reflection, u32 binding, VkDescriptorType type);
+  DescriptorSets::Descriptor& add(const Reflection& reflection, u32 binding, VkDescriptorType type);
   void addBuffers(const PreparedStage& stage);
   void addSharedMemory(const Reflection& reflection, const std::array<u32, 3>& workgroups);
   void addImages(const PreparedStage& stage);
   void addSamplers(const PreparedStage& stage);
-  std::vector<VkDescriptorSet> allocateSets(const Pipeline& pipeline);
+  void addVertexBuffers(const PreparedStage& stage);
 
   const Device& device_;
   const RegionMemory& memory_;
@@ -54,9 +48,10 @@ private:
   std::optional<HostBuffer> gds_;
   std::vector<Image> images_;
   std::vector<Owned<VkSampler>> samplers_;
-  std::vector<Descriptor> descriptors_;
+  DescriptorSets descriptors_;
   std::vector<PushConstants> pushConstants_;
-  Owned<VkDescriptorPool> pool_;
+  std::vector<PipelineRecipe::Attribute> attributes_;
+  std::vector<VkDescriptorBufferInfo> vertexBuffers_;
 };
 
 } // namespace gcnspv::vulkan

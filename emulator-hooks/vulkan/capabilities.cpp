@@ -19,6 +19,7 @@ constexpr std::array wantedExtensions = {
     VK_EXT_SHADER_STENCIL_EXPORT_EXTENSION_NAME,
     VK_EXT_SHADER_VIEWPORT_INDEX_LAYER_EXTENSION_NAME,
     VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME,
+    VK_EXT_VERTEX_ATTRIBUTE_DIVISOR_EXTENSION_NAME,
     VK_KHR_8BIT_STORAGE_EXTENSION_NAME,
     VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME,
     VK_KHR_FRAGMENT_SHADER_BARYCENTRIC_EXTENSION_NAME,
@@ -66,6 +67,9 @@ void queryFeatures(VkPhysicalDevice device, Capabilities& c) {
   askFor(c.features, c.barycentrics,
          VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FRAGMENT_SHADER_BARYCENTRIC_FEATURES_KHR,
          c.has(VK_KHR_FRAGMENT_SHADER_BARYCENTRIC_EXTENSION_NAME));
+  askFor(c.features, c.divisors,
+         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VERTEX_ATTRIBUTE_DIVISOR_FEATURES_EXT,
+         c.has(VK_EXT_VERTEX_ATTRIBUTE_DIVISOR_EXTENSION_NAME));
   vkGetPhysicalDeviceFeatures2(device, &c.features);
   c.deviceAddress.bufferDeviceAddressCaptureReplay = VK_FALSE;
   c.deviceAddress.bufferDeviceAddressMultiDevice = VK_FALSE;
@@ -128,6 +132,11 @@ std::vector<Need> needsOf(const Capabilities& c, VkShaderStageFlagBits stage) {
        "shaderTessellationAndGeometryPointSize"},
       {SpvCapabilityStorageImageMultisample, core.shaderStorageImageMultisample,
        "shaderStorageImageMultisample"},
+      {SpvCapabilityImageMSArray, core.shaderStorageImageMultisample,
+       "shaderStorageImageMultisample"},
+      {SpvCapabilitySampledCubeArray, core.imageCubeArray, "imageCubeArray"},
+      {SpvCapabilityFragmentBarycentricKHR, c.barycentrics.fragmentShaderBarycentric,
+       "fragmentShaderBarycentric"},
       {SpvCapabilityMultiViewport, core.multiViewport, "multiViewport"},
       {SpvCapabilitySampleRateShading, core.sampleRateShading, "sampleRateShading"},
       {SpvCapabilityInterpolationFunction, core.sampleRateShading, "sampleRateShading"},
@@ -215,10 +224,12 @@ DeviceProfile Capabilities::profile() const {
   profile.dualSourceBlending = core().dualSrcBlend != 0;
   profile.stencilExport = has(VK_EXT_SHADER_STENCIL_EXPORT_EXTENSION_NAME);
   profile.vertexLayerAndViewport = has(VK_EXT_SHADER_VIEWPORT_INDEX_LAYER_EXTENSION_NAME);
+  profile.attributeDivisors = divisors.vertexAttributeInstanceRateDivisor != 0;
   profile.clipAndCullDistances = limits().maxCombinedClipAndCullDistances;
   profile.avoidDivergentLoops = isLavapipe && VK_API_VERSION_MAJOR(device.driverVersion) < 26;
   profile.avoidSubgroupBarriers = isLavapipe;
   profile.avoidWideCasts = isLavapipe && subgroup.subgroupSize > 8;
+  profile.avoidVaryingMinLod = isLavapipe;
   return profile;
 }
 

@@ -39,6 +39,7 @@ struct Capabilities {
   VkPhysicalDeviceImageViewMinLodFeaturesEXT viewMinLod{};
   VkPhysicalDeviceRobustness2FeaturesEXT robustness{};
   VkPhysicalDeviceFragmentShaderBarycentricFeaturesKHR barycentrics{};
+  VkPhysicalDeviceVertexAttributeDivisorFeaturesEXT divisors{};
 
   VkPhysicalDeviceProperties2 properties{};
   VkPhysicalDeviceSubgroupProperties subgroup{};

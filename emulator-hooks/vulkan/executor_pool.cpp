@@ -23,6 +23,7 @@ Result<RegionMemory> ExecutorPool::run(const Case& testCase) {
   return take().and_then([&](std::unique_ptr<Executor> executor) {
     TranslationOptions options = executor->translationOptions();
     options.forcedWaveModel = forcedWaveModel_;
+    options.vertexFetch = vertexFetch_;
     Result<RegionMemory> result = executor->run(testCase, options);
     giveBack(std::move(executor));
     return result;

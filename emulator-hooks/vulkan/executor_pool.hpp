@@ -10,8 +10,9 @@ namespace gcnspv::vulkan {
 /// that never ends then costs only its own case, and a validation message has only one cause.
 class ExecutorPool final : public Backend {
 public:
-  ExecutorPool(const DeviceOptions& options, std::optional<WaveModel> forcedWaveModel)
-      : options_(options), forcedWaveModel_(forcedWaveModel) {}
+  ExecutorPool(const DeviceOptions& options, std::optional<WaveModel> forcedWaveModel,
+               VertexFetch vertexFetch = VertexFetch::Pulled)
+      : options_(options), forcedWaveModel_(forcedWaveModel), vertexFetch_(vertexFetch) {}
 
   Result<RegionMemory> run(const Case& testCase) override;
   Result<RegionMemory> run(const Case& testCase, std::span<const PreparedStage> stages);
@@ -23,6 +24,7 @@ private:
 
   DeviceOptions options_;
   std::optional<WaveModel> forcedWaveModel_;
+  VertexFetch vertexFetch_;
   std::mutex mutex_;
   std::vector<std::unique_ptr<Executor>> idle_;
 };

@@ -63,6 +63,7 @@ constexpr Format formats[] = {
     FORMAT(D16_UNORM, 2, F16, Unorm),
     FORMAT(X8_D24_UNORM_PACK32, 4, F8_24, Unorm),
     FORMAT(D32_SFLOAT, 4, F32, Float),
+    FORMAT(S8_UINT, 1, Invalid, Uint),
 };
 // clang-format on
 
@@ -79,10 +80,10 @@ const Format& textureFormat(gcn::DataFormat data, gcn::NumberFormat number, bool
        depth ? "depth" : "colour", static_cast<u32>(data), static_cast<u32>(number));
 }
 
-const Format& targetFormat(std::string_view name) {
+const Format& targetFormat(std::string_view name, bool isColor) {
   std::vector<std::string_view> names;
   for (const Format& format : formats) {
-    if (format.isDepth() || format.blockSide() > 1) {
+    if ((format.aspect() == VK_IMAGE_ASPECT_COLOR_BIT) != isColor || format.blockSide() > 1) {
       continue;
     }
     if (format.name == name) {
@@ -90,8 +91,9 @@ const Format& targetFormat(std::string_view name) {
     }
     names.push_back(format.name);
   }
-  fail(ErrorCode::BadInput, "unknown colour target format \"{}\"; give a name such as {}", name,
-       likelyMeant(name, names).value_or("R8G8B8A8_UNORM"));
+  fail(ErrorCode::BadInput, "unknown {} target format \"{}\"; give a name such as {}",
+       isColor ? "colour" : "depth", name,
+       likelyMeant(name, names).value_or(isColor ? "R8G8B8A8_UNORM" : "D32_SFLOAT"));
 }
 
 } // namespace gcnspv::vulkan

@@ -15,6 +15,11 @@ struct Format {
   std::string_view channels = "RGBA";
 
   bool isDepth() const { return name.starts_with("D") || name.starts_with("X8_D"); }
+  VkImageAspectFlags aspect() const {
+    return isDepth()                     ? VK_IMAGE_ASPECT_DEPTH_BIT
+           : vulkan == VK_FORMAT_S8_UINT ? VK_IMAGE_ASPECT_STENCIL_BIT
+                                         : VK_IMAGE_ASPECT_COLOR_BIT;
+  }
   /// An element is a square block of texels.
   u32 blockSide() const { return name.starts_with("BC") ? 4 : 1; }
 };
@@ -22,7 +27,7 @@ struct Format {
 /// Throws if Vulkan has no such format. Depth comparisons need a depth format.
 const Format& textureFormat(gcn::DataFormat data, gcn::NumberFormat number, bool depth);
 
-/// Throws if the name is not that of a colour format.
-const Format& targetFormat(std::string_view name);
+/// Throws if the name is not that of a colour format, or else of a depth or stencil one.
+const Format& targetFormat(std::string_view name, bool isColor);
 
 } // namespace gcnspv::vulkan

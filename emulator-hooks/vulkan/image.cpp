@@ -6,21 +6,23 @@ namespace {
 constexpr VkImageUsageFlags transferUsage =
     VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT;
 
+constexpr VkImageUsageFlags targetUsage =
+    VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT;
+
 u64 packedBytes(const Surface& surface, const Surface::Level& level) {
   return surface.rowBytes(level) * surface.rows(level) * level.slices;
 }
 
 std::vector<VkBufferImageCopy> packLevels(const Surface& surface) {
   const bool isVolume = surface.dimension == ImageDimension::D3;
-  const VkImageAspectFlags aspect =
-      surface.format->isDepth() ? VK_IMAGE_ASPECT_DEPTH_BIT : VK_IMAGE_ASPECT_COLOR_BIT;
   // An offset must be a multiple of the element's size, and for depth of 4.
   const u64 alignment = 4 * surface.format->elementBytes;
   std::vector<VkBufferImageCopy> copies;
   u64 offset = 0;
   for (const Surface::Level& level : surface.levels) {
     copies.push_back({.bufferOffset = offset,
-                      .imageSubresource = {aspect, countOf(copies), 0, isVolume ? 1 : level.slices},
+                      .imageSubresource = {surface.format->aspect(), countOf(copies), 0,
+                                           isVolume ? 1 : level.slices / surface.samples},
                       .imageExtent = {level.width, level.height, isVolume ? level.slices : 1}});
     offset += (packedBytes(surface, level) + alignment - 1) / alignment * alignment;
   }
@@ -31,17 +33,31 @@ void requireSupport(const Device& device, const VkImageCreateInfo& info, std::st
   VkImageFormatProperties most;
   const VkResult result = vkGetPhysicalDeviceImageFormatProperties(
       device.physical(), info.format, info.imageType, info.tiling, info.usage, info.flags, &most);
-  const char* use = (info.usage & VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT) != 0 ? "colour targets"
-                    : (info.usage & VK_IMAGE_USAGE_STORAGE_BIT) != 0        ? "storage images"
-                                                                            : "textures";
+  const char* use = (info.usage & targetUsage) != 0                  ? "targets"
+                    : (info.usage & VK_IMAGE_USAGE_STORAGE_BIT) != 0 ? "storage images"
+                                                                     : "textures";
   requireFeature(result != VK_ERROR_FORMAT_NOT_SUPPORTED,
                  fmt::format("{}D {} of format {}", info.imageType + 1, use, format));
   check(result, "query an image format");
+  requireFeature(
+      (most.sampleCounts & info.samples) != 0,
+      fmt::format("{} of format {} with {} samples", use, format, static_cast<u32>(info.samples)));
   requireWithin(info.extent.width, most.maxExtent.width, "greatest image width");
   requireWithin(info.extent.height, most.maxExtent.height, "greatest image height");
   requireWithin(info.extent.depth, most.maxExtent.depth, "greatest image depth");
   requireWithin(info.mipLevels, most.maxMipLevels, "greatest number of mip levels");
   requireWithin(info.arrayLayers, most.maxArrayLayers, "greatest number of image layers");
+}
+
+/// The samples go in and out through a storage view of words.
+void prepareForSampleCopier(VkImageCreateInfo& info, const Format& format) {
+  if (format.elementBytes != 4 || format.aspect() != VK_IMAGE_ASPECT_COLOR_BIT) {
+    fail(ErrorCode::Unsupported,
+         "a multisampled image in a case must have a colour format of 32 bits, which {} is not",
+         format.name);
+  }
+  info.flags = VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT;
+  info.usage |= VK_IMAGE_USAGE_STORAGE_BIT;
 }
 
 VkImageViewType viewTypeOf(const ImageBinding& binding) {
@@ -83,9 +99,10 @@ Image::Image(const Device& device, Surface surface, VkImageUsageFlags usage,
              const RegionMemory& memory)
     : device_(device), surface_(std::move(surface)), usage_(usage), copies_(packLevels(surface_)),
       staging_(device, copies_.back().bufferOffset + packedBytes(surface_, surface_.levels.back()),
-               VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT) {
+               VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
+                   VK_BUFFER_USAGE_STORAGE_BUFFER_BIT) {
   constexpr std::array imageTypes = {VK_IMAGE_TYPE_1D, VK_IMAGE_TYPE_2D, VK_IMAGE_TYPE_3D};
-  const VkImageCreateInfo info = {
+  VkImageCreateInfo info = {
       .sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
       .flags = surface_.isCube ? VkImageCreateFlags{VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT} : 0,
       .imageType = imageTypes[indexOf(surface_.dimension)],
@@ -93,9 +110,12 @@ Image::Image(const Device& device, Surface surface, VkImageUsageFlags usage,
       .extent = copies_[0].imageExtent,
       .mipLevels = countOf(copies_),
       .arrayLayers = copies_[0].imageSubresource.layerCount,
-      .samples = VK_SAMPLE_COUNT_1_BIT,
+      .samples = static_cast<VkSampleCountFlagBits>(surface_.samples),
       .tiling = VK_IMAGE_TILING_OPTIMAL,
       .usage = usage | transferUsage};
+  if (surface_.samples > 1) {
+    prepareForSampleCopier(info, *surface_.format);
+  }
   requireSupport(device, info, surface_.format->name);
   const VolkDeviceTable& vk = device.vk();
   image_ = device.create(vk.vkCreateImage, vk.vkDestroyImage, info, "create an image");
@@ -104,10 +124,16 @@ Image::Image(const Device& device, Surface surface, VkImageUsageFlags usage,
   memory_ = allocateMemory(device, requirements, 0, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
   check(vk.vkBindImageMemory(device.handle(), *image_, *memory_, 0), "bind an image's memory");
   forEachRow([&](u64 address, std::span<std::byte> row) { memory.read(address, row); });
+  if (surface_.samples > 1) {
+    const VkImageView words = createView({.viewType = VK_IMAGE_VIEW_TYPE_2D_ARRAY,
+                                          .format = VK_FORMAT_R32_UINT,
+                                          .subresourceRange = wholeRange()});
+    sampleCopier_ = std::make_unique<SampleCopier>(device, words, staging_.whole());
+  }
 }
 
 bool Image::isWritten() const {
-  return (usage_ & (VK_IMAGE_USAGE_STORAGE_BIT | VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT)) != 0;
+  return (usage_ & (VK_IMAGE_USAGE_STORAGE_BIT | targetUsage)) != 0;
 }
 
 VkImageSubresourceRange Image::wholeRange() const {
@@ -117,9 +143,7 @@ VkImageSubresourceRange Image::wholeRange() const {
 
 VkImageView Image::addView(const ImageBinding& binding, VkComponentMapping components,
                            float minLod) {
-  VkImageViewCreateInfo info = {.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
-                                .image = *image_,
-                                .viewType = viewTypeOf(binding),
+  VkImageViewCreateInfo info = {.viewType = viewTypeOf(binding),
                                 .format = surface_.format->vulkan,
                                 .components = components,
                                 .subresourceRange = wholeRange()};
@@ -135,6 +159,12 @@ VkImageView Image::addView(const ImageBinding& binding, VkComponentMapping compo
                    VK_EXT_IMAGE_VIEW_MIN_LOD_EXTENSION_NAME);
     chain(info, clamp);
   }
+  return createView(info);
+}
+
+VkImageView Image::createView(VkImageViewCreateInfo info) {
+  info.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO;
+  info.image = *image_;
   const VolkDeviceTable& vk = device_.vk();
   return *views_.emplace_back(
       device_.create(vk.vkCreateImageView, vk.vkDestroyImageView, info, "create an image view"));
@@ -156,7 +186,19 @@ void Image::recordTransition(VkCommandBuffer commands, VkImageLayout from, VkIma
                                     1, &barrier);
 }
 
+void Image::recordSampleCopy(VkCommandBuffer commands, bool toImage) const {
+  constexpr VkImageLayout layout = VK_IMAGE_LAYOUT_GENERAL;
+  const Surface::Level& level = surface_.levels[0];
+  recordTransition(commands, toImage ? VK_IMAGE_LAYOUT_UNDEFINED : layout, layout);
+  sampleCopier_->record(commands, {level.width, level.height, level.slices}, toImage);
+  recordTransition(commands, layout, layout);
+}
+
 void Image::recordUpload(VkCommandBuffer commands) const {
+  if (sampleCopier_) {
+    recordSampleCopy(commands, true);
+    return;
+  }
   constexpr VkImageLayout layout = VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL;
   recordTransition(commands, VK_IMAGE_LAYOUT_UNDEFINED, layout);
   device_.vk().vkCmdCopyBufferToImage(commands, staging_.handle(), *image_, layout,
@@ -165,7 +207,9 @@ void Image::recordUpload(VkCommandBuffer commands) const {
 }
 
 void Image::recordDownload(VkCommandBuffer commands) const {
-  if (isWritten()) {
+  if (isWritten() && sampleCopier_) {
+    recordSampleCopy(commands, false);
+  } else if (isWritten()) {
     constexpr VkImageLayout layout = VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL;
     recordTransition(commands, VK_IMAGE_LAYOUT_GENERAL, layout);
     device_.vk().vkCmdCopyImageToBuffer(commands, *image_, layout, staging_.handle(),

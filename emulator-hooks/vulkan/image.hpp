@@ -1,6 +1,7 @@
 #pragma once
 
 #include "emulator-hooks/vulkan/memory.hpp"
+#include "emulator-hooks/vulkan/sample_copier.hpp"
 #include "emulator-hooks/vulkan/surface.hpp"
 
 namespace gcnspv::vulkan {
@@ -27,6 +28,8 @@ public:
 private:
   bool isWritten() const;
   VkImageSubresourceRange wholeRange() const;
+  VkImageView createView(VkImageViewCreateInfo info);
+  void recordSampleCopy(VkCommandBuffer commands, bool toImage) const;
   void recordTransition(VkCommandBuffer commands, VkImageLayout from, VkImageLayout to) const;
   /// Calls `visit(guest address, staged bytes)` for each row.
   template <typename Visit>
@@ -40,6 +43,7 @@ private:
   Owned<VkImage> image_;
   HostBuffer staging_;
   std::vector<Owned<VkImageView>> views_;
+  std::unique_ptr<SampleCopier> sampleCopier_; ///< If it is multisampled.
 };
 
 /// DST_SEL, for a view of `surface`.

@@ -2,6 +2,7 @@
 
 #include "emulator-hooks/translate.hpp"
 #include "emulator-hooks/vulkan/bindings.hpp"
+#include "emulator-hooks/vulkan/graphics_pipeline.hpp"
 
 namespace gcnspv::vulkan {
 namespace {
@@ -75,13 +76,12 @@ public:
     if (!between.empty()) {
       recipe_.stages.push_back({VK_SHADER_STAGE_GEOMETRY_BIT, between});
     }
-    std::vector<VkImageView> views;
-    for (const ColorTarget& target : draw.targets) {
-      const Surface surface = targetSurface(draw, target);
-      views.push_back(bindings_.addTarget(surface));
-      recipe_.targets.push_back({target.slot, surface.format->vulkan,
-                                 writeMaskOf(case_.registers, pixelStage, target.slot)});
-    }
+    requireWithin(draw.viewports, limits_.maxViewports, "maxViewports");
+    requireFeature((limits_.framebufferNoAttachmentsSampleCounts & draw.samples) != 0,
+                   fmt::format("drawing with {} samples", draw.samples));
+    recipe_.state.samples = draw.samples;
+    recipe_.state.viewports = draw.viewports;
+    const std::vector<VkImageView> views = addTargets(draw, pixelStage);
     const std::shared_ptr<const Pipeline> pipeline = pipelines_.get(recipe_);
     const Owned<VkFramebuffer> framebuffer = createFramebuffer(draw, *pipeline, views);
     return execute(*pipeline, [&](VkCommandBuffer commands) {
@@ -90,6 +90,23 @@ public:
   }
 
 private:
+  std::vector<VkImageView> addTargets(const Draw& draw, const Reflection& pixelStage) {
+    std::vector<VkImageView> views;
+    const auto add = [&](u64 address, const Format& format) {
+      views.push_back(bindings_.addTarget(targetSurface(draw, address, format)));
+      return format.vulkan;
+    };
+    for (const auto& [slot, address, format] : draw.targets) {
+      auto blending = blendingOf(draw.blends && slot == 0 ? case_.registers.cbBlend0Control : 0);
+      blending.colorWriteMask = writeMaskOf(case_.registers, pixelStage, slot);
+      recipe_.targets.push_back({slot, add(address, targetFormat(format, true)), blending});
+    }
+    if (const auto& depth = draw.depthTarget) {
+      recipe_.state.depthFormat = add(depth->address, targetFormat(depth->format, false));
+    }
+    return views;
+  }
+
   void recordWorkgroupsInOrder(VkCommandBuffer commands) const {
     constexpr u64 mostWorkgroups = 1 << 20;
     const auto [width, height, depth] = case_.dispatch;
@@ -112,6 +129,7 @@ private:
                                          std::span<const VkImageView> views) const {
     requireWithin(draw.width, limits_.maxFramebufferWidth, "maxFramebufferWidth");
     requireWithin(draw.height, limits_.maxFramebufferHeight, "maxFramebufferHeight");
+    requireWithin(draw.layers, limits_.maxFramebufferLayers, "maxFramebufferLayers");
     return device_.create(vk_.vkCreateFramebuffer, vk_.vkDestroyFramebuffer,
                           {.sType = VK_STRUCTURE_TYPE_FRAMEBUFFER_CREATE_INFO,
                            .renderPass = *pipeline.renderPass,
@@ -119,23 +137,27 @@ private:
                            .pAttachments = views.data(),
                            .width = draw.width,
                            .height = draw.height,
-                           .layers = 1},
+                           .layers = draw.layers},
                           "create a framebuffer");
   }
 
   void recordDraw(VkCommandBuffer commands, const Draw& draw, VkRenderPass renderPass,
                   VkFramebuffer framebuffer) const {
     const VkRect2D area = {.extent = {draw.width, draw.height}};
-    const VkViewport viewport = {.width = static_cast<float>(draw.width),
-                                 .height = static_cast<float>(draw.height),
-                                 .maxDepth = 1};
     const VkRenderPassBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_RENDER_PASS_BEGIN_INFO,
                                          .renderPass = renderPass,
                                          .framebuffer = framebuffer,
                                          .renderArea = area};
     vk_.vkCmdBeginRenderPass(commands, &begin, VK_SUBPASS_CONTENTS_INLINE);
-    vk_.vkCmdSetViewport(commands, 0, 1, &viewport);
-    vk_.vkCmdSetScissor(commands, 0, 1, &area);
+    const float width = static_cast<float>(draw.width) / static_cast<float>(draw.viewports);
+    for (u32 index = 0; index < draw.viewports; ++index) {
+      const VkViewport viewport = {.x = static_cast<float>(index) * width,
+                                   .width = width,
+                                   .height = static_cast<float>(draw.height),
+                                   .maxDepth = 1};
+      vk_.vkCmdSetViewport(commands, index, 1, &viewport);
+      vk_.vkCmdSetScissor(commands, index, 1, &area);
+    }
     vk_.vkCmdDraw(commands, draw.vertices, draw.instances, 0, 0);
     vk_.vkCmdEndRenderPass(commands);
   }

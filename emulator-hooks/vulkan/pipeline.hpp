@@ -23,19 +23,32 @@ struct PipelineRecipe {
   struct Target {
     u32 slot;
     VkFormat format;
-    VkColorComponentFlags writeMask;
+    VkPipelineColorBlendAttachmentState blending;
+  };
+
+  /// The nth reads vertex buffer binding n.
+  struct Attribute {
+    u32 location;
+    VkFormat format;
+    u32 stride;
+    u32 instancesPerStep;
   };
 
   struct State {
     VkPipelineCreateFlags computeFlags = 0;
     u32 fullSubgroupSize = 0; ///< For compute; zero if any subgroups will do.
     VkPrimitiveTopology topology = VK_PRIMITIVE_TOPOLOGY_POINT_LIST;
+    u32 samples = 1;
+    u32 viewports = 1;
+    /// Of the last attachment, if it is one that takes depth or stencil.
+    VkFormat depthFormat = VK_FORMAT_UNDEFINED;
   };
 
   std::vector<Stage> stages;
   std::vector<Binding> bindings;
   std::vector<VkPushConstantRange> pushConstants;
   std::vector<Target> targets; ///< In the order of the framebuffer's attachments.
+  std::vector<Attribute> attributes;
   State state;
 };
 

@@ -44,6 +44,7 @@ XXH128_hash_t hashOf(const PipelineRecipe& recipe) {
   hasher.addAll(recipe.bindings);
   hasher.addAll(recipe.pushConstants);
   hasher.addAll(recipe.targets);
+  hasher.addAll(recipe.attributes);
   hasher.add(recipe.state);
   return hasher.digest();
 }

@@ -19,6 +19,11 @@ TextureType typeOf(const Texture& texture) {
   return static_cast<TextureType>(texture[Texture::type]);
 }
 
+/// A multisampled texture has one level, and LAST_LEVEL counts its samples.
+u32 samplesOf(const Texture& texture) {
+  return typeOf(texture) >= TextureType::T2DMultisample ? 1U << texture[Texture::lastLevel] : 1;
+}
+
 NumberFormat numberFormatFor(TexelType type, NumberFormat declared) {
   if (type == TexelType::Float) {
     return declared;
@@ -52,7 +57,9 @@ Surface nullSurface(const ImageBinding& binding) {
   const Format& format =
       textureFormat(isColor ? DataFormat::F8_8_8_8 : DataFormat::F32,
                     numberFormatFor(binding.texelType, number), binding.depthCompare);
-  return {&format, binding.dimension, {{.slices = binding.cube ? 6U : 1U}}, true, binding.cube};
+  const u32 samples = binding.multisampled ? 4 : 1;
+  return {&format, binding.dimension, {{.slices = binding.cube ? 6 : samples}},
+          true,    binding.cube,      samples};
 }
 
 void requireLinear(const Texture& texture, const ImageBinding& binding) {
@@ -61,8 +68,9 @@ void requireLinear(const Texture& texture, const ImageBinding& binding) {
          "the texture at {:#x} is tiled (TILING_INDEX {}); only linear ones ({}) can be run",
          texture.base(), texture[Texture::tilingIndex], linearAlignedTiling);
   }
-  if (binding.multisampled || typeOf(texture) >= TextureType::T2DMultisample) {
-    fail(ErrorCode::Unsupported, "the texture at {:#x} is multisampled, which has no linear layout",
+  if (binding.multisampled != (samplesOf(texture) > 1)) {
+    fail(ErrorCode::BadInput,
+         "the texture at {:#x} and the shader disagree on whether it has several samples",
          texture.base());
   }
   if ((typeOf(texture) == TextureType::T3D) != (binding.dimension == ImageDimension::D3)) {
@@ -88,14 +96,16 @@ std::vector<Surface::Level> layOutLevels(const Texture& texture, const Format& f
   const TextureType type = typeOf(texture);
   const bool is1D = type == TextureType::T1D || type == TextureType::T1DArray;
   const u32 height = is1D ? 1 : texture[Texture::height] + 1;
-  const u32 slices = (texture[Texture::depth] + 1) * (type == TextureType::Cube ? 6 : 1);
+  const u32 slices =
+      (texture[Texture::depth] + 1) * (type == TextureType::Cube ? 6 : samplesOf(texture));
+  const u32 lastLevel = samplesOf(texture) > 1 ? 0 : texture[Texture::lastLevel];
   const auto padded = [&](u32 size) {
     return texture[Texture::powerOfTwoPadding] != 0 ? std::bit_ceil(size) : size;
   };
 
   std::vector<Surface::Level> levels;
   u64 address = texture.base();
-  for (u32 index = 0; index <= texture[Texture::lastLevel]; ++index) {
+  for (u32 index = 0; index <= lastLevel; ++index) {
     const auto shrunk = [&](u32 size) { return std::max(size >> index, 1U); };
     Surface::Level level = {address, shrunk(texture[Texture::width] + 1), shrunk(height),
                             type == TextureType::T3D ? shrunk(slices) : slices};
@@ -127,15 +137,15 @@ void keepVisibleLevels(Surface& surface, const Texture& texture) {
 
 void keepVisibleLayers(Surface& surface, const Texture& texture, bool arrayed) {
   const u32 first = texture[Texture::baseArray];
-  const u32 last =
-      std::min(arrayed ? texture[Texture::lastArray] : first, surface.levels[0].slices - 1);
+  const u32 last = std::min(arrayed ? texture[Texture::lastArray] : first,
+                            surface.levels[0].slices / surface.samples - 1);
   if (first > last) {
     fail(ErrorCode::BadInput, "the texture at {:#x} has BASE_ARRAY {} past its last slice, {}",
          texture.base(), first, last);
   }
   for (Surface::Level& level : surface.levels) {
-    level.address += first * level.slicePitch;
-    level.slices = last - first + 1;
+    level.address += first * level.slicePitch * surface.samples;
+    level.slices = (last - first + 1) * surface.samples;
     level.height = surface.dimension == ImageDimension::D1 ? 1 : level.height;
   }
 }
@@ -165,6 +175,7 @@ Surface textureSurface(const Texture& texture, const ImageBinding& binding) {
   }
   const Format& format = formatFor(texture, binding);
   Surface surface = {&format, binding.dimension, layOutLevels(texture, format)};
+  surface.samples = samplesOf(texture);
   if (binding.dimension != ImageDimension::D3) {
     keepVisibleLayers(surface, texture, binding.arrayed || binding.cube);
   }
@@ -174,16 +185,18 @@ Surface textureSurface(const Texture& texture, const ImageBinding& binding) {
   if (binding.cube && first.slices % 6 != 0) {
     fail(ErrorCode::BadInput, "the cube at {:#x} has a LAST_ARRAY past its DEPTH", texture.base());
   }
-  keepVisibleLevels(surface, texture);
+  if (surface.samples == 1) {
+    keepVisibleLevels(surface, texture);
+  }
   return surface;
 }
 
-Surface targetSurface(const Draw& draw, const ColorTarget& target) {
-  const Format& format = targetFormat(target.format);
+Surface targetSurface(const Draw& draw, u64 address, const Format& format) {
   const u64 rowPitch = u64{draw.width} * format.elementBytes;
-  const Surface::Level level = {target.address,        draw.width, draw.height, 1, rowPitch,
-                                rowPitch * draw.height};
-  return {&format, ImageDimension::D2, {level}};
+  const Surface::Level level = {address,     draw.width,
+                                draw.height, draw.layers * draw.samples,
+                                rowPitch,    rowPitch * draw.height};
+  return {.format = &format, .levels = {level}, .samples = draw.samples};
 }
 
 } // namespace gcnspv::vulkan

@@ -12,7 +12,7 @@ struct Surface {
     u64 address = 0;
     u32 width = 1;
     u32 height = 1;
-    u32 slices = 1; ///< Layers, or the depth of a volume.
+    u32 slices = 1; ///< Layers times samples, or the depth of a volume.
     u64 rowPitch = 0;
     u64 slicePitch = 0;
 
@@ -24,6 +24,7 @@ struct Surface {
   std::vector<Level> levels;
   bool isNull = false; ///< It has no memory, and holds zeros.
   bool isCube = false;
+  u32 samples = 1;
 
   u64 rowBytes(const Level& level) const {
     return u64{divideRoundingUp(level.width, format->blockSide())} * format->elementBytes;
@@ -39,6 +40,6 @@ struct Surface {
 /// The levels and slices of a linear texture that `binding` sees.
 Surface textureSurface(const gcn::TextureDescriptor& texture, const ImageBinding& binding);
 
-Surface targetSurface(const Draw& draw, const ColorTarget& target);
+Surface targetSurface(const Draw& draw, u64 address, const Format& format);
 
 } // namespace gcnspv::vulkan

@@ -106,10 +106,16 @@ void liftRead(Wave& wave, TextureControl control) {
   const Value texel = wave.builder.emit(acrossLanes ? Op::TextureSample : Op::TextureRead,
                                         wave.builder.module.vectorType(type::F32, 4), operands);
   const u32 returned = control.action == TextureAction::Gather ? 0xf : control.channels;
-  for (u32 channel = 0, next = 0; channel < 4; ++channel) {
+  const Instruction& in = wave.instruction();
+  Operand next = in.dst;
+  for (u32 channel = 0; channel < 4; ++channel) {
     if ((returned >> channel & 1) != 0) {
-      wave.write(wave.instruction().dst + next++, texel.component(channel));
+      wave.write(std::exchange(next, next + 1), texel.component(channel));
     }
+  }
+  if (in.tfe || in.lwe) {
+    // Every page and level is resident.
+    wave.write(next, wave.builder.word(0));
   }
 }
 

@@ -21,6 +21,8 @@ constexpr std::string_view dispatchText = R"({
 
 constexpr std::string_view drawKey = R"("draw": {
   "topology": "line_strip", "vertices": 4, "instances": 5, "width": 2, "height": 1,
+  "samples": 8, "layers": 3, "viewports": 6, "blend": 1,
+  "depth_target": {"address": 64, "format": "S8_UINT"},
   "targets": [{"slot": 6, "address": "0x200000", "format": "R32_UINT"}]})";
 
 std::string replaced(std::string_view text, std::string_view from, std::string_view to) {
@@ -56,6 +58,10 @@ TEST(CaseFile, KeepsADraw) {
   EXPECT_EQ(draw.targets.at(0).slot, 6U);
   EXPECT_EQ(draw.targets.at(0).address, 0x200000U);
   EXPECT_EQ(draw.targets.at(0).format, "R32_UINT");
+  EXPECT_EQ((std::array{draw.samples, draw.layers, draw.viewports}), (std::array{8U, 3U, 6U}));
+  EXPECT_TRUE(draw.blends);
+  EXPECT_EQ(draw.depthTarget.value().address, 64U);
+  EXPECT_EQ(draw.depthTarget.value().format, "S8_UINT");
 }
 
 TEST(CaseFile, HasANameForEveryRegister) {
@@ -120,6 +126,7 @@ TEST(CaseFile, NamesWhatIsWrong) {
       {draw("line_strip", "linestrip"), "did you mean \"line_strip\"?"},
       {draw("\"slot\": 6", "\"slot\": 8"), "draw.targets[0].slot"},
       {draw("\"width\": 2", "\"width\": 0"), "draw.width"},
+      {draw("\"samples\": 8", "\"samples\": 3"), "draw.samples: expected 1, 2, 4"},
   };
   for (const auto& [text, cause] : rows) {
     const Result<Case> result = parseCase(text);

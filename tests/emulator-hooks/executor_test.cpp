@@ -4,7 +4,6 @@
 
 #include <gtest/gtest.h>
 
-#include <numeric>
 #include <thread>
 
 namespace gcnspv::test {
@@ -43,22 +42,6 @@ void bind(PreparedStage& stage, const Sampler& sampler, bool depthCompare = fals
   stage.reflection.samplers.push_back(
       {.binding = nextBinding(stage), .depthCompare = depthCompare});
   stage.resources.samplers.push_back(sampler);
-}
-
-template <typename Descriptor>
-Descriptor with(Descriptor descriptor,
-                std::initializer_list<std::pair<gcn::DescriptorField, u32>> fields) {
-  for (const auto& [field, value] : fields) {
-    descriptor.set(field, value);
-  }
-  return descriptor;
-}
-
-/// Each word holds its own index.
-Bytes countingWords(std::size_t count) {
-  Words words(count);
-  std::iota(words.begin(), words.end(), 0);
-  return bytesOf(words);
 }
 
 /// One invocation that leaves its results in `o`, at binding 0.
@@ -283,7 +266,7 @@ TEST(Samplers, FilterWrapAndChooseLevels) {
       textureDescriptor(probe.place(bytesOf(texels)), 2, 1, DataFormat::F32, NumberFormat::Float);
   bind(probe.stage, with(texture, {{Texture::pitch, 63}, {Texture::lastLevel, 1}}));
   bind(probe.stage, Sampler{});
-  const auto sample = [&](std::initializer_list<std::pair<gcn::DescriptorField, u32>> fields) {
+  const auto sample = [&](Fields fields) {
     probe.stage.resources.samplers[0] = with(with(Sampler{}, {{Sampler::maxLod, 0xfff}}), fields);
     return probe.results(1)[0];
   };
@@ -353,8 +336,25 @@ TEST_F(Drawing, IsRefusedWithAReason) {
   expectError(run(), ErrorCode::BadInput, "a colour target needs 32 bytes");
   built.draw->topology = Topology::PatchList;
   expectError(run(), ErrorCode::Unsupported, "patch_list");
+  built.draw->topology = Topology::TriangleList;
   stages[1].reflection.inputLocations = 4;
   expectError(run(), ErrorCode::BadInput, "attribute 2");
+}
+
+TEST_F(Drawing, RefusesStateThatItCannotSetUp) {
+  built.addTarget("R8_UNORM", 4);
+  stages[1].reflection.outputLocations = 1;
+  const auto run = [&] { return sharedExecutor().run(built, stages); };
+  built.draw->samples = 4;
+  expectError(run(), ErrorCode::Unsupported, "32 bits, which R8_UNORM is not");
+  built.draw->samples = 1;
+  built.draw->depthTarget = {built.place(Bytes(15)), "R32_SFLOAT"};
+  expectError(run(), ErrorCode::BadInput, "such as D32_SFLOAT");
+  built.draw->depthTarget->format = "D32_SFLOAT";
+  expectError(run(), ErrorCode::BadInput, "the depth target needs 16 bytes");
+  built.draw->blends = true;
+  built.registers.cbBlend0Control = 1U << 30 | 13;
+  expectError(run(), ErrorCode::Unsupported, "factor 13");
 }
 
 } // namespace

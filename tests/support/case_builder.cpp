@@ -3,6 +3,8 @@
 #include "ir/vec.hpp"
 #include "tests/support/assembler.hpp"
 
+#include <numeric>
+
 namespace gcnspv::test {
 namespace {
 
@@ -112,6 +114,12 @@ gcn::TextureDescriptor textureDescriptor(u64 address, u32 width, u32 height, gcn
   texture.set(Texture::tilingIndex, linearAligned);
   texture.set(Texture::type, indexOf(gcn::TextureType::T2D));
   return texture;
+}
+
+Bytes countingWords(std::size_t count) {
+  std::vector<u32> words(count);
+  std::iota(words.begin(), words.end(), 0);
+  return bytesOf(words);
 }
 
 } // namespace gcnspv::test

@@ -43,4 +43,17 @@ gcn::TextureDescriptor textureDescriptor(u64 address, u32 width, u32 height,
                                          gcn::DataFormat data = gcn::DataFormat::F8_8_8_8,
                                          gcn::NumberFormat number = gcn::NumberFormat::Unorm);
 
+using Fields = std::initializer_list<std::pair<gcn::DescriptorField, u32>>;
+
+template <typename Descriptor>
+Descriptor with(Descriptor descriptor, Fields fields) {
+  for (const auto& [field, value] : fields) {
+    descriptor.set(field, value);
+  }
+  return descriptor;
+}
+
+/// Each word holds its own index.
+Bytes countingWords(std::size_t count);
+
 } // namespace gcnspv::test

@@ -10,7 +10,7 @@ using namespace ir;
 
 Memory::Memory(Context& context)
     : context_(context), storage_(context), views_(storage_), scratch_(context), shared_(storage_),
-      barriers_(storage_) {}
+      barriers_(storage_), attributes_(context) {}
 
 void Memory::begin() {
   storage_.use.synchronizesInvocations = context_.layout.model == WaveModel::Folded;
@@ -29,6 +29,9 @@ void Memory::survey(Id instruction) {
   }
   if (gcn::isBufferOperation(op)) {
     const gcn::MemoryOperation operation(context_.module, instruction);
+    if (attributes_.claim(operation)) {
+      return;
+    }
     if (scratch_.holds(operation)) {
       scratch_.survey(operation);
       return;
@@ -103,6 +106,9 @@ BufferAddress Memory::addressOf(const gcn::MemoryOperation& operation) {
 }
 
 Value Memory::access(const gcn::MemoryOperation& operation) {
+  if (const Value attribute = attributes_.lower(operation); attribute.exists()) {
+    return attribute;
+  }
   const BufferAddress address = addressOf(operation);
   barriers_.keepWaveOrder(operation, address.first().region.space);
   if (!operation.writes) {

@@ -4,6 +4,7 @@
 #include "transform/lower/memory/buffer_address.hpp"
 #include "transform/lower/memory/scratch.hpp"
 #include "transform/lower/memory/shared_memory.hpp"
+#include "transform/lower/vertex_attributes.hpp"
 
 namespace gcnspv::lower {
 
@@ -35,6 +36,7 @@ private:
   Scratch scratch_;
   SharedMemory shared_;
   Barriers barriers_;
+  VertexAttributes attributes_;
 };
 
 } // namespace gcnspv::lower

@@ -84,6 +84,16 @@ Value decodeTexel(const Texture& texture, const ImageBinding& view, Value texel)
   return asChannels(channels);
 }
 
+Value missedTexel(const Texture& texture) {
+  Words channels;
+  for (u32 channel = 0; channel < 4; ++channel) {
+    const bool isOne = !texture.control.packed && sourceOf(texture, channel) == ChannelSource::One;
+    channels[channel] = isOne ? oneIn(texture.builder.word(indexOf(texture.numberFormat())))
+                              : texture.builder.word(0);
+  }
+  return asChannels(channels);
+}
+
 Value encodeTexel(const Texture& texture, const ImageBinding& view) {
   Builder& builder = texture.builder;
   Words words{texture.data(0), texture.data(1), texture.data(2), texture.data(3)};

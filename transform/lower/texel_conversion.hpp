@@ -12,6 +12,9 @@ ImageBinding rawView(const Texture& texture);
 /// Channels from a texel of a raw or a storage view, with DST_SEL applied.
 ir::Value decodeTexel(const Texture& texture, const ImageBinding& view, ir::Value texel);
 
+/// The channels of a load that misses its texture: zeros, but for the ones of DST_SEL.
+ir::Value missedTexel(const Texture& texture);
+
 /// The texel that a store's data makes for its view.
 ir::Value encodeTexel(const Texture& texture, const ImageBinding& view);
 

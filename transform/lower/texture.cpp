@@ -108,7 +108,13 @@ Value Texture::data(u32 channel) const {
 TextureType Texture::findType() const {
   const DescriptorField which = TextureDescriptor::type;
   if (const auto given = context.tracer.specialize(words.texture[which.word], which.bits)) {
-    return static_cast<TextureType>(*given);
+    using enum TextureType;
+    const auto found = static_cast<TextureType>(*given);
+    // LAST_LEVEL counts the samples, and Vulkan has no multisampled image with only one.
+    if (found >= T2DMultisample && known(TextureDescriptor::lastLevel, 1) == 0) {
+      return found == T2DMultisample ? T2D : T2DArray;
+    }
+    return found;
   }
   context.assume("textures hold floats, and their samplers take normalised coordinates");
   // The T# is in the user SGPRs, or in the block that carries on from them.

@@ -92,7 +92,13 @@ void Lookup::chooseView() {
 }
 
 void Lookup::normalize() {
+  // The device multiplies by the size again, which could drop a coordinate on a texel's edge into
+  // the texel before. Half a step of the hardware's eight bits of fraction prevents that.
+  const bool picksTexels = texture_.control.action == TextureAction::Gather ||
+                           texture_.holdsIntegers() ||
+                           (texture_.knownOfSampler(Sampler::magFilter, 1) & 1) == 0;
   for (u32 axis = 0; axis < texture_.axes(); ++axis) {
+    position[axis] = picksTexels ? position[axis] + 1.0 / 512 : position[axis];
     const Value texels = extent(axis, builder_.real(0));
     for (Value* along : {&position[axis], &gradients[0][axis], &gradients[1][axis]}) {
       if (along->exists()) {

@@ -39,7 +39,9 @@ private:
   const DeviceProfile& device() const { return context_.options.device; }
 
   Value sample() {
-    const bool canClamp = device().minLod && lookup_.level != LevelSource::Explicit;
+    const bool canClamp = control_.hasClamp && device().minLod &&
+                          lookup_.level != LevelSource::Explicit &&
+                          (!device().avoidVaryingMinLod || lookup_.clamp.constant());
     if (lookup_.hasUnusualOffsets() || (control_.hasClamp && !canClamp) ||
         lookup_.needsEachTexel()) {
       return sampleChosenLevels();

@@ -97,10 +97,9 @@ public:
   }
 
   Value load() {
-    const Value zeros = texture_.repeated(builder_.real(0));
     if (texture_.bindings.isWritten(texture_.words)) {
       chooseStorageView();
-      return inEachLevel(zeros, [&](Value image) {
+      return inEachLevel(missedTexel(texture_), [&](Value image) {
         texture_.bindings.makeCoherent(image.operand(0).id);
         const Value texel = builder_.emit(Op::ImageRead, texture_.texelVector(view_.texelType),
                                           withSample({image, position()}));
@@ -110,13 +109,18 @@ public:
     const bool isRaw = control_.packed || texture_.kind == TexelKind::Foreign;
     view_ = isRaw ? rawView(texture_) : texture_.view();
     const Value image = texture_.load(view_);
-    return builder_.when(isInside(image), zeros, [&] {
+    const auto fetch = [&] {
       const auto last = sample_.exists() ? SpvImageOperandsSampleMask : SpvImageOperandsLodMask;
       const Value texel =
           builder_.emit(Op::ImageFetch, texture_.texelVector(view_.texelType),
                         {image, position(), Literal(last), sample_.exists() ? sample_ : level_});
-      return isRaw ? decodeTexel(texture_, view_, texel) : texel.as(zeros.type());
-    });
+      return isRaw ? decodeTexel(texture_, view_, texel)
+                   : texel.as(texture_.texelVector(TexelType::Float));
+    };
+    // Asking for DST_SEL would tie the translation to it.
+    const Value inside = isInside(image);
+    return inside.id == constantTrue ? fetch()
+                                     : builder_.when(inside, missedTexel(texture_), fetch);
   }
 
   Value store() {

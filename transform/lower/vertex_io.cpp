@@ -2,6 +2,7 @@
 
 #include "gcn/graphics_registers.hpp"
 #include "gcn/guest_operations.hpp"
+#include "transform/lower/vertex_attributes.hpp"
 
 namespace gcnspv::lower {
 namespace {
@@ -26,7 +27,8 @@ Value diameter(Builder& builder, u32 radiusInSixteenths) {
 void VertexIo::begin() {
   position_.declare(context_, type::F32);
   context_.interface.decorate(position_.variable(), SpvDecorationBuiltIn, SpvBuiltInPosition);
-  declareMiscellaneous();
+  declarePointSize();
+  declareLayerAndViewport();
   declareDistances();
   if (knowsPixelInputs()) {
     for (u32 left = locationsBetweenStages(registers_); left != 0; left &= left - 1) {
@@ -45,30 +47,45 @@ void VertexIo::declareParameter(u32 location) {
   context_.reflection.outputLocations |= 1U << location;
 }
 
-void VertexIo::declareMiscellaneous() {
+void VertexIo::declarePointSize() {
   const u32 enabled = registers_.paClVsOutCntl;
-  if (vs_out_cntl::useKillFlag.of(enabled) != 0) {
-    context_.unsupported("the vertex kill flag of PA_CL_VS_OUT_CNTL is not supported");
-  }
   if (vs_out_cntl::usePointSize.of(enabled) != 0 ||
       vgtPrimitiveKind.of(registers_.vgtPrimitiveType) == pointListPrimitive) {
     pointSize_ = builtInOutput(context_, SpvBuiltInPointSize, type::F32);
     store(pointSize_, diameter(context_.builder, point_size::width.of(registers_.paSuPointSize)));
   }
-  const auto declareIndex = [&](SpvBuiltIn which) {
-    context_.needFeature(context_.options.device.vertexLayerAndViewport,
-                         "VK_EXT_shader_viewport_index_layer");
-    context_.interface.requireExtension("SPV_EXT_shader_viewport_index_layer");
-    context_.interface.require(SpvCapabilityShaderViewportIndexLayerEXT);
-    context_.reflection.writesLayerOrViewport = true;
-    return builtInOutput(context_, which, type::U32);
-  };
-  if (vs_out_cntl::useLayer.of(enabled) != 0) {
-    layer_ = declareIndex(SpvBuiltInLayer);
+}
+
+/// Only the last stage before the rasteriser can set the two.
+void VertexIo::declareLayerAndViewport() {
+  Interface& interface = context_.interface;
+  Reflection& reflection = context_.reflection;
+  reflection.writesLayer = vs_out_cntl::useLayer.of(registers_.paClVsOutCntl) != 0;
+  reflection.writesViewport = vs_out_cntl::useViewport.of(registers_.paClVsOutCntl) != 0;
+  if (!reflection.writesLayer && !reflection.writesViewport) {
+    return;
   }
-  if (vs_out_cntl::useViewport.of(enabled) != 0) {
-    context_.interface.require(SpvCapabilityMultiViewport);
-    viewport_ = declareIndex(SpvBuiltInViewportIndex);
+  const DeviceProfile& device = context_.options.device;
+  const u32 primitive = vgtPrimitiveKind.of(registers_.vgtPrimitiveType);
+  const bool mayNotBeLast = primitive == rectListPrimitive || primitive == quadListPrimitive ||
+                            !device.vertexLayerAndViewport || !device.fragmentBarycentrics;
+  const u32 taken = locationsBetweenStages(registers_);
+  if (mayNotBeLast && device.geometryShader && knowsPixelInputs() && taken != ~0U) {
+    reflection.layerAndViewportLocation = std::countr_one(taken);
+    forGeneratedStage_.declare(context_, type::F32);
+    interface.decorate(forGeneratedStage_.variable(), SpvDecorationLocation,
+                       reflection.layerAndViewportLocation);
+    return;
+  }
+  context_.needFeature(device.vertexLayerAndViewport, "VK_EXT_shader_viewport_index_layer");
+  interface.requireExtension("SPV_EXT_shader_viewport_index_layer");
+  interface.require(SpvCapabilityShaderViewportIndexLayerEXT);
+  if (reflection.writesLayer) {
+    layer_ = builtInOutput(context_, SpvBuiltInLayer, type::U32);
+  }
+  if (reflection.writesViewport) {
+    interface.require(SpvCapabilityMultiViewport);
+    viewport_ = builtInOutput(context_, SpvBuiltInViewportIndex, type::U32);
   }
 }
 
@@ -107,20 +124,15 @@ Value VertexIo::input(Id instruction) {
 }
 
 Value VertexIo::attribute(u32 location) {
-  Builder& builder = context_.builder;
   attributes_.resize(context_.shader.vertexInputs.size());
   if (attributes_[location] == Id::None) {
     const VertexInput& input = context_.shader.vertexInputs[location];
-    const Id type =
-        input.components == 1 ? type::F32 : context_.module.vectorType(type::F32, input.components);
-    const Id variable = context_.interface.variable(SpvStorageClassInput, type);
-    context_.interface.decorate(variable, SpvDecorationLocation, location);
-    context_.reflection.vertexAttributes.push_back({location, input.semantic, input.components});
     context_.assume("there is no fetch shader, so vertex inputs are float attributes");
-    attributes_[location] =
-        builder.inEntryBlock([&] { return builder.emit(Op::Load, type, {variable}); }).id;
+    Vec<VertexAttribute>& listed = context_.reflection.vertexAttributes;
+    listed.push_back({location, input.semantic, input.components});
+    attributes_[location] = loadAttribute(context_, listed.back()).id;
   }
-  return builder.value(attributes_[location]);
+  return context_.builder.value(attributes_[location]);
 }
 
 void VertexIo::write(const Export& data) {
@@ -193,6 +205,12 @@ void VertexIo::writeUserPlanes(const Channels& position) {
 }
 
 void VertexIo::writeMiscellaneous(const Export& data) {
+  if (vs_out_cntl::useKillFlag.of(registers_.paClVsOutCntl) != 0) {
+    context_.unsupported("the vertex kill flag of PA_CL_VS_OUT_CNTL is not supported");
+  }
+  if (forGeneratedStage_.exists()) {
+    forGeneratedStage_.store(context_, context_.builder.vector(data.values), data.control.channels);
+  }
   if (data.writes(0) && vs_out_cntl::usePointSize.of(registers_.paClVsOutCntl) != 0) {
     Value size = data.values[0];
     // A shader file comes without the limits.
@@ -223,6 +241,7 @@ void VertexIo::writeDistances(const Export& data, u32 first) {
 
 void VertexIo::finish() {
   position_.complete(context_);
+  forGeneratedStage_.complete(context_);
   for (OutputVector& parameter : parameters_) {
     parameter.complete(context_);
   }

@@ -27,7 +27,8 @@ private:
   bool knowsPixelInputs() const;
   void declareParameter(u32 location);
   void declareDistances();
-  void declareMiscellaneous();
+  void declarePointSize();
+  void declareLayerAndViewport();
   ir::Value attribute(u32 location);
   void writeParameter(u32 parameter, ir::Value vector, u32 channels);
   void writePosition(const Export& data);
@@ -39,6 +40,7 @@ private:
   const gcn::Registers& registers_;
   Vec<ir::Id> attributes_;
   OutputVector position_;
+  OutputVector forGeneratedStage_; ///< The miscellaneous vector.
   std::array<OutputVector, gcn::export_target::parameterCount> parameters_;
   std::array<Distances, 2> distances_;
   ir::Id pointSize_ = ir::Id::None;

@@ -1,14 +1,14 @@
 #include "tests/conformance/groups/drawing.hpp"
 
-#include "twins/inputs.h"
-#include "twins/plainVertices.h"
-#include "twins/sampling1.h"
-#include "twins/sampling2.h"
-#include "twins/sampling3.h"
-#include "twins/transfer1.h"
-#include "twins/transfer2.h"
-#include "twins/transfer3.h"
-#include "twins/varyingVertices.h"
+#include "glsl/inputs.h"
+#include "glsl/plainVertices.h"
+#include "glsl/sampling1.h"
+#include "glsl/sampling2.h"
+#include "glsl/sampling3.h"
+#include "glsl/transfer1.h"
+#include "glsl/transfer2.h"
+#include "glsl/transfer3.h"
+#include "glsl/varyingVertices.h"
 
 namespace gcnspv::conformance::twins {
 

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "emulator-hooks/vulkan/pipeline.hpp"
+
+namespace gcnspv::vulkan {
+
+/// Collects descriptors, and binds them to the pipeline whose recipe they went into.
+class DescriptorSets {
+public:
+  struct Descriptor {
+    PipelineRecipe::Binding slot;
+    VkDescriptorBufferInfo buffer{};
+    VkDescriptorImageInfo image{};
+  };
+
+  explicit DescriptorSets(const Device& device) : device_(device) {}
+
+  Descriptor& add(const PipelineRecipe::Binding& slot) {
+    return descriptors_.emplace_back(Descriptor{slot});
+  }
+  void describe(PipelineRecipe& recipe) const;
+  /// Binds the pipeline too.
+  void recordBinding(VkCommandBuffer commands, const Pipeline& pipeline);
+
+private:
+  void allocate(const Pipeline& pipeline);
+
+  const Device& device_;
+  std::vector<Descriptor> descriptors_;
+  Owned<VkDescriptorPool> pool_;
+  std::vector<VkDescriptorSet> sets_;
+};
+
+} // namespace gcnspv::vulkan

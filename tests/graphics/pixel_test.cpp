@@ -1,0 +1,253 @@
+#include "tests/graphics/scene.hpp"
+
+namespace gcnspv::test {
+namespace {
+
+using namespace gcn::shader_control;
+using enum gcn::PixelInput;
+
+constexpr u32 allChannels = indexOf(gcn::ExportFormat::Abgr32);
+
+u32 blendControl(u32 sourceFactor, u32 targetFactor) {
+  using namespace gcn::blend_control;
+  return enable.mask() | colorFactors[0].holding(sourceFactor) |
+         colorFactors[1].holding(targetFactor);
+}
+
+/// Blends over a pixel of (8, 8, 8, 8), with (1, 2, 4, 0.5) in v4 to v7.
+struct Blended : CaseBuilder {
+  Blended(std::string_view exports, u32 control)
+      : CaseBuilder(scene(fmt::format("v_mov_b32 v4, 1.0\nv_mov_b32 v5, 2.0\nv_mov_b32 v6, 4.0\n"
+                                      "v_mov_b32 v7, 0.5\n{}",
+                                      exports),
+                          1, 1)),
+        target(addTarget("R32G32B32A32_SFLOAT", 16)) {
+    memory.write(target, std::as_bytes(std::span<const float>(Floats(4, 8))));
+    draw->blends = true;
+    registers.cbBlend0Control = control;
+  }
+
+  Floats result() const { return floatsAfter(*this, target, 4); }
+
+  u64 target;
+};
+
+TEST(Blending, TakesItsSecondSourceFromTheSecondExport) {
+  constexpr u32 one = 1;
+  constexpr u32 secondColor = 15;
+  const u32 control = blendControl(one, secondColor);
+  const Blended both("exp mrt0 v4, v5, v6, v7\nexp mrt1 v7, v6, v5, v4 done vm", control);
+  EXPECT_EQ(both.result(), (Floats{5, 34, 20, 8.5}));
+  EXPECT_EQ(Blended("exp mrt0 v4, v5, v6, v7 done vm", control).result(), (Floats{1, 2, 4, 0.5}));
+  EXPECT_EQ(Blended("exp mrt1 v4, v5, v6, v7 done vm", control).result(), (Floats{8, 16, 32, 4}));
+  expectRefusal(both, {{.dualSourceBlending = false}}, ErrorCode::MissingFeature, {"dualSrcBlend"});
+}
+
+TEST(Blending, SeesChannelsBeforeTheTargetSwapsThem) {
+  constexpr u32 sourceAlpha = 4;
+  CaseBuilder built = scene(R"(
+      v_mov_b32 v4, 1.0
+      v_mov_b32 v5, 0
+      v_mov_b32 v6, 0.2
+      exp mrt0 v4, v5, v5, v6 done vm)",
+                            1, 1);
+  built.draw->blends = true;
+  built.registers.cbBlend0Control = blendControl(sourceAlpha, 0);
+  const u64 target = built.addTarget("B8G8R8A8_UNORM");
+  EXPECT_EQ(wordsAfter(built, target, 1), Words{0x0a330000});
+}
+
+/// Exports X / 16 as the depth and X + 0x150 as the stencil value.
+CaseBuilder exportingDepth(std::string format, u32 control) {
+  CaseBuilder built = scene(R"(
+      v_mul_f32 v4, 0.0625, v2
+      v_cvt_u32_f32 v5, v2
+      v_add_i32 v5, vcc, 0x150, v5
+      exp mrtz v4, v5, off, off done vm)",
+                            4, 1);
+  built.registers.spiShaderZFormat = indexOf(gcn::ExportFormat::Gr32);
+  built.registers.dbShaderControl = control;
+  built.draw->depthTarget = {built.place(Bytes(16, 0xff)), std::move(format)};
+  return built;
+}
+
+TEST(Depth, IsExportedOnlyWhereEnabled) {
+  const auto depths = [](u32 control) {
+    const CaseBuilder built = exportingDepth("D32_SFLOAT", control);
+    return floatsAfter(built, built.draw->depthTarget->address, 4);
+  };
+  const Floats exported = {0.03125, 0.09375, 0.15625, 0.21875};
+  EXPECT_EQ(depths(exportsDepth.mask()), exported);
+  EXPECT_EQ(depths(exportsDepth.mask() | conservativeDepth.holding(1)), exported);
+  EXPECT_EQ(depths(0), Floats(4, 0.5));
+}
+
+TEST(Stencil, IsExportedOnlyWhereEnabled) {
+  const auto values = [](u32 control) {
+    const CaseBuilder built = exportingDepth("S8_UINT", control);
+    return wordsAfter(built, built.draw->depthTarget->address, 1)[0];
+  };
+  EXPECT_EQ(values(exportsStencilTestValue.mask()), 0x53525150U);
+  EXPECT_EQ(values(exportsDepth.mask()), 0U);
+  expectRefusal(exportingDepth("S8_UINT", exportsStencilTestValue.mask()),
+                {{.stencilExport = false}}, ErrorCode::MissingFeature,
+                {"stencil_export", "exp mrtz"});
+  expectRefusal(exportingDepth("S8_UINT", exportsStencilOperand.mask()), {}, ErrorCode::Unsupported,
+                {"stencil operand", "exp mrtz"});
+}
+
+TEST(Depth, OfADiscardedPixelIsKeptUnlessTestedFirst) {
+  CaseBuilder built =
+      scene("v_cmpx_lt_f32 vcc, 1.0, v2\nexp null off, off, off, off done vm", 2, 1);
+  const u64 depth = built.place(Bytes(8));
+  built.draw->depthTarget = {depth};
+  EXPECT_EQ(floatsAfter(built, depth, 2), (Floats{0, 0.5}));
+  built.registers.dbShaderControl = depthBeforeShader.mask();
+  EXPECT_EQ(floatsAfter(built, depth, 2), (Floats{0.5, 0.5}));
+}
+
+/// One pixel of four samples, which shows v8. Vulkan's standard samples lie at these Xs.
+const Floats sampleXs = {0.375, 0.875, 0.125, 0.625};
+
+struct Multisampled : CaseBuilder {
+  Multisampled(std::string_view code, std::initializer_list<gcn::PixelInput> inputs,
+               const std::vector<Corner>& corners = wholeViewport)
+      : CaseBuilder(
+            scene(fmt::format("{}\nexp mrt0 v8, v8, v8, v8 done vm", code), 1, 1, corners)) {
+    enableInputs(*this, inputs);
+    draw->samples = 4;
+    target = addTarget("R32_SFLOAT", 16);
+  }
+
+  Floats result() const { return floatsAfter(*this, target, 4); }
+
+  u64 target = 0;
+};
+
+/// The pixel's own X, from 0 to 1, by the pair that starts at `i`.
+std::string interpolateX(u32 i) {
+  return fmt::format("v_interp_p1_f32 v9, v{}, attr0.x\nv_interp_p2_f32 v9, v{}, attr0.x\n"
+                     "v_mad_f32 v8, v9, 0.5, 0.5\n",
+                     i, i + 1);
+}
+
+/// Its right edge passes between the leftmost sample and the rest.
+const std::vector<Corner> leftQuarter = {{{-0.5, -9, 0, 1}}, {{-0.5, 9, 0, 1}}, {{-9, 0, 0, 1}}};
+
+TEST(Samples, AreEachInterpolatedAtTheirOwnPlace) {
+  expectNear(Multisampled(interpolateX(0), {PerspectiveSample}).result(), sampleXs, 1e-3F);
+  expectNear(Multisampled(interpolateX(0), {LinearSample}).result(), sampleXs, 1e-3F);
+  expectNear(Multisampled(interpolateX(0), {PerspectiveCenter}).result(), Floats(4, 0.5), 1e-3F);
+  // One attribute in two places: the sample's less the centre's.
+  const std::string difference =
+      interpolateX(2) + "v_mov_b32 v10, v8\n" + interpolateX(0) + "v_sub_f32 v8, v8, v10";
+  expectNear(Multisampled(difference, {PerspectiveSample, PerspectiveCenter}).result(),
+             {-0.125, 0.375, -0.375, 0.125}, 1e-3F);
+}
+
+TEST(Samples, KnowTheirNumberAndPosition) {
+  EXPECT_EQ(
+      Multisampled("v_bfe_u32 v8, v2, 8, 4\nv_cvt_f32_u32 v8, v8", {PerspectiveSample, Ancillary})
+          .result(),
+      (Floats{0, 1, 2, 3}));
+  Multisampled position("v_mov_b32 v8, v2", {PerspectiveSample, X});
+  position.registers.spiBarycCntl =
+      gcn::baryc_cntl::positionLocation.holding(gcn::baryc_cntl::positionAtSample);
+  EXPECT_EQ(position.result(), sampleXs);
+}
+
+TEST(Samples, ThatAreCoveredGiveTheCentroidAndTheCoverage) {
+  expectNear(Multisampled(interpolateX(0), {PerspectiveCenter}, leftQuarter).result(),
+             {0, 0, 0.5, 0}, 1e-3F);
+  const Floats centroid =
+      Multisampled(interpolateX(0), {PerspectiveCentroid}, leftQuarter).result();
+  EXPECT_TRUE(centroid[2] > 0 && centroid[2] <= 0.25) << centroid[2];
+  EXPECT_EQ(
+      Multisampled("v_cvt_f32_u32 v8, v2", {PerspectiveCenter, Coverage}, leftQuarter).result(),
+      (Floats{0, 0, 4, 0}));
+}
+
+TEST(Samples, AreMaskedByTheExport) {
+  Multisampled built("v_mov_b32 v8, 1.0\nv_mov_b32 v9, 9\nexp mrtz off, off, v9, off",
+                     {PerspectiveCenter});
+  built.registers.spiShaderZFormat = allChannels;
+  built.registers.dbShaderControl = exportsSampleMask.mask();
+  EXPECT_EQ(built.result(), (Floats{1, 0, 0, 1}));
+}
+
+TEST(Lds, KeepsEachPixelsSpillsUnderBranches) {
+  CaseBuilder built = scene(R"(
+      s_mov_b32 m0, -1
+      v_mbcnt_lo_u32_b32 v4, -1, 0
+      v_mbcnt_hi_u32_b32 v4, -1, v4
+      v_lshlrev_b32 v4, 2, v4
+      ds_write_b32 v4, v2
+      ds_write_b32 v4, v3 offset:256
+      v_cmp_lt_f32 vcc, 1.0, v2
+      s_and_saveexec_b64 s[2:3], vcc
+      s_cbranch_execz skip
+      ds_read_b32 v5, v4
+      v_mul_f32 v5, 16.0, v5
+      ds_write_b32 v4, v5 offset:256
+    skip:
+      s_mov_b64 exec, s[2:3]
+      ds_read2st64_b32 v[6:7], v4 offset1:1
+      v_add_f32 v6, v6, v7
+      exp mrt0 v6, v6, v6, v6 done vm)",
+                            3, 2);
+  built.registers.program(Stage::Pixel).rsrc2 = gcn::rsrc2::pixelExtraLdsSize.holding(1);
+  const u64 target = built.addTarget("R32_SFLOAT");
+  EXPECT_EQ(floatsAfter(built, target, 6), (Floats{1, 25.5, 42.5, 2, 25.5, 42.5}));
+  EXPECT_EQ(spirvText(built, Stage::Pixel, {}).find("Workgroup"), std::string::npos);
+}
+
+TEST(Discards, LeaveAUniformBranchAndItsSampleInTheLaneModel) {
+  CaseBuilder built = scene(R"(
+      s_mov_b64 s[20:21], exec
+      s_wqm_b64 exec, exec
+      v_cmp_gt_f32 vcc, 1.0, v2
+      s_andn2_b64 s[20:21], s[20:21], vcc
+      s_cbranch_scc0 end
+      s_and_b64 exec, exec, s[20:21]
+      s_wqm_b64 exec, exec
+      v_mov_b32 v4, s12
+      v_cmp_lt_f32 vcc, 2.0, v2
+      s_andn2_b64 s[20:21], s[20:21], vcc
+      s_cbranch_scc0 end
+      s_and_b64 exec, exec, s[20:21]
+      s_wqm_b64 exec, exec
+      v_cmp_eq_u32 vcc, 1, v4
+      s_cbranch_vccz end
+      image_sample v4, v[2:3], s[0:7], s[8:11] dmask:1
+    end:
+      s_mov_b64 exec, s[20:21]
+      exp mrt0 v4, v4, v4, v4 done vm)",
+                            3, 1);
+  const u64 texel = built.place(bytesOf(Floats{7}));
+  built.addUserData(textureDescriptor(texel, 1, 1, DataFormat::F32, NumberFormat::Float).words,
+                    Stage::Pixel);
+  built.addUserData(Words{0, 0, 0, 0, 1}, Stage::Pixel);
+  const u64 target = built.addTarget("R32_SFLOAT");
+  built.expect = {{target, bytesOf(Floats{0, 7, 0})}};
+  EXPECT_EQ(failureOnDevice(built, WaveModel::Lane), "");
+  EXPECT_EQ(failureOnDevice(built, WaveModel::Partial), "");
+}
+
+TEST(Discards, SurviveWhereTwoExportsEndTheProgram) {
+  CaseBuilder built = scene(R"(
+      v_cmp_lt_f32 vcc, 1.0, v2
+      s_and_b64 exec, exec, vcc
+      s_cbranch_scc0 none
+      exp mrt0 v2, v2, v2, v2 done vm
+      s_endpgm
+    none:
+      exp null off, off, off, off done vm)",
+                            2, 1);
+  const u64 target = built.addTarget("R32_SFLOAT");
+  built.expect = {{target, bytesOf(Floats{0, 1.5})}};
+  EXPECT_EQ(failureOnDevice(built, WaveModel::Lane), "");
+  EXPECT_EQ(failureOnDevice(built, WaveModel::Partial), "");
+}
+
+} // namespace
+} // namespace gcnspv::test

@@ -1,0 +1,275 @@
+// What the conformance groups' twins cannot express, against answers worked out here.
+#include "tests/graphics/scene.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace gcnspv::test {
+namespace {
+
+/// Each thread leaves a word in v4. The T# is in s[0:7] and the S# in s[8:11]; v1 and up are zero.
+struct Probe : CaseBuilder {
+  Probe(std::string_view code, u32 threads, Bytes texels)
+      : CaseBuilder(
+            compute(fmt::format("{}\nbuffer_store_dword v4, v0, s[12:15], 0 idxen\ns_endpgm", code),
+                    threads)),
+        address(place(std::move(texels))), threads_(threads) {
+    addUserData(Words(12));
+    out_ = addBuffer(Bytes(std::size_t{4} * threads), 4);
+  }
+
+  /// By default a 2D texture of 32-bit unsigned integers.
+  Probe& bind(u32 width, u32 height, Fields texture, Fields sampler = {}) {
+    auto& userData = registers.program(Stage::Compute).userData;
+    const Texture plain =
+        textureDescriptor(address, width, height, DataFormat::F32, NumberFormat::Uint);
+    std::ranges::copy(with(plain, texture).words, userData.begin());
+    std::ranges::copy(with(Sampler(), sampler).words, userData.begin() + 8);
+    return *this;
+  }
+
+  Words words(const TranslationOptions& options = sharedExecutor().translationOptions()) const {
+    return wordsAfter(*this, out_, threads_, options);
+  }
+  Floats floats(const TranslationOptions& options = sharedExecutor().translationOptions()) const {
+    return floatsAfter(*this, out_, threads_, options);
+  }
+
+  u64 address;
+
+private:
+  u32 threads_;
+  u64 out_ = 0;
+};
+
+constexpr std::pair<gcn::DescriptorField, u32> ofType(TextureType type) {
+  return {Texture::type, indexOf(type)};
+}
+constexpr std::pair ofFloats = {Texture::numberFormat, u32{indexOf(NumberFormat::Float)}};
+constexpr std::pair fourSamples = {Texture::lastLevel, 2U};
+
+/// Of a texture of two texels and four samples, with X = 1 and the thread's number as the sample.
+Probe multisampled(std::string_view instruction) {
+  Probe probe(fmt::format("v_mov_b32 v8, 1\nv_mov_b32 v10, v0\n{}", instruction), 4,
+              countingWords(8));
+  return probe.bind(2, 1, {ofType(TextureType::T2DMultisample), fourSamples});
+}
+
+TEST(MultisampledTextures, AreLoadedBySampleWithOrWithoutMip) {
+  EXPECT_EQ(multisampled("image_load v4, v[8:10], s[0:7] dmask:1").words(), (Words{1, 3, 5, 7}));
+  EXPECT_EQ(multisampled("image_load_mip v4, v[8:10], s[0:7] dmask:1").words(),
+            (Words{1, 3, 5, 7}));
+
+  Probe array("v_mov_b32 v10, 1\nv_mov_b32 v11, v0\nimage_load v4, v[8:11], s[0:7] dmask:1 da", 4,
+              countingWords(12));
+  array.bind(1, 1,
+             {ofType(TextureType::T2DMultisampleArray),
+              fourSamples,
+              {Texture::depth, 2},
+              {Texture::baseArray, 1},
+              {Texture::lastArray, 2}});
+  EXPECT_EQ(array.words(), (Words{8, 9, 10, 11}));
+}
+
+TEST(MultisampledTextures, WithOneSampleArePlain) {
+  Probe probe("v_mov_b32 v8, v0\nimage_load v4, v[8:10], s[0:7] dmask:1", 2, countingWords(2));
+  EXPECT_EQ(probe.bind(2, 1, {ofType(TextureType::T2DMultisample)}).words(), (Words{0, 1}));
+}
+
+TEST(MultisampledTextures, AreStoredTo) {
+  const Probe probe = multisampled("v_add_i32 v4, vcc, 20, v0\n"
+                                   "image_store v4, v[8:10], s[0:7] dmask:1 unorm");
+  EXPECT_EQ(wordsAfter(probe, probe.address, 8), (Words{0, 20, 2, 21, 4, 22, 6, 23}));
+}
+
+TEST(MultisampledTextures, GiveASamplerTheirFirstSample) {
+  const Probe probe =
+      multisampled("v_mov_b32 v8, 0.75\nimage_sample_lz v4, v[8:9], s[0:7], s[8:11] dmask:1");
+  EXPECT_EQ(probe.words(), Words(4, 1));
+}
+
+TEST(Fmask, SaysThatEachSampleIsItsOwnFragment) {
+  constexpr u32 fourSamplesInAByte = 49;
+  Probe probe("image_load v4, v[8:9], s[0:7] dmask:1", 1, Bytes(4));
+  EXPECT_EQ(probe.bind(1, 1, {{Texture::dataFormat, fourSamplesInAByte}}).words(),
+            Words{0x76543210});
+}
+
+TEST(Arrays, HaveASliceOperandOnlyWithDa) {
+  // The VGPR after the coordinates is the level without DA, and the slice with it.
+  const auto load = [](std::string_view flags, TextureType type) {
+    Probe probe(
+        fmt::format("v_mov_b32 v10, 1\nimage_load_mip v4, v[8:11], s[0:7] dmask:1 {}", flags), 1,
+        countingWords(256));
+    const u32 laterSlices = type == TextureType::T2DArray ? 1 : 0;
+    return probe
+        .bind(2, 2,
+              {ofType(type),
+               {Texture::pitch, 31},
+               {Texture::lastLevel, 1},
+               {Texture::depth, laterSlices},
+               {Texture::lastArray, laterSlices}})
+        .words()[0];
+  };
+  EXPECT_EQ(load("da", TextureType::T2DArray), 64U);
+  EXPECT_EQ(load("", TextureType::T2DArray), 128U);
+  EXPECT_EQ(load("da", TextureType::T2D), 0U);
+  EXPECT_EQ(load("", TextureType::T2D), 64U);
+}
+
+TEST(Cubes, AreFilteredAcrossTheirEdgesWhereTheDeviceHasTheView) {
+  // The middle of the second cube's +X face's right edge, which it shares with -Z.
+  Floats faces(48);
+  std::ranges::generate(faces, [texel = 0]() mutable { return static_cast<float>(texel++ / 4); });
+  Probe probe(R"(
+      v_mov_b32 v8, 2.0
+      v_mov_b32 v9, 1.5
+      v_mov_b32 v10, 8.0
+      image_sample_lz v4, v[8:10], s[0:7], s[8:11] dmask:1 da)",
+              1, bytesOf(faces));
+  const auto bind = [&](u32 disableWrap) -> Probe& {
+    return probe.bind(
+        2, 2, {ofType(TextureType::Cube), ofFloats, {Texture::depth, 1}, {Texture::lastArray, 11}},
+        {{Sampler::magFilter, 1},
+         {Sampler::minFilter, 1},
+         {Sampler::disableCubeWrap, disableWrap}});
+  };
+  const Floats across = bind(0).floats();
+  expectNear(across, {(6 + 11) / 2.0F}, 0.05F);
+  EXPECT_EQ(bind(0).floats(without(&DeviceProfile::cubeArrays)), Floats{6});
+  EXPECT_EQ(bind(1).floats(), Floats{6});
+}
+
+TEST(UnnormalizedCoordinates, OnATexelsEdgeFindThatTexel) {
+  Probe probe("v_cvt_f32_u32 v8, v0\nimage_sample_lz v4, v[8:9], s[0:7], s[8:11] dmask:1", 41,
+              countingWords(41));
+  Words all(41);
+  std::iota(all.begin(), all.end(), 0);
+  EXPECT_EQ(probe.bind(41, 1, {ofFloats}, {{Sampler::forceUnnormalized, 1}}).words(), all);
+}
+
+TEST(FormatsThatVulkanLacks, AreConvertedByTheShader) {
+  struct Row {
+    DataFormat data;
+    NumberFormat number;
+    u32 texel;
+    float first;
+  };
+  constexpr Row rows[] = {
+      {DataFormat::F8_8_8_8, NumberFormat::Sscaled, 0x85, -123},
+      {DataFormat::F16_16, NumberFormat::SnormNoZero, 0xffff, -1 / 65535.0F},
+      {DataFormat::F32, NumberFormat::Unorm, 0x40000000, 0.25},
+      {DataFormat::F10_11_11, NumberFormat::Snorm, 0x600, -512 / 1023.0F},
+      {DataFormat::F10_10_10_2, NumberFormat::Unorm, 0xfffffffd, 1 / 3.0F},
+  };
+  for (const char* code : {"image_load v4, v[8:9], s[0:7] dmask:1",
+                           "image_sample_lz v4, v[8:9], s[0:7], s[8:11] dmask:1"}) {
+    Probe probe(code, 1, Bytes(4));
+    for (const Row& row : rows) {
+      probe.memory.write(probe.address, std::as_bytes(std::span(&row.texel, 1)));
+      probe.bind(
+          1, 1,
+          {{Texture::dataFormat, indexOf(row.data)}, {Texture::numberFormat, indexOf(row.number)}});
+      EXPECT_FLOAT_EQ(probe.floats()[0], row.first) << code << ", format " << indexOf(row.data);
+    }
+  }
+}
+
+TEST(Stores, GoThroughDstSelBackwardsAndAreReadBack) {
+  Probe probe(R"(
+      v_mov_b32 v12, 1
+      v_mov_b32 v13, 2
+      v_mov_b32 v14, 3
+      v_mov_b32 v15, 4
+      image_store v[12:15], v[8:9], s[0:7] dmask:15 unorm glc
+      image_load v4, v[8:9], s[0:7] dmask:1 glc)",
+              1, Bytes(4));
+  probe.bind(
+      1, 1,
+      {{Texture::dataFormat, indexOf(DataFormat::F8_8_8_8)}, {Texture::channelSources, 07456}});
+  EXPECT_EQ(probe.words(), Words{1});
+  EXPECT_EQ(wordsAfter(probe, probe.address, 1), Words{0x04010203});
+}
+
+TEST(Loads, OutsideTheTextureGiveZerosAndTheOnesOfDstSel) {
+  Probe probe(R"(
+      v_mov_b32 v8, v0
+      image_load v[4:5], v[8:9], s[0:7] dmask:3
+      v_mad_u32_u24 v4, v5, 16, v4)",
+              2, bytesOf(Words{5, 6}));
+  probe.bind(1, 1, {{Texture::channelSources, 00014}});
+  const TranslationOptions unchecked = without(&DeviceProfile::robustImageAccess);
+  EXPECT_EQ(probe.words(), (Words{21, 16}));
+  EXPECT_EQ(probe.words(unchecked), (Words{21, 16}));
+  // The shared device checks anyway, so only the module shows who does it.
+  EXPECT_NE(spirvText(probe, Stage::Compute, unchecked).find("OpImageQuerySize"),
+            std::string::npos);
+}
+
+TEST(Loads, WithTfeSayThatTheTexelIsResident) {
+  Probe probe("v_mov_b32 v4, 9\nimage_load v[3:4], v[8:9], s[0:7] dmask:1 tfe", 1, Bytes(4, 1));
+  EXPECT_EQ(probe.bind(1, 1, {}).words(), Words{0});
+}
+
+TEST(Textures, ThatVulkanCannotReachAreRefusedAtTheirInstruction) {
+  Probe store("image_store v[4:7], v[8:9], s[0:7] dmask:15 unorm", 1, Bytes(8));
+  expectRefusal(store.bind(4, 4, {{Texture::dataFormat, indexOf(DataFormat::Bc1)}}), {},
+                ErrorCode::Unsupported, {"compressed", "image_store", "0x"});
+  Probe atomic("image_atomic_add v[4:5], v[8:9], s[0:7] dmask:3 unorm", 1, Bytes(8));
+  expectRefusal(atomic.bind(1, 1, {{Texture::dataFormat, indexOf(DataFormat::F32_32)}}), {},
+                ErrorCode::Unsupported, {"32 bits", "image_atomic_add"});
+}
+
+/// s[8:11] is a V# of T#s, whose nth texture holds n + 100. s16 is the workgroup's number.
+Probe withTable(std::string_view choose, u32 entries) {
+  Probe probe(fmt::format("{}\nimage_load v4, v[8:9], s[0:7] dmask:1\nv_mov_b32 v0, s16", choose),
+              1, Bytes(4));
+  std::vector<Texture> table;
+  for (u32 entry = 0; entry < entries; ++entry) {
+    table.push_back(textureDescriptor(probe.place(bytesOf(Words{entry + 100})), 1, 1,
+                                      DataFormat::F32, NumberFormat::Uint));
+  }
+  auto& userData = probe.registers.program(Stage::Compute).userData;
+  const auto buffer = bufferDescriptor(probe.place(bytesOf(table)), u64{32} * entries);
+  std::ranges::copy(buffer.words, userData.begin() + 8);
+  probe.address = probe.place(Bytes(16));
+  std::ranges::copy(bufferDescriptor(probe.address, 16, 4).words, userData.begin() + 12);
+  probe.dispatch = {4, 1, 1};
+  return probe;
+}
+
+constexpr std::string_view byWorkgroup = R"(
+    s_lshl_b32 s20, s16, 5
+    s_buffer_load_dwordx8 s[0:7], s[8:11], s20)";
+
+TEST(Descriptors, AreIndexedInABufferUpToItsEnd) {
+  const Probe probe = withTable(byWorkgroup, 3);
+  EXPECT_EQ(wordsAfter(probe, probe.address, 4), (Words{100, 101, 102, 0}));
+}
+
+TEST(Descriptors, ComeBackFromTheLanesOfAVgprAfterABranch) {
+  const Probe probe = withTable(R"(
+      s_buffer_load_dwordx8 s[0:7], s[8:11], 0
+      s_bitcmp1_b32 s16, 0
+      s_cbranch_scc0 park
+      s_buffer_load_dwordx8 s[0:7], s[8:11], 8
+    park:
+      v_writelane_b32 v20, s0, 3
+      s_mov_b32 s0, 0
+      s_bitcmp1_b32 s16, 1
+      s_cbranch_scc0 fetch
+      s_mov_b32 s0, 1
+    fetch:
+      v_readlane_b32 s0, v20, 3)",
+                                2);
+  EXPECT_EQ(wordsAfter(probe, probe.address, 4), (Words{100, 101, 100, 101}));
+}
+
+TEST(Descriptors, ThatCannotBeListedAreRefusedAtTheirInstruction) {
+  expectRefusal(withTable(byWorkgroup, 65), {}, ErrorCode::Unsupported, {"too many", "image_load"});
+  expectRefusal(withTable("s_add_u32 s0, s0, s16", 1), {}, ErrorCode::Unsupported,
+                {"computed as the shader runs", "image_load"});
+}
+
+} // namespace
+} // namespace gcnspv::test

@@ -1,0 +1,198 @@
+#include "transform/lower/vertex_attributes.hpp"
+
+#include "gcn/guest_operations.hpp"
+#include "gcn/texel_formats.hpp"
+#include "transform/lower/memory/formats.hpp"
+
+namespace gcnspv::lower {
+namespace {
+
+using namespace ir;
+using namespace gcn;
+using Buffer = BufferDescriptor;
+
+// What every device allows.
+constexpr u32 mostAttributes = 16;
+constexpr u32 longestStride = 2048;
+
+/// Few devices have the scaled formats, so those are fetched as integers.
+NumberFormat fetchedAs(NumberFormat number) {
+  using enum NumberFormat;
+  return number == Uscaled ? Uint : number == Sscaled ? Sint : number;
+}
+
+bool everyDeviceFetches(DataFormat data, NumberFormat number) {
+  using enum DataFormat;
+  if (data == Invalid || data > F32_32_32_32 || data == F10_11_11 || isForeign(data, number)) {
+    return false;
+  }
+  if (data == F2_10_10_10) {
+    return number == NumberFormat::Unorm;
+  }
+  return number != NumberFormat::Float || (data != F8 && data != F8_8 && data != F8_8_8_8);
+}
+
+/// Attributes are fetched before the shader runs, and so would miss its stores.
+bool writesMemory(const Context& context) {
+  return std::ranges::any_of(context.lifted.blocks, [&](const Block& block) {
+    return std::ranges::any_of(block.body, [&](Id id) {
+      return context.module[id].op == Op::BufferStore || context.module[id].op == Op::BufferAtomic;
+    });
+  });
+}
+
+/// An MTBUF instruction has its own.
+u32 formatField(Context& context, const MemoryOperation& load, DescriptorField field, u32 own) {
+  return load.access.formatSource() == FormatSource::Instruction
+             ? own
+             : context.specialize(load.descriptor(), field).value_or(0);
+}
+
+NumberFormat numberFormatOf(Context& context, const MemoryOperation& load) {
+  return static_cast<NumberFormat>(
+      formatField(context, load, Buffer::numberFormat, load.access.numberFormat));
+}
+
+} // namespace
+
+VertexAttributes::VertexAttributes(Context& context)
+    : context_(context), isWanted_(context.options.vertexFetch == VertexFetch::Attributes &&
+                                   context.shader.stage == Stage::Vertex &&
+                                   context.shader.hasUserData && !writesMemory(context)) {}
+
+bool VertexAttributes::claim(const MemoryOperation& load) {
+  const auto location = static_cast<u32>(claimed_.size());
+  if (!isWanted_ || location == mostAttributes || load.access.indexed == 0 ||
+      load.access.absolute != 0 || load.access.formatSource() == FormatSource::None) {
+    return false;
+  }
+  const auto offset = context_.module.constantBits(load.offset());
+  const auto index = indexOfRecord(load.index());
+  const auto words = context_.tracer.traceDescriptor<4>(load.descriptor());
+  if (!offset || !index || !words || context_.module.constantBits(load.scalarOffset()) != 0) {
+    return false;
+  }
+  auto attribute = describe(load);
+  if (!attribute) {
+    return false;
+  }
+  attribute->location = location;
+  attribute->instancesPerStep = index->instancesPerStep;
+  context_.tracer.plan.vertexBuffers.push_back({*words, index->first, static_cast<u32>(*offset)});
+  context_.reflection.vertexAttributes.push_back(*attribute);
+  claimed_.push_back(load.id);
+  return true;
+}
+
+Value VertexAttributes::lower(const MemoryOperation& load) {
+  const auto found = std::ranges::find(claimed_, load.id);
+  if (found == claimed_.end()) {
+    return {};
+  }
+  const VertexAttribute& attribute = context_.reflection.vertexAttributes[found - claimed_.begin()];
+  return channelsOf(load, attribute, loadAttribute(context_, attribute));
+}
+
+std::optional<VertexAttributes::Index> VertexAttributes::indexOfRecord(Id index) {
+  ResourceTracer& tracer = context_.tracer;
+  if (const auto step = instancesPerStep(index)) {
+    return Index{*step, tracer.constant(0)};
+  }
+  for (u32 side = 0; side < 2 && context_.module[index].op == Op::IAdd; ++side) {
+    const auto step = instancesPerStep(context_.module.operand(index, side));
+    const Context::Node first = tracer.trace(context_.module.operand(index, 1 - side));
+    // A binding cannot start before its buffer.
+    if (step && first != Context::Node::None && tracer.specialize(first, {31, 1}) == 0) {
+      return Index{*step, first};
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<u32> VertexAttributes::instancesPerStep(Id number) const {
+  const Module& module = context_.module;
+  const auto is = [&](Id value, SystemValue which) {
+    return module[value].op == Op::LaneInput && module.literal(value, 0) == indexOf(which);
+  };
+  if (is(number, SystemValue::VertexId) || is(number, SystemValue::InstanceId)) {
+    return is(number, SystemValue::VertexId) ? 0 : 1;
+  }
+  const Op op = module[number].op;
+  if ((op != Op::UDiv && op != Op::ShiftRightLogical) ||
+      !is(module.operand(number, 0), SystemValue::InstanceId) ||
+      !context_.options.device.attributeDivisors) {
+    return std::nullopt;
+  }
+  // The extension promises no greater divisor.
+  constexpr u64 greatestDivisor = 0xffff;
+  const auto by = module.constantBits(module.operand(number, 1));
+  const u64 divisor = !by ? 0 : op == Op::UDiv ? *by : u64{1} << (*by & 31);
+  return divisor != 0 && divisor <= greatestDivisor ? std::optional(static_cast<u32>(divisor))
+                                                    : std::nullopt;
+}
+
+std::optional<VertexAttribute> VertexAttributes::describe(const MemoryOperation& load) {
+  const auto field = [&](DescriptorField which) {
+    return context_.specialize(load.descriptor(), which).value_or(0);
+  };
+  const auto data = static_cast<DataFormat>(
+      formatField(context_, load, Buffer::dataFormat, load.access.dataFormat));
+  const NumberFormat number = fetchedAs(numberFormatOf(context_, load));
+  if (!everyDeviceFetches(data, number) || field(Buffer::swizzleEnable) != 0 ||
+      field(Buffer::addThreadId) != 0) {
+    return std::nullopt;
+  }
+  const ElementLayout layout(context_.builder.word(indexOf(data)));
+  const u64 offset = context_.module.constantBits(load.offset()).value_or(0);
+  const u32 stride = field(Buffer::stride);
+  const u32 lowBitsOfBase = field({Buffer::baseLow.word, {0, 2}});
+  if (stride > longestStride || offset + texelBytesOf(data) > stride ||
+      (lowBitsOfBase | stride | offset) % layout.alignment().constant().value_or(4) != 0) {
+    return std::nullopt;
+  }
+  VertexAttribute attribute{.dataFormat = data, .numberFormat = number, .stride = stride};
+  while (attribute.components < 4 && layout.width(attribute.components).constant() != 0) {
+    ++attribute.components;
+  }
+  return attribute;
+}
+
+Value VertexAttributes::channelsOf(const MemoryOperation& load, const VertexAttribute& attribute,
+                                   Value components) {
+  Builder& builder = context_.builder;
+  const NumberFormat number = numberFormatOf(context_, load);
+  const u32 sources = formatField(context_, load, Buffer::channelSources, 07654);
+  // Past its binding's end, Vulkan lets an attribute be anything from the buffer.
+  const Value inRange =
+      context_.lowered(load.index()) < context_.field(load.descriptor(), Buffer::records);
+  std::array<Value, 4> channels;
+  for (u32 channel = 0; channel < load.access.words(); ++channel) {
+    const auto source = static_cast<ChannelSource>(sources >> (3 * channel) & 7);
+    const u32 component = indexOf(source) - indexOf(ChannelSource::X);
+    if (component >= attribute.components) {
+      channels[channel] =
+          source == ChannelSource::One ? oneIn(builder.word(indexOf(number))) : builder.word(0);
+      continue;
+    }
+    Value value = components.component(component);
+    if (number != attribute.numberFormat) {
+      value = value.to(value.type() == type::U32 ? Op::ConvertUToF : Op::ConvertSToF, type::F32);
+    }
+    channels[channel] = inRange.select(value, 0).as(type::U32);
+  }
+  return builder.vector(std::span(channels).first(load.access.words()));
+}
+
+Value loadAttribute(Context& context, const VertexAttribute& attribute) {
+  const Id scalar = attribute.numberFormat == NumberFormat::Uint   ? type::U32
+                    : attribute.numberFormat == NumberFormat::Sint ? type::I32
+                                                                   : type::F32;
+  const Id type =
+      attribute.components == 1 ? scalar : context.module.vectorType(scalar, attribute.components);
+  const Id variable = context.interface.variable(SpvStorageClassInput, type);
+  context.interface.decorate(variable, SpvDecorationLocation, attribute.location);
+  return context.builder.inEntryBlock(
+      [&] { return context.builder.emit(Op::Load, type, {variable}); });
+}
+
+} // namespace gcnspv::lower
