@@ -21,11 +21,11 @@ public:
   }
 
   /// Each function as it is, and structured.
-  void add(Module module) {
-    for (Function& function : module.functions) {
-      draw(module, function, false, "before");
-      const StructurizeStats stats = structurizeCfg(module, function);
-      draw(module, function, true, "after\\n" + describe(stats));
+  void add(const Module& before) {
+    Module after = before;
+    for (const StructurizeStats& stats : structurizeModule(after)) {
+      draw(before, before.functions[functions_], false, "before");
+      draw(after, after.functions[functions_], true, "after\\n" + describe(stats));
       ++functions_;
     }
   }

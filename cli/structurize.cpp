@@ -29,6 +29,20 @@ std::vector<u32> wordsOf(const std::string& bytes) {
   return words;
 }
 
+/// The validator sees the output, but its complaint should lead to the input.
+void requireValid(const ir::Module& module, std::span<const u32> words) {
+  const Result<void> valid = spv::validate(words);
+  if (valid) {
+    return;
+  }
+  const std::optional<std::size_t> index = spv::faultyInstruction(words);
+  const ir::Id source = index ? spv::sourceOf(module, *index) : ir::Id::None;
+  if (const std::optional<u64> word = module.guestAddress(module[source].origin)) {
+    fail(ErrorCode::BadInput, "word {}: {}", *word, valid.error().message);
+  }
+  orThrow(valid);
+}
+
 } // namespace
 
 std::string describe(const StructurizeStats& stats) {
@@ -47,15 +61,13 @@ ir::Module readSpirvFile(const std::string& path) {
 ExitStatus structurizeCommand(const StructurizeOptions& options) {
   return attempt(options.path, [&] {
     ir::Module module = readSpirvFile(options.path);
-    for (std::size_t i = 0; i < module.functions.size(); ++i) {
-      const StructurizeStats stats = structurizeCfg(module, module.functions[i]);
-      if (options.showsStats) {
-        fmt::print("function {}: {}\n", i, describe(stats));
-      }
+    const Vec<StructurizeStats> stats = structurizeModule(module);
+    for (std::size_t i = 0; options.showsStats && i < stats.size(); ++i) {
+      fmt::print("function {}: {}\n", i, describe(stats[i]));
     }
     const Vec<u32> words = spv::write(module);
     if (!options.skipValidation) {
-      orThrow(spv::validate(words));
+      requireValid(module, words);
     }
     writeFile(options.output, words);
   });

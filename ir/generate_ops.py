@@ -8,7 +8,16 @@ from typing import Any
 PURE_CLASSES = {"Arithmetic", "Bit", "Composite", "Conversion", "Relational_and_Logical"}
 PURE = {"AccessChain", "Undef"}
 CONVERGENT_CLASSES = {"Barrier", "Derivative", "Group", "Non-Uniform"}
-CONVERGENT_PARTS = ("ImplicitLod", "QueryLod", "InvocationInterlock", "Subgroup")
+CONVERGENT_PARTS = (
+    "ImplicitLod",
+    "QueryLod",
+    "SampleFootprint",
+    "InvocationInterlock",
+    "Subgroup",
+    "CooperativeMatrix",
+    "EmitMeshTasks",
+    "SetMeshOutputs",
+)
 READ_ONLY_CLASSES = {"Derivative", "Image", "Non-Uniform"}
 READ_ONLY = {"Load", "Phi", "ImageTexelPointer", "ArrayLength", "AtomicLoad"}
 GLSL_WRITES = {"Modf", "Frexp"}
@@ -49,7 +58,8 @@ def main(grammars: Path, output: Path) -> None:
     for op in instructions(grammars / "extinst.glsl.std.450.grammar.json"):
         name = op["opname"]
         behaviour = "Effect" if name in GLSL_WRITES else "Pure"
-        rows.append(row("Glsl" + name, op["opcode"], ["Glsl", "Result", behaviour]))
+        convergent = ["Convergent"] if name.startswith("InterpolateAt") else []
+        rows.append(row("Glsl" + name, op["opcode"], ["Glsl", "Result", behaviour, *convergent]))
     output.parent.mkdir(parents=True, exist_ok=True)
     output.write_text("".join(rows), encoding="utf-8")
 

@@ -90,12 +90,33 @@ public:
     }
     finishFunction();
     if (const Result<void> verified = verify(module_); !verified) {
-      reject(verified.error().address.value_or(0), "{}", verified.error().message);
+      rejectAsVerifier(verified.error());
     }
     return std::move(module_);
   }
 
 private:
+  /// The verifier says "invalid IR: rule: text". The user has never seen that text.
+  [[noreturn]] void rejectAsVerifier(const Error& error) const {
+    std::string_view rule = error.message;
+    rule.remove_prefix(rule.find(": ") + 2);
+    const u64 position = error.address.value_or(0);
+    const auto found = std::ranges::find(instructions_, position, &Encoded::position);
+    reject(position, "{}{}",
+           found != instructions_.end() ? fmt::format("Op{}: ", nameOf(found->op)) : "",
+           rule.substr(0, rule.find(": ")));
+  }
+
+  /// A type that a pass may ask for too, and that must not be declared twice; or else None.
+  Id sharedType(const Encoded& instruction) {
+    if (instruction.op != Op::TypeVector || instruction.operands.size() != 2) {
+      return fixedType(module_, instruction);
+    }
+    const Id component = definitions_.getOr(instruction.operands[0]).id;
+    const u32 count = instruction.operands[1];
+    return widthOf(component) != 0 && count > 1 ? module_.vectorType(component, count) : Id::None;
+  }
+
   void define(const Encoded& instruction, Definition definition) {
     if (instruction.result == 0) {
       return;
@@ -114,16 +135,17 @@ private:
 
   /// Returns the instruction whose operands are still to be read, if any.
   Id place(const Encoded& instruction) {
-    if (const Id fixed = fixedType(module_, instruction); fixed != Id::None) {
-      define(instruction, {fixed});
+    if (const Id shared = sharedType(instruction); shared != Id::None) {
+      define(instruction, {shared});
       return Id::None;
     }
     if (instruction.op == Op::Label || instruction.op == Op::FunctionEnd) {
       placeBoundary(instruction);
       return Id::None;
     }
-    const Id id = module_.create(instruction.op, Id::None, {}, block_,
-                                 module_.addOrigin(instruction.position));
+    // A switch needs the type of its selector, which may stand later.
+    const Id id = module_.create(instruction.op, definitions_.getOr(instruction.type).id, {},
+                                 block_, module_.addOrigin(instruction.position));
     define(instruction, {id});
     if (block_ != BlockId::None) {
       placeInBlock(instruction, id);

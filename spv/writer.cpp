@@ -22,6 +22,8 @@ bool mayBeContracted(Op op) {
 /// Appends words without a capacity check for each.
 class Stream {
 public:
+  using Place = std::pair<const Stream*, std::size_t>;
+
   /// Room for `count` words, to be filled and then passed to `commit`.
   u32* open(std::size_t count) {
     if (size_ + count > words_.size()) {
@@ -37,6 +39,7 @@ public:
     commit(std::copy(operands.begin(), operands.end(), out));
   }
   std::span<const u32> words() const { return {words_.data(), size_}; }
+  Place placeOf(std::size_t word) const { return {this, word}; }
 
 private:
   Vec<u32> words_;
@@ -49,19 +52,58 @@ public:
 
   Vec<u32> run() {
     // Globals come first, so that what they need is interned in front of them.
-    writeSection(Section::Globals);
+    const Vec<Id>& globals = module_.section(Section::Globals);
+    auto trailing = globals.begin();
+    for (; trailing != globals.end() && !followsAFunction(*trailing); ++trailing) {
+      writeGlobal(*trailing, stream(Section::Globals));
+    }
     for (u32 section = 0; section < indexOf(Section::Globals); ++section) {
       writeSection(static_cast<Section>(section));
     }
     for (const Function& function : module_.functions) {
+      for (; trailing != globals.end() && *trailing < function.definition; ++trailing) {
+        writeGlobal(*trailing, code_);
+      }
       writeFunction(function);
     }
+    std::for_each(trailing, globals.end(), [&](Id id) { writeGlobal(id, code_); });
     declareWideType(type::U64, SpvCapabilityInt64);
     declareWideType(type::F64, SpvCapabilityFloat64);
     return assemble();
   }
 
+  /// Writes the module, and returns what the instruction with that index comes from.
+  Id sourceOf(std::size_t index) {
+    keepsSources_ = true;
+    run();
+    for (std::size_t i = 0; i <= sections_.size(); ++i) {
+      const Stream& part = i < sections_.size() ? sections_[i] : code_;
+      for (std::size_t at = 0; at < part.words().size(); at += part.words()[at] >> 16) {
+        if (index-- == 0) {
+          const auto found = std::ranges::find(sources_, part.placeOf(at), &Source::first);
+          return found != sources_.end() ? found->second : Id::None;
+        }
+      }
+    }
+    return Id::None;
+  }
+
 private:
+  using Source = std::pair<Stream::Place, Id>;
+
+  /// `id` is written next.
+  void noteSource(Id id, const Stream& to) {
+    if (keepsSources_) [[unlikely]] {
+      sources_.emplace_back(to.placeOf(to.words().size()), id);
+    }
+  }
+
+  /// A non-semantic instruction may stand there, and then name the function.
+  bool followsAFunction(Id global) const {
+    return module_[global].op == Op::ExtInst && !module_.functions.empty() &&
+           module_.functions[0].definition < global;
+  }
+
   Stream& stream(Section section) { return sections_[indexOf(section)]; }
 
   u32 number(Id id) {
@@ -107,6 +149,7 @@ private:
   template <bool MayHoldText>
   void writeInstruction(Id id, Stream& to, std::size_t extraWords = 0) {
     const Instruction& instruction = module_[id];
+    noteSource(id, to);
     u32* const start = to.open(instruction.operandCount + extraWords + 5);
     u32* out = writeHead(id, start);
     auto literals = static_cast<i32>(instruction.literalMask);
@@ -179,6 +222,7 @@ private:
 
   void writeBlock(const Block& block) {
     for (const Id phi : block.phis) {
+      noteSource(phi, code_);
       u32* const start = code_.open(3 + 2 * block.predecessors.size());
       u32* out = writeHead(phi, start);
       for (u32 i = 0; i < block.predecessors.size(); ++i) {
@@ -215,6 +259,7 @@ private:
   void writeTerminator(const Block& block) {
     const Op op = module_[block.terminator].op;
     const std::span<const Id> operands = module_.operands(block.terminator);
+    noteSource(block.terminator, code_);
     if (block.successors.empty()) {
       writeInstruction<false>(block.terminator, code_);
     } else if (op == Op::Branch) {
@@ -275,12 +320,18 @@ private:
   u32 glslImport_ = 0;
   std::array<Stream, indexOf(Section::Count)> sections_;
   Stream code_;
+  bool keepsSources_ = false;
+  Vec<Source> sources_;
 };
 
 } // namespace
 
 Vec<u32> write(const ir::Module& module) {
   return Writer(module).run();
+}
+
+ir::Id sourceOf(const ir::Module& module, std::size_t index) {
+  return Writer(module).sourceOf(index);
 }
 
 } // namespace gcnspv::spv

@@ -9,4 +9,8 @@ namespace gcnspv::spv {
 /// Throws if a guest operation is left.
 Vec<u32> write(const ir::Module& module);
 
+/// What instruction `index` of the written module comes from. None for a label, a merge and what
+/// the writer declares.
+ir::Id sourceOf(const ir::Module& module, std::size_t index);
+
 } // namespace gcnspv::spv

@@ -22,12 +22,14 @@ public:
       if (level <= SPV_MSG_ERROR && complaint.empty()) {
         complaint = message;
         line = position.line + 1;
+        instruction = position.index;
       }
     });
   }
 
   std::string complaint;
   std::size_t line = 0;
+  std::size_t instruction = 0; ///< The validator counts from 1.
 };
 
 tl::unexpected<Error> badInput(std::string message) {
@@ -42,6 +44,14 @@ Result<void> validate(std::span<const u32> words) {
     return badInput("invalid SPIR-V: " + tools.complaint);
   }
   return {};
+}
+
+std::optional<std::size_t> faultyInstruction(std::span<const u32> words) {
+  const Tools tools(environmentOf(words));
+  if (tools.Validate(words.data(), words.size()) || tools.instruction == 0) {
+    return std::nullopt;
+  }
+  return tools.instruction - 1;
 }
 
 Result<std::vector<u32>> assemble(std::string_view text) {

@@ -12,6 +12,9 @@ namespace gcnspv::spv {
 /// Checks the module by the rules of the oldest Vulkan version, from 1.1 on, that takes it.
 Result<void> validate(std::span<const u32> words);
 
+/// The index of the instruction that `validate` complains about, if it names one.
+std::optional<std::size_t> faultyInstruction(std::span<const u32> words);
+
 /// Text to SPIR-V for Vulkan 1.2.
 Result<std::vector<u32>> assemble(std::string_view text);
 

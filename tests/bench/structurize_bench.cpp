@@ -38,9 +38,7 @@ double measure(benchmark::State& state, const ir::Module& input) {
     std::vector<ir::Module> batch(batchSize, input);
     const std::clock_t start = std::clock();
     for (ir::Module& module : batch) {
-      for (ir::Function& function : module.functions) {
-        structurizeCfg(module, function);
-      }
+      structurizeModule(module);
     }
     const double time = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
     state.SetIterationTime(time);

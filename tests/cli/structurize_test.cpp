@@ -18,6 +18,12 @@ constexpr std::string_view twoEntries =
     "%b = OpLabel\r\nOpBranchConditional %c %a %end\r\n%end = OpLabel\r\nOpReturn\r\n"
     "OpFunctionEnd\r\n";
 
+/// It starts at word 38.
+std::string withFirstInstruction(std::string_view instruction) {
+  std::string text(twoEntries);
+  return text.insert(text.find("OpBranchConditional"), std::string(instruction) + "\n");
+}
+
 TEST(StructurizeCommand, WritesAValidModuleThatItCanReadAgain) {
   const ScratchFolder folder;
   const Finished first =
@@ -43,6 +49,10 @@ TEST(StructurizeCommand, NamesTheFileAndTheCause) {
       {folder.write("typo.spvasm", "OpCapability Shader\nOpFrob"), "line 2: "},
       {folder.write("wide.spvasm", {"\xff\xfeO\0p\0", 6}), "UTF-16"},
       {folder.write("invalid.spvasm", "OpCapability Shader"), "invalid SPIR-V"},
+      {folder.write("barrier.spvasm", withFirstInstruction("OpMemoryBarrier %c %c")),
+       "word 38: invalid SPIR-V"},
+      {folder.write("extract.spvasm", withFirstInstruction("%x = OpCompositeExtract %bool %c 9")),
+       "word 38: invalid SPIR-V"},
   };
   for (const auto& [path, cause] : inputs) {
     const Finished run =

@@ -113,6 +113,56 @@ TEST_P(Extremes, GrowLinearly) {
 INSTANTIATE_TEST_SUITE_P(Structurize, Extremes, testing::ValuesIn(extremes),
                          [](const auto& test) { return test.param.name; });
 
+TEST(Fallback, KeepsLoopsInsideSelectionsWithinTheSumOfTheCaps) {
+  // 48 selections around 24 loops, each of which holds one more. Block n - i closes block i.
+  constexpr u32 n = 2 * (48 + 2 * 24);
+  Shape shape(n + 1);
+  for (u32 i = 0; i < n / 2; ++i) {
+    const bool isHeader = i >= 48 && i % 2 == 0;
+    shape[i] = isHeader ? Targets{i + 1} : Targets{i + 1, n - i};
+    shape[n - i] = isHeader ? Targets{n - i + 1, i} : Targets{n - i + 1};
+  }
+  shape[n / 2] = {n / 2 + 1};
+  shape[n] = {};
+  ir::Module module = programOf(shape);
+  EXPECT_LE(structurizeAndJudge(module).depth, 48U + 24 + 1);
+}
+
+TEST(ExitTails, BringNoLoopsPastTheCap) {
+  // Block 1 leaves two loops for two more, and then returns.
+  ir::Module module = programOf(shapeOf("1 2,4 1,3 0,8 5 5,6 4,7 - 9 10 11 12 13 -"));
+  structurizeAndJudge(module, {.loopDepth = 3});
+  const ir::Function& function = module.functions[0];
+  std::vector<ir::BlockId> merges;
+  for (const ir::BlockId block : function.layout) {
+    std::erase(merges, block);
+    if (function[block].continueTarget != ir::BlockId::None) {
+      merges.push_back(function[block].merge);
+    }
+    EXPECT_LE(merges.size(), 3U);
+  }
+}
+
+TEST(Selectors, ChainSwitchesPastTheLimitOnCases) {
+  constexpr u32 exits = 16500;
+  Shape shape(2 * exits + 1);
+  for (u32 i = 0; i < exits; ++i) {
+    shape[i] = {(i + 1) % exits, i + exits};
+    shape[i + exits] = {i + exits + 1};
+  }
+  ir::Module module = programOf(shape);
+  const std::vector<u64> trace = traceOf(module, 1, 100);
+  structurizeCfg(module, module.functions[0]);
+  orThrow(ir::verify(module));
+  EXPECT_EQ(traceOf(module, 1, 100), trace);
+  std::size_t targets = 0;
+  for (const ir::Block& block : module.functions[0].blocks) {
+    ASSERT_LE(block.successors.size(), 16384U);
+    targets += block.successors.size() > 2 ? block.successors.size() : 0;
+  }
+  EXPECT_GT(targets, 16384U);
+}
+
 TEST(Fallback, FlattensOnlyTheRegionThatIsTooDeep) {
   // Blocks 0 to 3 nest, and 5 is a selection of its own.
   ir::Module module = programOf(shapeOf("1,5 2,5 3,5 4,5 5 6,7 7 -"));

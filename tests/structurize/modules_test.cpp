@@ -17,9 +17,7 @@ using Words = std::vector<u32>;
 
 Vec<u32> structurized(std::span<const u32> words) {
   ir::Module module = orThrow(spv::read(words));
-  for (ir::Function& function : module.functions) {
-    structurizeCfg(module, function);
-  }
+  structurizeModule(module);
   return spv::write(module);
 }
 
@@ -233,7 +231,8 @@ TEST(Reader, NamesTheWordOfAFault) {
             "word 21: OpLabel cannot stand before the terminator of a block");
   EXPECT_EQ(complaintAbout("%a = OpLabel OpBranch %b %b = OpLabel %p = OpPhi %u %p %b OpReturn"),
             "word 25: OpPhi does not give one value for each predecessor of its block");
-  EXPECT_TRUE(complaintAbout("%a = OpLabel %x = OpNot %u %x OpReturn").starts_with("word 21: "));
+  EXPECT_EQ(complaintAbout("%a = OpLabel %x = OpNot %u %x OpReturn"),
+            "word 21: OpNot: an operand's definition does not dominate its use");
 }
 
 TEST(Reader, DamageGivesAnErrorThatNamesAWordOrElseAModule) {

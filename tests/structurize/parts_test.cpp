@@ -130,6 +130,18 @@ TEST(LoopJumps, PlaceThePhisOfHeaderContinueTargetAndMerge) {
   expectOnePhi(result[header.merge], {b(1), b(3)});
 }
 
+TEST(LoopJumps, ContinuesMeetAtAMergeInFrontOfAConvergentHeader) {
+  ir::Module module = programOf(shapeOf("1,4 2,3 0 0 -"));
+  ir::Function& function = module.functions[0];
+  const Id two = module.constant(ir::type::U32, 2);
+  const ir::OperandList scopes{two, two, module.constant(ir::type::U32, 0)};
+  function[b(0)].body.push_back(module.create(Op::ControlBarrier, Id::None, scopes, b(0)));
+  structurizeAndJudge(module);
+  const BlockId merge = function[b(1)].merge;
+  EXPECT_EQ(function[merge].predecessors, (Vec<BlockId>{b(2), b(3)}));
+  EXPECT_EQ(function[function[b(0)].continueTarget].predecessors, Vec<BlockId>{merge});
+}
+
 TEST(LoopJumps, NeedOneRound) {
   for (u64 seed = 1; seed <= 200; ++seed) {
     Subject subject(randomShape(20, seed));
@@ -250,12 +262,22 @@ TEST(Cloning, RemovesASmallSideEntry) {
 }
 
 TEST(Cloning, NeverCopiesWhatIsConvergent) {
-  for (const Op op : {Op::ControlBarrier, Op::DPdx, Op::Fwidth, Op::ImageSampleImplicitLod,
-                      Op::GroupNonUniformBallot, Op::SubgroupBallotKHR, Op::FunctionCall}) {
+  for (const Op op :
+       {Op::ControlBarrier, Op::DPdx, Op::Fwidth, Op::ImageSampleImplicitLod,
+        Op::GroupNonUniformBallot, Op::SubgroupBallotKHR, Op::FunctionCall, Op::SetMeshOutputsEXT,
+        Op::CooperativeMatrixMulAddNV, Op::GlslInterpolateAtOffset}) {
     Subject subject(shortCircuit);
     subject.add(op, 2);
     EXPECT_FALSE(subject.cloner.cloneSideEntries(subject.tree())) << nameOf(op);
   }
+}
+
+TEST(Cloning, NeverCopiesAConvergentTerminator) {
+  Subject subject("2,1 2,3 3 -");
+  subject.module[subject.function[b(3)].terminator].op = Op::EmitMeshTasksEXT;
+  EXPECT_FALSE(subject.cloner.cloneIteratorsAndReturns(subject.tree()));
+  subject.module[subject.function[b(3)].terminator].op = Op::Return;
+  EXPECT_TRUE(subject.cloner.cloneIteratorsAndReturns(subject.tree()));
 }
 
 TEST(Cloning, StaysWithinItsBudget) {

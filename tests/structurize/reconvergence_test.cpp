@@ -39,9 +39,7 @@ Words run(std::span<const u32> spirv) {
 }
 
 Words runStructured(ir::Module module) {
-  for (ir::Function& function : module.functions) {
-    structurizeCfg(module, function);
-  }
+  structurizeModule(module);
   const Vec<u32> words = spv::write(module);
   orThrow(spv::validate(words));
   return run(words);
@@ -104,7 +102,7 @@ TEST(Reconvergence, ADeclaredMergeKeepsABallotInsideItsLoop) {
   EXPECT_NE(runStructured(stripped(spirv, 1)), expected) << "then it is the post-dominator";
 }
 
-/// Block i stores its ballot in row i + 1. Then it takes its first edge, unless a hash says
+/// Block i stores its first ballot in row i + 1. Then it takes its first edge, unless a hash says
 /// otherwise and there is fuel left.
 ir::Module gotoProgram(const Shape& shape) {
   std::string text = fmt::format(R"(
@@ -156,7 +154,10 @@ OpBranch %b0
 %low{0} = OpCompositeExtract %u %ballot{0} 0
 %at{0} = OpIAdd %u %row{0} %lane
 %word{0} = OpAccessChain %wordPointer %out %zero %at{0}
-OpStore %word{0} %low{0}
+%known{0} = OpLoad %u %word{0}
+%isFirst{0} = OpIEqual %bool %known{0} %zero
+%first{0} = OpSelect %u %isFirst{0} %low{0} %known{0}
+OpStore %word{0} %first{0}
 %old{0} = OpLoad %u %counter
 %new{0} = OpIAdd %u %old{0} %step
 OpStore %counter %new{0}
@@ -188,6 +189,34 @@ Shape endingShape(u32 blocks, u32 seed) {
   return shape;
 }
 
+u32 subgroupSize() {
+  return std::min(sharedExecutor().translationOptions().device.subgroupSize, lanes);
+}
+
+TEST(Reconvergence, AllMeetAtAPostDominatorInsideALoop) {
+  // Each with the blocks that every invocation must pass.
+  const std::pair<const char*, Words> graphs[] = {
+      {"1,2 2,2 3,1 -", {2}},                          // One entry leads to the other,
+      {"2,1 2,2 3,1 -", {2}},                          // whichever is found first,
+      {"1,2 2,1 3,1 -", {2}},                          // and is a loop itself,
+      {"2,1 2,1 3,1 -", {2}},                          //
+      {"1,3 2,2 3,1 4,2 -", {3}},                      // or the way back leads between the two.
+      {"3,1 2,2 3,1 4,2 -", {3}},                      //
+      {"1,2 3,2 3,1 4,1 -", {3}},                      // Both entries lead to a third block.
+      {"1,1 2,1 3,1 -", {2}},                          // Two loops share a header,
+      {"1,1 2,1 3,1 4,1 -", {2, 3}},                   // or three.
+      {"1,1 2,1 3,1 4,5 5,5 6,4 7,4 -", {2, 3, 5, 6}}, // One kind follows the other.
+  };
+  const auto everyone = static_cast<u32>((u64{1} << subgroupSize()) - 1);
+  for (const auto& [shape, postDominators] : graphs) {
+    const Words words = runStructured(gotoProgram(shapeOf(shape)));
+    for (const u32 block : postDominators) {
+      const auto row = words.begin() + std::ptrdiff_t{block + 1} * lanes;
+      EXPECT_EQ(Words(row, row + lanes), Words(lanes, everyone)) << shape << ": " << block;
+    }
+  }
+}
+
 bool isOnCycle(const Shape& shape, u32 block) {
   std::vector<bool> seen(shape.size());
   for (Words pending = shape[block]; !pending.empty();) {
@@ -202,7 +231,7 @@ bool isOnCycle(const Shape& shape, u32 block) {
 }
 
 TEST(Reconvergence, AllWhoReachABlockOutsideLoopsAreThereTogether) {
-  const u32 subgroup = std::min(sharedExecutor().translationOptions().device.subgroupSize, lanes);
+  const u32 subgroup = subgroupSize();
   for (u32 seed = 1; seed <= 8; ++seed) {
     const Shape shape = endingShape(slots - 1, seed);
     const Words words = runStructured(gotoProgram(shape));

@@ -41,6 +41,11 @@ public:
   }
 
   bool adopt(u32 deepestLoop) {
+    // How many levels each loop brings along.
+    Table<LoopId, u32> heights(graph_.loopCount(), 1);
+    for (const LoopId loop : order_.loops()) {
+      heights[graph_[loop].parent] = std::max(heights[graph_[loop].parent], heights[loop] + 1);
+    }
     bool moved = false;
     for (const BlockId block : order_.blocks()) {
       Tail& tail = tails_[block];
@@ -49,9 +54,10 @@ public:
       }
       const LoopId natural = graph_.loopAround(block);
       const bool isHeader = graph_.isLoopHeader(block);
+      const u32 height = isHeader ? heights[graph_[block].loop] : 0;
       LoopId home = tail.sources.value_or(natural);
       while (home != natural &&
-             (!accepts(home, block) || (isHeader && graph_[home].depth >= deepestLoop))) {
+             (!accepts(home, block) || graph_[home].depth + height > deepestLoop)) {
         home = graph_[home].parent;
       }
       moved |= home != natural;

@@ -5,6 +5,18 @@
 #include <utility>
 
 namespace gcnspv::structurizer {
+namespace {
+
+bool isNonSemantic(const ir::Module& module, Id set) {
+  constexpr std::array prefix{Id{0x536e6f4e}, Id{0x6e616d65}, Id{0x2e636974}}; // "NonSemantic."
+  if (module[set].op != Op::ExtInstImport) {
+    return false;
+  }
+  const std::span<const Id> name = module.operands(module.operand(set, 0));
+  return std::ranges::mismatch(prefix, name).in1 == prefix.end();
+}
+
+} // namespace
 
 FlowGraph::FlowGraph(ir::Module& owner, ir::Function& body, std::span<const BlockId> reachable)
     : module(owner), function(body), firstNewId{owner.idCount()}, loops_(1) {
@@ -40,12 +52,16 @@ FlowGraph::FlowGraph(ir::Module& owner, ir::Function& body, std::span<const Bloc
 }
 
 bool FlowGraph::isConvergent(BlockId block) const {
-  const Vec<Id>& body = function[block].body;
-  return std::any_of(body.begin(), body.end(), [&](Id id) {
+  const auto isConvergent = [&](Id id) {
     // A callee or an unknown instruction set may do anything.
     const Op op = module[id].op;
-    return has(op, ir::trait::Convergent) || op == Op::FunctionCall || op == Op::ExtInst;
-  });
+    return has(op, ir::trait::Convergent) || op == Op::FunctionCall ||
+           (op == Op::ExtInst && !isNonSemantic(module, module.operand(id, 0))) ||
+           module[module[id].type].op == Op::TypeCooperativeMatrixNV;
+  };
+  const Vec<Id>& body = function[block].body;
+  return isConvergent(function[block].terminator) ||
+         std::any_of(body.begin(), body.end(), isConvergent);
 }
 
 LoopId FlowGraph::addLoop(BlockId header, LoopId parent) {

@@ -129,6 +129,10 @@ public:
   /// An empty block with the edges of `original`.
   BlockId addTwin(BlockId original, LoopId loop);
   void redirect(EdgeId edge, BlockId to);
+  void carry(EdgeId edge, BlockId origin, u32 row) {
+    edges_[indexOf(edge)].origin = origin;
+    edges_[indexOf(edge)].row = row;
+  }
 
   ir::Module& module;
   ir::Function& function;
@@ -136,7 +140,7 @@ public:
   StructurizeStats stats;
   Vec<Selector> selectors;
   Vec<Copy> copies;
-  /// Set when loops are collapsed, as values then cross back edges that they did not cross before.
+  /// Set when an edit makes values cross back edges that they did not cross before.
   bool needsMemory = false;
 
 private:

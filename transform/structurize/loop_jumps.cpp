@@ -52,15 +52,17 @@ public:
     graph_[merge].isLoopMerge = true;
   }
 
+  /// SPIR-V promises reconvergence at a merge, but not at a continue target.
   void placeLatch(LoopId id) {
     const Vec<EdgeId>& continues = jumps_[id].continues;
     Loop& loop = graph_[id];
     loop.latch = graph_[continues[0]].from;
     if (continues.size() > 1 || !canBeLatch(loop)) {
-      loop.latch = loop.continueTarget = graph_[addTrampoline(graph_, continues, id)].from;
+      loop.latch = graph_[addTrampoline(graph_, continues, id)].from;
+      loop.hasConvergentLatch = continues.size() > 1 && startsConvergent(loop.header);
+      loop.continueTarget = loop.hasConvergentLatch ? BlockId::None : loop.latch;
       return;
     }
-    // SPIR-V promises reconvergence at a merge, but not at a continue target.
     const u32 edgesIn = graph_[loop.latch].edgesIn;
     loop.hasConvergentLatch = edgesIn > 1 && graph_.isConvergent(loop.latch);
     if (edgesIn == 1 || loop.latch == loop.declaredContinue ||
@@ -73,6 +75,19 @@ private:
   bool haveOneTarget(const Vec<EdgeId>& edges) const {
     return std::all_of(edges.begin(), edges.end(),
                        [&](EdgeId edge) { return graph_[edge].to == graph_[edges[0]].to; });
+  }
+
+  /// A new header stands for the blocks that it leads to.
+  bool startsConvergent(BlockId header) const {
+    if (graph_.function[header].role == BlockRole::Original) {
+      return graph_.isConvergent(header);
+    }
+    for (const EdgeId edge : graph_.edges(header)) {
+      if (graph_.isConvergent(graph_[edge].to)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   bool canBeLatch(const Loop& loop) const {

@@ -1,10 +1,25 @@
 #include "transform/structurize/loop_nest.hpp"
 
-#include "ir/loops.hpp"
+#include "ir/cfg.hpp"
+#include "transform/structurize/iterations.hpp"
 #include "transform/structurize/selectors.hpp"
 
 namespace gcnspv::structurizer {
 namespace {
+
+/// Each round parts one more of the loops that share a header or their entries.
+constexpr u32 mostPartingRounds = 8;
+
+/// A function with the edges of `graph` and nothing else.
+ir::Function viewOf(const FlowGraph& graph) {
+  ir::Function view;
+  view.blocks.resize(graph.blockCount());
+  for (u32 i = 0; i < graph.edgeCount(); ++i) {
+    view.addEdge(graph[EdgeId{i}].from, graph[EdgeId{i}].to);
+  }
+  view.layout = ir::reversePostOrder(view);
+  return view;
+}
 
 class NestBuilder {
 public:
@@ -12,6 +27,12 @@ public:
       : graph_(graph), order_(order), positions_(graph.blockCount()) {
     for (u32 i = 0; i < order.size(); ++i) {
       positions_[order[i]] = i;
+    }
+  }
+
+  void build(const ir::Loops& loops, u32 deepest) {
+    if (findLoops(loops, deepest)) {
+      addDispatchHeaders();
     }
   }
 
@@ -24,9 +45,9 @@ public:
     return false;
   }
 
+private:
   /// Returns whether any loop needs a dispatch header. Outer loops get the lower ids.
-  bool findLoops(u32 deepest) {
-    const ir::Loops loops(graph_.function);
+  bool findLoops(const ir::Loops& loops, u32 deepest) {
     bool isIrreducible = false;
     for (const BlockId block : order_) {
       const BlockId outer = loops.outer(block);
@@ -57,7 +78,6 @@ public:
     }
   }
 
-private:
   bool retreats(const Edge& edge) const { return positions_[edge.to] <= positions_[edge.from]; }
 
   /// Lists an edge with the outermost loop that it enters.
@@ -110,9 +130,23 @@ private:
 
 void buildLoopNest(FlowGraph& graph, std::span<const BlockId> reversePostOrder, u32 deepest) {
   NestBuilder builder(graph, reversePostOrder);
-  if (builder.hasCycle() && builder.findLoops(std::max(deepest, 1U))) {
-    builder.addDispatchHeaders();
+  if (!builder.hasCycle()) {
+    return;
   }
+  deepest = std::max(deepest, 1U);
+  ir::Loops loops(graph.function);
+  if (!endIterationsAtPostDominators(graph, graph.function, loops, deepest)) {
+    builder.build(loops, deepest);
+    return;
+  }
+  ir::Function view;
+  u32 rounds = 0;
+  do {
+    view = viewOf(graph);
+    loops = ir::Loops(view);
+  } while (++rounds < mostPartingRounds &&
+           endIterationsAtPostDominators(graph, view, loops, deepest));
+  NestBuilder(graph, view.layout).build(loops, deepest);
 }
 
 } // namespace gcnspv::structurizer

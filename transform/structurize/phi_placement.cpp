@@ -1,5 +1,6 @@
 #include "ir/cfg.hpp"
 #include "transform/structurize/ssa_repair.hpp"
+#include "transform/structurize/value_kinds.hpp"
 
 #include <spirv/unified1/spirv.h>
 
@@ -157,7 +158,12 @@ Id Memory::addVariable(Id type, Id initial) {
   }
   const Id pointer = module.intern(Op::TypePointer, Id::None, {storage, type});
   ++graph_.stats.variables;
-  return variables_.emplace_back(module.create(Op::Variable, pointer, operands, BlockId::Entry));
+  const Id variable = module.create(Op::Variable, pointer, operands, BlockId::Entry);
+  if (isPhysicalPointer(module, elementOf(module, type))) {
+    module.declare(ir::Section::Annotations, Op::Decorate, Id::None,
+                   {variable, ir::Literal(SpvDecorationAliasedPointer)});
+  }
+  return variables_.emplace_back(variable);
 }
 
 void Memory::store(BlockId block, Id variable, Id value) {

@@ -1,6 +1,5 @@
 #include "transform/structurize/selectors.hpp"
 
-#include "ir/error.hpp"
 #include "transform/structurize/trampolines.hpp"
 
 #include <utility>
@@ -12,8 +11,8 @@ using ir::OperandList;
 
 /// More targets than this get a switch.
 constexpr std::size_t longestChain = 4;
-/// The default, and SPIR-V's limit on cases.
-constexpr std::size_t widestSwitch = 1 + 16383;
+/// SPIR-V's limit for one switch.
+constexpr std::size_t mostCases = 16383;
 
 /// The edge on which to set a selector. A phi cannot tell two cases of one switch apart.
 EdgeId steerable(FlowGraph& graph, EdgeId edge) {
@@ -45,26 +44,33 @@ Steering addChain(FlowGraph& graph, LoopId loop, Id selector, const Vec<BlockId>
   return steering;
 }
 
-Steering addSteering(FlowGraph& graph, LoopId loop, Id selector, const Vec<BlockId>& targets) {
-  if (targets.size() > 2 && targets.size() <= longestChain) {
-    return addChain(graph, loop, selector, targets);
-  }
-  if (targets.size() > widestSwitch) {
-    fail(ErrorCode::Limit, "a loop has {} entries or exits, more than a switch can tell apart",
-         targets.size());
-  }
-  Vec<Id> operands{selector};
-  for (u32 i = 1; targets.size() > 2 && i < targets.size(); ++i) {
-    operands.push_back(Id{i});
-  }
-  const Op op = targets.size() > 2 ? Op::Switch : Op::BranchConditional;
-  const u32 literals = op == Op::Switch ? ~1U : 0;
-  Steering steering{graph.addBlock(BlockRole::Selector, loop, op, {operands, literals}, targets),
-                    {}};
-  for (const EdgeId edge : graph.edges(steering.block)) {
-    steering.exits.push_back(edge);
+/// The same with switches. The default of each is the next, and that of the last is target 0.
+Steering addSwitches(FlowGraph& graph, LoopId loop, Id selector, const Vec<BlockId>& targets) {
+  Steering steering{targets[0], {}};
+  for (std::size_t first = 1; first < targets.size(); first += mostCases) {
+    Vec<Id> operands{selector};
+    Vec<BlockId> successors{steering.block};
+    for (std::size_t i = first; i < std::min(first + mostCases, targets.size()); ++i) {
+      operands.push_back(Id{static_cast<u32>(i)});
+      successors.push_back(targets[i]);
+    }
+    steering.block =
+        graph.addBlock(BlockRole::Selector, loop, Op::Switch, {operands, ~1U}, successors);
+    const EdgeRange edges = graph.edges(steering.block);
+    for (u32 i = first == 1 ? 0 : 1; i < edges.count; ++i) {
+      steering.exits.push_back(edges[i]);
+    }
   }
   return steering;
+}
+
+Steering addSteering(FlowGraph& graph, LoopId loop, Id selector, const Vec<BlockId>& targets) {
+  if (targets.size() == 2) {
+    const BlockId block = addBranch(graph, loop, selector, targets[0], targets[1]);
+    return {block, {graph.edges(block)[0], graph.edges(block)[1]}};
+  }
+  return targets.size() <= longestChain ? addChain(graph, loop, selector, targets)
+                                        : addSwitches(graph, loop, selector, targets);
 }
 
 /// Walks the layout with a stack of the edges that have not reached their targets. When a block's

@@ -3,36 +3,13 @@
 #include "ir/cfg.hpp"
 #include "ir/dominators.hpp"
 #include "ir/error.hpp"
-
-#include <spirv/unified1/spirv.h>
+#include "transform/structurize/value_kinds.hpp"
 
 namespace gcnspv::structurizer {
 namespace {
 
 /// For one use; real chains of pointers and images have a handful.
 constexpr std::size_t mostRecomputed = 256;
-
-/// Whether `id` is a pointer or an image that comes out the same if it is computed again.
-bool isRecomputed(const ir::Module& module, Id id) {
-  Id type = module[id].type;
-  // Only in a malformed module does an array come before its element.
-  while (module[type].op == Op::TypeArray && module.operand(type, 0) < type) {
-    type = module.operand(type, 0);
-  }
-  const Op op = module[id].op;
-  switch (module[type].op) {
-  case Op::TypePointer:
-    return module.literal(type, 0) != SpvStorageClassPhysicalStorageBuffer && op != Op::Phi &&
-           op != Op::Load && op != Op::FunctionCall && op != Op::Variable;
-  case Op::TypeImage:
-  case Op::TypeSampler:
-  case Op::TypeSampledImage:
-  case Op::TypeAccelerationStructureNV:
-    return op != Op::Phi && op != Op::FunctionCall;
-  default:
-    return false;
-  }
-}
 
 class Repairer {
 public:
@@ -108,7 +85,7 @@ private:
       pending_.pop_back();
       if (const Id own = copyIn(use.block, use.value); own != Id::None) {
         module_.operands(use.user)[use.operand] = own;
-      } else if (!isRecomputed(module_, use.value)) {
+      } else if (carriageOf(module_, use.value) != Carriage::Recomputed) {
         uses_.push_back(use);
       } else if (++count <= mostRecomputed) {
         recompute(use);
@@ -143,11 +120,21 @@ private:
     }
   }
 
-  void mend(std::span<const Use> uses) {
+  void mend(std::span<Use> uses) {
     const Id value = uses[0].value;
     rows_.assign(1, value);
     for (const Copy& copy : copiesOf(graph_.copies, value)) {
       rows_.push_back(copy.copy);
+    }
+    const Carriage carriage = carriageOf(module_, value);
+    if (carriage == Carriage::Impossible) {
+      fail(ErrorCode::Unsupported,
+           "word {}: structuring puts a merge between this Op{} and a use of its result, which is "
+           "of a type that no phi may carry",
+           module_.guestAddress(module_[value].origin).value_or(0), nameOf(module_[value].op));
+    }
+    if (carriage == Carriage::Widened) {
+      widen(uses);
     }
     definitions_.clear();
     for (u32 row = 0; row < rows_.size(); ++row) {
@@ -162,12 +149,30 @@ private:
       sendThroughMemory(uses);
       return;
     }
-    const Id type = module_[value].type;
+    const Id type = module_[rows_[0]].type;
     reaching_.build(type, rows_, Id::None);
     for (std::size_t i = 0; i < uses.size(); ++i) {
       const Id found = reaching_.valueOf(sources_[i]);
       const Id mended = found != Id::None ? found : module_.undefined(type);
       module_.operands(uses[i].user)[uses[i].operand] = mended;
+    }
+  }
+
+  /// Converts after each definition and back before each use. `rows_` and `uses` become those of
+  /// the wide value.
+  void widen(std::span<Use> uses) {
+    const Id narrow = module_[rows_[0]].type;
+    const Widening wide = wideningOf(module_, narrow);
+    for (Id& row : rows_) {
+      const BlockId block = module_[row].block;
+      row = module_.create(wide.op, wide.type, ir::OperandList{row}, block);
+      function_[block].body.push_back(row);
+    }
+    for (Use& use : uses) {
+      const Id back = module_.create(wide.op, narrow, ir::OperandList{rows_[0]}, use.block);
+      prologues_.add(use.block, back);
+      module_.operands(use.user)[use.operand] = back;
+      use = {rows_[0], use.block, back, 0};
     }
   }
 

@@ -25,7 +25,8 @@ private:
 void placePhis(FlowGraph& graph, ReachingDefinitions& reaching, Memory& memory);
 
 /// Mends each use that its definition no longer dominates, or that a clone of it reaches. A value
-/// gets phis; a pointer or image, which no phi may carry, is computed again.
+/// gets phis; a pointer or image, which no phi may carry, is computed again; a storage-only
+/// value of 8 or 16 bits travels as 32.
 void repairSsa(FlowGraph& graph, ReachingDefinitions& reaching, Memory& memory);
 
 } // namespace gcnspv::structurizer

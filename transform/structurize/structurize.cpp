@@ -69,10 +69,20 @@ private:
       return true;
     }
     if (tree.greatestDepth() > limits_.selectionDepth && !std::exchange(hasFlattened_, true)) {
-      flattenDeepSelections(graph_, tree, limits_.selectionDepth);
+      flattenDeepSelections(graph_, tree, unflattenedDepth());
       return true;
     }
     return splitSharedMerges(graph_, tree);
+  }
+
+  /// A flattened loop and its guard take two levels, which must fit in the sum of the caps.
+  u32 unflattenedDepth() const {
+    u32 loops = 0;
+    for (u32 i = 1; i < graph_.loopCount(); ++i) {
+      loops = std::max(loops, graph_[LoopId{i}].depth);
+    }
+    const u32 excess = 2 * loops - std::min(2 * loops, limits_.loopDepth);
+    return limits_.selectionDepth - std::min(limits_.selectionDepth, excess);
   }
 
   /// A multi-level exit makes a side entry of every join that it passes, so those go first.
@@ -86,6 +96,18 @@ private:
   Cloner cloner_;
   bool loopsHaveShape_ = false;
   bool hasFlattened_ = false;
+};
+
+/// What the module's decorations have to follow.
+struct Changes {
+  void updateDecorationsOf(ir::Module& module) {
+    if (hasRemovals || !copies.empty()) {
+      updateDecorations(module, std::move(copies));
+    }
+  }
+
+  Vec<Copy> copies;
+  bool hasRemovals = false;
 };
 
 /// Returns whether it removed an instruction.
@@ -108,10 +130,8 @@ bool restoreSsa(FlowGraph& graph, const ConstructTree& tree) {
   return tidyPhis(graph, tree);
 }
 
-} // namespace
-
-StructurizeStats structurizeCfg(ir::Module& module, ir::Function& function,
-                                const StructurizeLimits& limits) {
+StructurizeStats structurize(ir::Module& module, ir::Function& function,
+                             const StructurizeLimits& limits, Changes& changes) {
   if (function.blockCount() == 0 ||
       (function.blockCount() == 1 && function.blocks[0].successors.empty())) {
     function.layout.assign(function.blockCount(), BlockId::Entry);
@@ -123,12 +143,30 @@ StructurizeStats structurizeCfg(ir::Module& module, ir::Function& function,
   const ConstructTree tree = Structurizer(graph, reachable, limits).run();
 
   writeBack(graph, tree);
-  bool removed = restoreSsa(graph, tree);
-  removed |= clearDroppedBlocks(module, function);
-  if (removed || !graph.copies.empty()) {
-    updateDecorations(module, std::move(graph.copies));
-  }
+  changes.hasRemovals |= restoreSsa(graph, tree);
+  changes.hasRemovals |= clearDroppedBlocks(module, function);
+  changes.copies.insert(changes.copies.end(), graph.copies.begin(), graph.copies.end());
   return graph.stats;
+}
+
+} // namespace
+
+StructurizeStats structurizeCfg(ir::Module& module, ir::Function& function,
+                                const StructurizeLimits& limits) {
+  Changes changes;
+  const StructurizeStats stats = structurize(module, function, limits, changes);
+  changes.updateDecorationsOf(module);
+  return stats;
+}
+
+Vec<StructurizeStats> structurizeModule(ir::Module& module) {
+  Changes changes;
+  Vec<StructurizeStats> stats;
+  for (ir::Function& function : module.functions) {
+    stats.push_back(structurize(module, function, {}, changes));
+  }
+  changes.updateDecorationsOf(module);
+  return stats;
 }
 
 } // namespace gcnspv

@@ -5,7 +5,8 @@
 namespace gcnspv {
 
 struct StructurizeLimits {
-  /// Past these depths the fallback takes over. Lavapipe miscompiles more than 80 levels.
+  /// Past these depths the fallback takes over, so that constructs nest at most one deeper than
+  /// their sum. Lavapipe miscompiles more than 80 levels.
   u32 selectionDepth = 48;
   u32 loopDepth = 24;
   /// Later rounds clone nothing.
@@ -28,9 +29,12 @@ struct StructurizeStats {
 
 /// Gives any function structured control flow with the same behaviour: sets every header's merge
 /// and continue target and a valid layout, and drops unreachable blocks. Invocations that part at
-/// a branch meet again at its post-dominator. A loop that already names its merge keeps the blocks
-/// in front of that merge. See docs/structurizer.md.
+/// a branch meet again at its post-dominator, except in loops that the fallback dissolves. A loop
+/// that already names its merge keeps the blocks in front of that merge. See docs/structurizer.md.
 StructurizeStats structurizeCfg(ir::Module& module, ir::Function& function,
                                 const StructurizeLimits& limits = {});
+
+/// The same for each function, with one walk over the decorations for them all.
+Vec<StructurizeStats> structurizeModule(ir::Module& module);
 
 } // namespace gcnspv

@@ -34,6 +34,22 @@ EdgeId addTrampoline(FlowGraph& graph, std::span<const EdgeId> edges, LoopId loo
   return graph.edges(trampoline)[0];
 }
 
+BlockId addTrampolineWithPhis(FlowGraph& graph, std::span<const EdgeId> edges) {
+  const Edge first = graph[edges[0]];
+  const EdgeId onward = addTrampoline(graph, edges, LoopId::Function);
+  const BlockId trampoline = graph[onward].from;
+  for (const Id phi : graph.function[first.to].phis) {
+    const Id part = graph.module.clone(phi, trampoline);
+    graph.function[trampoline].phis.push_back(part);
+    graph.module.operands(phi)[first.row] = part;
+  }
+  for (const EdgeId edge : edges) {
+    graph.carry(edge, trampoline, graph[edge].row);
+  }
+  graph.carry(onward, first.to, first.row);
+  return trampoline;
+}
+
 void splitSharedHeaders(FlowGraph& graph) {
   const u32 edgesBefore = graph.edgeCount();
   for (u32 i = 1; i < graph.loopCount(); ++i) {

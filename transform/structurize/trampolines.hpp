@@ -8,6 +8,10 @@ namespace gcnspv::structurizer {
 /// are split between the two. Returns the edge that leaves the new block.
 EdgeId addTrampoline(FlowGraph& graph, std::span<const EdgeId> edges, LoopId loop);
 
+/// The same before any loop is known, and with the phis split at once, so that the new block can
+/// head a loop. Each of `edges` must carry operands for its target. Returns the new block.
+BlockId addTrampolineWithPhis(FlowGraph& graph, std::span<const EdgeId> edges);
+
 /// Puts a new header in front of each loop whose header is also a selection.
 void splitSharedHeaders(FlowGraph& graph);
 
