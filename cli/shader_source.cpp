@@ -36,6 +36,15 @@ void ShaderSource::requireDescriptors(std::span<const Translation> stages) const
   }
 }
 
+Vec<u32> ShaderSource::generatedStage(std::span<const Translation> stages) const {
+  const auto* testCase = std::get_if<Case>(&content_);
+  if (testCase == nullptr || !testCase->draw) {
+    return {};
+  }
+  return orThrow(
+      linkStages(testCase->draw->primitive(), stages.front().reflection, stages.back().reflection));
+}
+
 void requireValid(std::span<const u32> spirv) {
   if (const Result<void> valid = spv::validate(spirv); !valid) {
     fail(ErrorCode::Internal, "a bug in gcnspv made {}", valid.error().message);

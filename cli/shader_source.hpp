@@ -24,6 +24,9 @@ public:
   /// Throws if a case lacks a descriptor that one of its translated stages needs.
   void requireDescriptors(std::span<const Translation> stages) const;
 
+  /// The geometry shader that a case's draw needs between these stages; usually none.
+  Vec<u32> generatedStage(std::span<const Translation> stages) const;
+
 private:
   std::variant<Case, gcn::ShaderFile> content_;
 };

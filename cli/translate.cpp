@@ -12,7 +12,11 @@ void translateInput(const Input& input, const TranslateOptions& options) {
   const std::vector<Translation> stages = source.translate(
       {.device = {.subgroupSize = options.subgroupSize}, .vertexFetch = options.vertexFetch});
   source.requireDescriptors(stages);
+  const Vec<u32> generated = source.generatedStage(stages);
   if (!options.skipValidation) {
+    if (!generated.empty()) {
+      requireValid(generated);
+    }
     for (const Translation& stage : stages) {
       requireValid(stage.spirv);
     }
@@ -23,6 +27,9 @@ void translateInput(const Input& input, const TranslateOptions& options) {
   }
   for (const Translation& stage : stages) {
     writeFile(fmt::format("{}.{}.spv", stem, stageExtension(stage.reflection.stage)), stage.spirv);
+  }
+  if (!generated.empty()) {
+    writeFile(stem + ".geom.spv", generated);
   }
   writeFile(stem + ".json", formatReflection(stages));
 }

@@ -69,6 +69,10 @@ public:
   }
 
   RegionMemory draw(const Draw& draw) {
+    // It crashes while it compiles its own blending, whatever the shaders are.
+    const Capabilities& capabilities = device_.capabilities();
+    requireFeature(!capabilities.isLavapipe() || capabilities.subgroup.subgroupSize <= 8,
+                   "a working rasteriser: lavapipe draws only with subgroups of 4 or 8");
     const Reflection& pixelStage = stages_.back().reflection;
     recipe_.state.topology = topologyOf(draw);
     const Vec<u32> between =

@@ -110,6 +110,13 @@ TEST_F(Command, TranslateWritesValidModulesWithNoDevice) {
   EXPECT_TRUE(holds(folder.read("out/collatz.json"), R"("written": true)"));
 }
 
+TEST_F(Command, TranslateWritesTheStageThatRectanglesNeed) {
+  CaseBuilder built = CaseBuilder::drawing("s_endpgm", "s_endpgm", 1, 1);
+  built.draw->topology = Topology::RectList;
+  EXPECT_EQ(runCommand({"translate", save("r", built), "-o", folder.path("out")}).status, 0);
+  EXPECT_EQ(folder.list("out"), (Strings{"r.frag.spv", "r.geom.spv", "r.json", "r.vert.spv"}));
+}
+
 TEST_F(Command, TranslateNeverOverwritesAnInputOrAnotherOutput) {
   const Finished finished =
       runCommand({"translate", save("a/x", storingSeven()), save("b/X", storingSeven()),

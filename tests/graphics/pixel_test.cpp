@@ -175,6 +175,40 @@ TEST(Samples, AreMaskedByTheExport) {
   EXPECT_EQ(built.result(), (Floats{1, 0, 0, 1}));
 }
 
+TEST(Targets, AllEightTakeTheirOwnExport) {
+  std::string exports;
+  for (u32 slot = 0; slot < colorTargetSlots; ++slot) {
+    exports += fmt::format("v_mov_b32 v4, {}\nexp mrt{} v4, v4, v4, v4 {}\n", slot + 10, slot,
+                           slot + 1 == colorTargetSlots ? "done vm" : "");
+  }
+  CaseBuilder built = scene(exports, 1, 1);
+  for (u32 slot = 0; slot < colorTargetSlots; ++slot) {
+    constexpr std::array formats = {"R32_UINT", "R32_SINT"};
+    built.expect.push_back({built.addTarget(formats[slot % 2]), bytesOf(Words{slot + 10})});
+  }
+  EXPECT_EQ(failureOnDevice(built), "");
+}
+
+TEST(Derivatives, BySwizzleSeePixelsThatAreNotCovered) {
+  // Only the first of the quad's pixels is covered. It shows how X * Y grows along each axis.
+  CaseBuilder built = scene(R"(
+      s_mov_b64 s[2:3], exec
+      s_wqm_b64 exec, exec
+      v_add_f32 v4, 2.0, v2
+      v_mul_f32 v4, v4, v3
+      ds_swizzle_b32 v5, v4 offset:swizzle(QUAD_PERM,1,1,3,3)
+      ds_swizzle_b32 v6, v4 offset:swizzle(QUAD_PERM,2,3,2,3)
+      s_mov_b64 exec, s[2:3]
+      v_sub_f32 v5, v5, v4
+      v_sub_f32 v6, v6, v4
+      exp mrt0 v5, v6, v6, v6 done vm)",
+                            2, 2, {{{-1, -1, 0, 1}}, {{0.5, -1, 0, 1}}, {{-1, 0.5, 0, 1}}});
+  built.expect = {
+      {built.addTarget("R32G32_SFLOAT", 8), bytesOf(Floats{0.5, 2.5, 0, 0, 0, 0, 0, 0})}};
+  EXPECT_EQ(failureOnDevice(built, WaveModel::Lane), "");
+  EXPECT_EQ(failureOnDevice(built, WaveModel::Partial), "");
+}
+
 TEST(Lds, KeepsEachPixelsSpillsUnderBranches) {
   CaseBuilder built = scene(R"(
       s_mov_b32 m0, -1

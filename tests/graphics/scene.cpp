@@ -31,6 +31,14 @@ void enableInputs(Case& drawn, std::initializer_list<gcn::PixelInput> inputs) {
   drawn.registers.spiPsInputEna = drawn.registers.spiPsInputAddr = bits;
 }
 
+Bytes finiteBytes(std::size_t count) {
+  Bytes bytes(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    bytes[i] = static_cast<u8>(((i * 73 + 41) & 0xbb) | 8);
+  }
+  return bytes;
+}
+
 TranslationOptions without(bool DeviceProfile::*feature) {
   TranslationOptions options = sharedExecutor().translationOptions();
   options.device.*feature = false;

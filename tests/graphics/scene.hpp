@@ -32,6 +32,9 @@ CaseBuilder scene(std::string_view pixelAssembly, u32 width, u32 height,
 
 void enableInputs(Case& drawn, std::initializer_list<gcn::PixelInput> inputs);
 
+/// Mixed bytes, in which no float of 10 to 32 bits is infinite or NaN.
+Bytes finiteBytes(std::size_t count);
+
 /// The shared device's options, less a feature.
 TranslationOptions without(bool DeviceProfile::*feature);
 

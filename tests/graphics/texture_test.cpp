@@ -148,31 +148,33 @@ TEST(UnnormalizedCoordinates, OnATexelsEdgeFindThatTexel) {
   EXPECT_EQ(probe.bind(41, 1, {ofFloats}, {{Sampler::forceUnnormalized, 1}}).words(), all);
 }
 
-TEST(FormatsThatVulkanLacks, AreConvertedByTheShader) {
-  struct Row {
-    DataFormat data;
-    NumberFormat number;
-    u32 texel;
-    float first;
-  };
-  constexpr Row rows[] = {
-      {DataFormat::F8_8_8_8, NumberFormat::Sscaled, 0x85, -123},
-      {DataFormat::F16_16, NumberFormat::SnormNoZero, 0xffff, -1 / 65535.0F},
-      {DataFormat::F32, NumberFormat::Unorm, 0x40000000, 0.25},
-      {DataFormat::F10_11_11, NumberFormat::Snorm, 0x600, -512 / 1023.0F},
-      {DataFormat::F10_10_10_2, NumberFormat::Unorm, 0xfffffffd, 1 / 3.0F},
-  };
-  for (const char* code : {"image_load v4, v[8:9], s[0:7] dmask:1",
-                           "image_sample_lz v4, v[8:9], s[0:7], s[8:11] dmask:1"}) {
-    Probe probe(code, 1, Bytes(4));
-    for (const Row& row : rows) {
-      probe.memory.write(probe.address, std::as_bytes(std::span(&row.texel, 1)));
-      probe.bind(
-          1, 1,
-          {{Texture::dataFormat, indexOf(row.data)}, {Texture::numberFormat, indexOf(row.number)}});
-      EXPECT_FLOAT_EQ(probe.floats()[0], row.first) << code << ", format " << indexOf(row.data);
-    }
-  }
+TEST(Comparisons, AreFilteredByTheShaderForAFormatThatIsNoDepth) {
+  constexpr u32 less = 1;
+  Probe probe(R"(
+      v_mov_b32 v8, 0.5
+      v_cvt_f32_u32 v9, v0
+      v_madak_f32 v9, 0.5, v9, 0.375
+      image_sample_c_lz v4, v[8:10], s[0:7], s[8:11] dmask:1)",
+              2, Bytes{100, 200});
+  probe.bind(2, 1,
+             {{Texture::dataFormat, indexOf(DataFormat::F8)},
+              {Texture::numberFormat, indexOf(NumberFormat::Unorm)}},
+             {{Sampler::depthCompare, less}, {Sampler::magFilter, 1}});
+  EXPECT_EQ(probe.floats(), (Floats{0.25, 0.75}));
+}
+
+TEST(Samplers, MayBeEditedAccordingToTheirTexture) {
+  // Makes the filter linear if the texture has no further levels.
+  Probe probe(R"(
+      s_bfe_u32 s20, s3, 0x40010
+      s_cmp_eq_u32 s20, 0
+      s_cselect_b32 s10, 0x100000, s10
+      v_mov_b32 v8, 0.5
+      image_sample_lz v4, v[8:9], s[0:7], s[8:11] dmask:1)",
+              1, bytesOf(Floats(128, 3)));
+  probe.memory.write(probe.address, std::as_bytes(std::span<const float>(Floats{1})));
+  EXPECT_EQ(probe.bind(2, 1, {ofFloats}).floats(), Floats{2});
+  EXPECT_EQ(probe.bind(2, 1, {ofFloats, {Texture::lastLevel, 1}}).floats(), Floats{3});
 }
 
 TEST(Stores, GoThroughDstSelBackwardsAndAreReadBack) {
@@ -221,13 +223,16 @@ TEST(Textures, ThatVulkanCannotReachAreRefusedAtTheirInstruction) {
 }
 
 /// s[8:11] is a V# of T#s, whose nth texture holds n + 100. s16 is the workgroup's number.
-Probe withTable(std::string_view choose, u32 entries) {
+Probe withTable(std::string_view choose, u32 entries, std::optional<u32> nullEntry = {}) {
   Probe probe(fmt::format("{}\nimage_load v4, v[8:9], s[0:7] dmask:1\nv_mov_b32 v0, s16", choose),
               1, Bytes(4));
   std::vector<Texture> table;
   for (u32 entry = 0; entry < entries; ++entry) {
     table.push_back(textureDescriptor(probe.place(bytesOf(Words{entry + 100})), 1, 1,
                                       DataFormat::F32, NumberFormat::Uint));
+  }
+  if (nullEntry) {
+    table[*nullEntry] = {};
   }
   auto& userData = probe.registers.program(Stage::Compute).userData;
   const auto buffer = bufferDescriptor(probe.place(bytesOf(table)), u64{32} * entries);
@@ -242,9 +247,9 @@ constexpr std::string_view byWorkgroup = R"(
     s_lshl_b32 s20, s16, 5
     s_buffer_load_dwordx8 s[0:7], s[8:11], s20)";
 
-TEST(Descriptors, AreIndexedInABufferUpToItsEnd) {
-  const Probe probe = withTable(byWorkgroup, 3);
-  EXPECT_EQ(wordsAfter(probe, probe.address, 4), (Words{100, 101, 102, 0}));
+TEST(Descriptors, AreIndexedInABufferPastAGapAndUpToItsEnd) {
+  const Probe probe = withTable(byWorkgroup, 3, 1);
+  EXPECT_EQ(wordsAfter(probe, probe.address, 4), (Words{100, 0, 102, 0}));
 }
 
 TEST(Descriptors, ComeBackFromTheLanesOfAVgprAfterABranch) {

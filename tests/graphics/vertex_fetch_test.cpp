@@ -62,23 +62,14 @@ TranslationOptions withAttributes() {
   return options;
 }
 
-/// No float among them is infinite or NaN.
-Bytes mixedBytes() {
-  Bytes bytes(std::size_t{stride} * points);
-  for (std::size_t i = 0; i < bytes.size(); ++i) {
-    bytes[i] = static_cast<u8>(((i * 73 + 41) & 0xbf) | 8);
-  }
-  return bytes;
-}
-
 TEST(VertexAttributes, ConvertEveryFormatAndEndWhereTheInterpreterDoes) {
   Fetch fetch(plainLoad);
-  const u64 vertices = fetch.place(mixedBytes());
+  const u64 vertices = fetch.place(finiteBytes(std::size_t{stride} * points));
   CaseBuilder oracle = CaseBuilder::compute(
       fmt::format("{}\nbuffer_store_dwordx4 v[4:7], v0, s[0:3], 0 idxen\ns_endpgm", plainLoad),
       points);
   const u64 results = oracle.addBuffer(Bytes(std::size_t{16} * points), 16);
-  oracle.memory.map(vertices, mixedBytes());
+  oracle.memory.map(vertices, finiteBytes(std::size_t{stride} * points));
   oracle.addUserData(Buffer().words);
 
   u32 asAttributes = 0;

@@ -15,6 +15,8 @@ constexpr u32 allWords = 12;
 constexpr u32 mostCandidates = 64;
 constexpr u32 mostAttempts = 1024;
 constexpr u32 mostSteps = 64;
+/// So many null T#s in a row end a table whose length is not known.
+constexpr u32 longestGap = 16;
 
 /// The T#'s words and then the S#'s, with None for those that the instruction lacks.
 using Sources = std::array<Id, allWords>;
@@ -93,6 +95,7 @@ private:
     const DescriptorField type = TextureDescriptor::type;
     if (tables_ != 0 &&
         tracer_.specialize(words.texture[type.word], type.bits) < indexOf(TextureType::T1D)) {
+      metNull_ = tracer_.specialize(words.texture[type.word], {0, 32}) == 0;
       return false;
     }
     if (std::ranges::find(found_, words) == found_.end()) {
@@ -215,15 +218,19 @@ private:
       context_.unsupported("a shader file does not say how long its table of textures is");
     }
     if (!isBounded) {
-      context_.assume("an indexed table of textures starts at index 0 and has no gaps");
+      context_.assume("an indexed table of textures starts at index 0, and ends at 16 null T#s in "
+                      "a row or at what is no T#");
     }
     tables_ += u32{context_.shader.hasUserData};
     bool isFound = false;
     u32 index = 0;
+    u32 gap = 0;
     do {
+      metNull_ = false;
       if (suppose(obstacle.value, context_.builder.word(index).id)) {
         isFound = true;
-      } else if (!isBounded) {
+        gap = 0;
+      } else if (!isBounded && (!metNull_ || ++gap == longestGap)) {
         break;
       }
       index = (index - possible) & possible;
@@ -241,6 +248,7 @@ private:
   u32 attempts_ = 0;
   u32 depth_ = 0;
   u32 tables_ = 0; ///< How many of the suppositions are indices.
+  bool metNull_ = false;
 };
 
 } // namespace

@@ -14,6 +14,15 @@ constexpr u32 cubeFaces = 6;
 /// The instruction counts the faces of an array of cubes in eights.
 constexpr u32 cubeStride = 8;
 
+/// Whether a depth buffer can have the texture's format.
+bool holdsDepths(const Texture& texture) {
+  using enum DataFormat;
+  const auto data =
+      static_cast<DataFormat>(texture.known(TextureDescriptor::dataFormat, indexOf(F32)));
+  return data == F32 || (data >= F8_24 && data <= X24_8_32) ||
+         (data == F16 && texture.numberFormat() == NumberFormat::Unorm);
+}
+
 } // namespace
 
 void ImageOperands::add(SpvImageOperandsMask kind, Value value) {
@@ -84,7 +93,7 @@ void Lookup::chooseView() {
   isUnnormalized_ =
       !texture_.isCube() && (texture_.control.unnormalized || isSet(Sampler::forceUnnormalized));
   view_.depthCompare = texture_.control.compares && view_.texelType == TexelType::Float &&
-                       texture_.axes() < 3 && !view_.multisampled;
+                       texture_.axes() < 3 && !view_.multisampled && holdsDepths(texture_);
   if (isSet(Sampler::forceDegamma) && !view_.depthCompare && texture_.kind == TexelKind::Float &&
       texture_.numberFormat() == NumberFormat::Unorm) {
     view_.format = ImageBinding::Format::Srgb;

@@ -50,7 +50,7 @@ public:
   ir::Value levelCount();
 
   /// Whether texels need work before they are filtered: conversion from a format that Vulkan lacks,
-  /// or a comparison, which Vulkan has only for depth formats, and so not for integers or volumes.
+  /// or a comparison, which Vulkan has only for depth formats, and not for volumes.
   bool needsEachTexel() const {
     return view_.format == ImageBinding::Format::Raw ||
            (texture_.control.compares && !view_.depthCompare);
