@@ -63,3 +63,9 @@ find_file(GCNSPV_LIBCLC bonaire-amdgcn--.bc PATH_SUFFIXES lib/clc share/clc REQU
 gcnspv_test_suite(memory gcnspv_test_support)
 target_compile_definitions(memory_tests PRIVATE GCNSPV_CLANG="${GCNSPV_CLANG}"
   GCNSPV_LIBCLC="${GCNSPV_LIBCLC}" GCNSPV_KERNELS="${CMAKE_CURRENT_SOURCE_DIR}/memory/kernels")
+
+add_executable(coverage_page coverage/coverage_page.cpp)
+target_link_libraries(coverage_page PRIVATE gcnspv_conformance gcnspv_vulkan)
+add_test(NAME coverage-page COMMAND sh -c "\"$0\" | diff \"$1\" -"
+  $<TARGET_FILE:coverage_page> ${PROJECT_SOURCE_DIR}/docs/instructions.md)
+add_test(NAME conformance COMMAND gcnspv conform --validation-layer)
