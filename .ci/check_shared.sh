@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Checks build/gcnspv against a folder of outside cases, on Debian's lavapipe and on conda-forge's.
 # LAVAPIPE_PREFIX may name a conda environment that already has mesa-lavapipe and spirv-tools.
+# GCNSPV_EXHAUSTIVE=1 leaves nothing out.
 set -euo pipefail
 cases=$(realpath "${1:?usage: $0 SHARED_FOLDER}")/cases
 cd "$(dirname "$0")/.."
@@ -10,13 +11,18 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
 step() {
-  printf -- '-- %s\n' "$1"
+  printf -- '-- %s (at %d s)\n' "$1" "$SECONDS"
 }
 
 # Runs cases under the validation layer. A skip is a failure here: lavapipe has every feature.
 run_cases() {
   "$gcnspv" run --validation-layer --show-device "$@" | grep -v '^PASS ' | tee "$scratch/log"
   ! grep -q '^SKIP ' "$scratch/log"
+}
+
+# Takes a list of files, each ended by a zero byte.
+validate() {
+  xargs -0 -n 1 -P "$(nproc)" "$conda/bin/spirv-val" --target-env vulkan1.1
 }
 
 # Host instructions that `gcnspv bench` executes.
@@ -30,28 +36,52 @@ if [[ ! -x $conda/bin/spirv-val ]]; then
   step "installing conda-forge's lavapipe and SPIRV-Tools"
   micromamba create --yes --quiet --prefix "$conda" --channel conda-forge mesa-lavapipe spirv-tools
 fi
+export LP_NATIVE_VECTOR_WIDTH=256
 drivers=({/usr,"$conda"}/share/vulkan/icd.d/lvp_icd."$(uname -m)".json)
 
 step "encodings"
 python3 .ci/check_encodings.py "$gcnspv" "$cases/encodings.tsv"
 
-draws=("$cases"/draw/{vs_matrix,fetch_interleaved,interp_perspective,sample_bilinear,discard_kill}.case.json)
-for driver in "${drivers[@]}"; do
-  step "cases on $driver"
-  export VK_ICD_FILENAMES=$driver
-  run_cases "$cases"/compute/{flow,scalar-cfg,exec-cfg} examples
-  rm -rf "$scratch/png"
-  run_cases "${draws[@]}" --png "$scratch/png"
-  for draw in "${draws[@]}"; do
-    test -s "$scratch/png/$(basename "$draw" .case.json).png"
-  done
+step "compute cases in the interpreter"
+"$gcnspv" run --backend interpreter "$cases/compute" | grep -v '^PASS '
+
+step "compute cases for wide subgroups, by both validators"
+for size in 32 64; do
+  "$gcnspv" translate "$cases/compute" --subgroup-size "$size" -o "$scratch/wide"
+  find "$scratch/wide" -name '*.spv' -print0 | validate
 done
+
+for driver in "${drivers[@]}"; do
+  export VK_ICD_FILENAMES=$driver
+  for size in 4 8 16; do
+    step "compute cases on $driver, subgroups of $size"
+    # The flow cases take minutes to compile for the narrowest subgroups.
+    families=(alu exec-cfg lds memory scalar-cfg wave)
+    if ((size > 4)) || [[ -n ${GCNSPV_EXHAUSTIVE:-} ]]; then
+      families+=(flow)
+    fi
+    LP_NATIVE_VECTOR_WIDTH=$((32 * size)) run_cases "${families[@]/#/$cases/compute/}"
+  done
+
+  step "draws on $driver"
+  rm -rf "$scratch/png"
+  run_cases "$cases/draw" examples --png "$scratch/png"
+  for draw in vs_matrix fetch_interleaved interp_perspective sample_bilinear discard_kill; do
+    test -s "$scratch/png/$draw.png"
+  done
+  python3 .ci/check_real_draws.py "$gcnspv" "$cases/real"
+done
+
+# The tests have run it on the default driver.
+step "conformance on ${drivers[1]}"
+VK_ICD_FILENAMES=${drivers[1]} "$gcnspv" conform --validation-layer | grep -v '^PASS '
+
+step "structurizer"
+.ci/check_structurizer.sh "$cases/.." "$conda"
 
 step "real shaders, by both validators"
 "$gcnspv" translate "$cases"/real/{sdl,nanovg,freegnm-examples} -o "$scratch/real"
-for module in "$scratch"/real/*.spv; do
-  "$conda/bin/spirv-val" --target-env vulkan1.1 "$module"
-done
+find "$scratch/real" -name '*.spv' -print0 | validate
 
 step "cost of translating the SDL and NanoVG shaders"
 shadps4_cost=7428980

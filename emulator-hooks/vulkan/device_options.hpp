@@ -11,7 +11,7 @@ struct DeviceOptions {
   std::optional<u32> index;
   /// Load the Khronos validation layer. Any warning or error of its fails the run that caused it.
   bool validationLayer = false;
-  u32 timeoutSeconds = 60;
+  u32 timeoutSeconds = 180;
 };
 
 } // namespace gcnspv::vulkan

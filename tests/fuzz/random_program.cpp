@@ -83,6 +83,7 @@ public:
     program_.threads = pick({64, 64, 64, 128, 40, 8, 100});
     careless_ = oneIn(2);
     crossesLanes_ = oneIn(3);
+    hasBarriers_ = oneIn(6);
     prologue();
     statements(3 + below(5), 0);
     epilogue();
@@ -239,6 +240,13 @@ private:
 
   void maskLogic() {
     compare(anyMask());
+    if (oneIn(4)) {
+      const u32 half = below(2);
+      add(s_mov_b32, anyMask() + half, {oneIn(2) ? anyScalar() : anyMask() + half});
+    }
+    if (hasBarriers_) {
+      add(s_barrier);
+    }
     add(pick({s_and_b64, s_or_b64, s_xor_b64, s_andn2_b64, s_orn2_b64, s_nor_b64, s_cselect_b64}),
         anyMask(), {anyMask(), oneIn(3) ? exec : anyMask()});
     add(v_cndmask_b32, anyVector(), {anyVector(), anyVector(), anyMask()});
@@ -389,6 +397,7 @@ private:
   RandomProgram program_;
   bool careless_ = false;
   bool crossesLanes_ = false;
+  bool hasBarriers_ = false;
   bool essential_ = false;
   u32 labels_ = 0;
   std::vector<u32> forwardLabels_;

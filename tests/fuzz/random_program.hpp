@@ -13,7 +13,7 @@ struct Line {
 };
 
 /// A compute shader of integer arithmetic, EXEC idioms both sound and careless, raw branches,
-/// cross-lane operations and LDS. It has no races, but may never end.
+/// cross-lane operations, barriers and LDS. It has no races, but may never end.
 struct RandomProgram {
   std::vector<Line> lines;
   u32 threads = 64;
