@@ -79,7 +79,7 @@ u32 longestAddress(TextureControl control) {
 void addAddress(Wave& wave, TextureControl control, bool acrossLanes, OperandList& operands) {
   for (u32 i = 0; i < longestAddress(control); ++i) {
     const Operand vgpr = wave.instruction().src[0] + i;
-    const bool isFloat = control.hasSampler() && !(i == 0 && control.hasOffsets);
+    const bool isFloat = control.hasSampler() && (i != 0 || !control.hasOffsets);
     const OperandType type = isFloat ? OperandType::F32 : OperandType::B32;
     if (vgpr.vgpr() >= wave.registers.vgprCount()) {
       operands.add(wave.builder.constant(typeOf(type), 0));

@@ -119,8 +119,10 @@ TEST(Arrays, HaveASliceOperandOnlyWithDa) {
 
 TEST(Cubes, AreFilteredAcrossTheirEdgesWhereTheDeviceHasTheView) {
   // The middle of the second cube's +X face's right edge, which it shares with -Z.
-  Floats faces(48);
-  std::ranges::generate(faces, [texel = 0]() mutable { return static_cast<float>(texel++ / 4); });
+  Floats faces;
+  for (u32 face = 0; face < 12; ++face) {
+    faces.insert(faces.end(), 4, static_cast<float>(face));
+  }
   Probe probe(R"(
       v_mov_b32 v8, 2.0
       v_mov_b32 v9, 1.5
@@ -227,6 +229,7 @@ Probe withTable(std::string_view choose, u32 entries, std::optional<u32> nullEnt
   Probe probe(fmt::format("{}\nimage_load v4, v[8:9], s[0:7] dmask:1\nv_mov_b32 v0, s16", choose),
               1, Bytes(4));
   std::vector<Texture> table;
+  table.reserve(entries);
   for (u32 entry = 0; entry < entries; ++entry) {
     table.push_back(textureDescriptor(probe.place(bytesOf(Words{entry + 100})), 1, 1,
                                       DataFormat::F32, NumberFormat::Uint));
