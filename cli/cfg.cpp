@@ -60,7 +60,8 @@ private:
   std::string node(BlockId block) const { return fmt::format("{}_b{}", prefix_, indexOf(block)); }
 
   void open(std::string_view name, std::string_view label, std::string_view colour) {
-    text_ += fmt::format("subgraph cluster_{} {{\nlabel=\"{}\" color={}\n", name, label, colour);
+    text_ += fmt::format("subgraph cluster_{} {{\nlabel=\"{}\" labeljust=l color={}\n", name, label,
+                         colour);
   }
 
   void drawBlock(const Module& module, const Block& block, BlockId id) {
