@@ -128,7 +128,7 @@ public:
                    std::span<const BlockId> targets);
   /// An empty block with the edges of `original`.
   BlockId addTwin(BlockId original, LoopId loop);
-  void redirect(EdgeId edge, BlockId to);
+  void redirect(EdgeId id, BlockId to);
   void carry(EdgeId edge, BlockId origin, u32 row) {
     edges_[indexOf(edge)].origin = origin;
     edges_[indexOf(edge)].row = row;

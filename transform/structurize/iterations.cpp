@@ -11,7 +11,7 @@ namespace {
 
 /// The edges that are to lead to one new header.
 struct Plan {
-  Vec<EdgeId> entries;
+  Vec<EdgeId> entries; ///< Sorted.
   Vec<EdgeId> backEdges;
 };
 
@@ -187,13 +187,14 @@ private:
 };
 
 void addHeader(FlowGraph& graph, const Plan& plan) {
-  // By target, and for each the entries first.
+  const auto isEntry = [&](EdgeId edge) {
+    return std::binary_search(plan.entries.begin(), plan.entries.end(), edge);
+  };
   Vec<EdgeId> edges = plan.entries;
   edges.insert(edges.end(), plan.backEdges.begin(), plan.backEdges.end());
-  std::stable_sort(edges.begin(), edges.end(),
-                   [&](EdgeId a, EdgeId b) { return graph[a].to < graph[b].to; });
-  Vec<EdgeId> entries = plan.entries;
-  std::sort(entries.begin(), entries.end());
+  std::sort(edges.begin(), edges.end(), [&](EdgeId a, EdgeId b) {
+    return std::pair(graph[a].to, a) < std::pair(graph[b].to, b);
+  });
   const bool hasOneTarget = graph[edges.front()].to == graph[edges.back()].to;
 
   Vec<BlockId> carriers;
@@ -202,7 +203,7 @@ void addHeader(FlowGraph& graph, const Plan& plan) {
     const auto last =
         std::find_if(first, edges.end(), [&](EdgeId edge) { return graph[edge].to != target; });
     // Values of the loop itself may be live in a block that is no entry.
-    graph.needsMemory |= !std::binary_search(entries.begin(), entries.end(), *first);
+    graph.needsMemory |= std::none_of(first, last, isEntry);
     carriers.push_back(addTrampolineWithPhis(graph, {first, last}));
     first = last;
   }

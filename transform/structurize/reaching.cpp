@@ -16,8 +16,8 @@ ReachingDefinitions::ReachingDefinitions(FlowGraph& graph, const ConstructTree& 
     states_[block].firstEdge = end += graph[block].edgesIn;
   }
   // writeBack lists changed predecessors in the order of the layout.
-  for (auto block = tree.layout().rbegin(); block != tree.layout().rend(); ++block) {
-    const EdgeRange edges = graph.edges(*block);
+  for (std::size_t place = tree.layout().size(); place-- > 0;) {
+    const EdgeRange edges = graph.edges(tree.layout()[place]);
     for (u32 i = edges.count; i-- > 0;) {
       const Edge& edge = graph[edges[i]];
       u32& first = states_[edge.to].firstEdge;

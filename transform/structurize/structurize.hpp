@@ -5,8 +5,8 @@
 namespace gcnspv {
 
 struct StructurizeLimits {
-  /// Past these depths the fallback takes over, so that constructs nest at most one deeper than
-  /// their sum. Lavapipe miscompiles more than 80 levels.
+  /// Past these depths the fallback takes over. While the first is the greater, constructs nest at
+  /// most two deeper than their sum. Lavapipe miscompiles more than 80 levels.
   u32 selectionDepth = 48;
   u32 loopDepth = 24;
   /// Later rounds clone nothing.

@@ -81,6 +81,9 @@ StructurizeStats structurizeAndJudge(Module& module, const StructurizeLimits& li
   if (countBarriers(module) != barriers) {
     fail(ErrorCode::Internal, "a barrier was cloned or lost");
   }
+  if (stats.depth > std::max(limits.selectionDepth, limits.loopDepth) + limits.loopDepth + 2) {
+    fail(ErrorCode::Internal, "constructs nest {} deep", stats.depth);
+  }
   orThrow(spv::validate(spv::write(module)));
   return stats;
 }
