@@ -163,6 +163,15 @@ TEST(Selectors, ChainSwitchesPastTheLimitOnCases) {
   EXPECT_GT(targets, 16384U);
 }
 
+TEST(Fallback, MakesNoSideEntryOfCasesThatAreDeadEnds) {
+  // Case 2 of the switch in block 1 leads on to a join, and the others return.
+  ir::Module module = programOf(shapeOf("1,5 2,3,4 5 - - -"));
+  const StructurizeStats stats =
+      structurizeAndJudge(module, {.selectionDepth = 1, .cloningRounds = 0});
+  EXPECT_EQ(stats.fallbacks, 1U);
+  EXPECT_EQ(stats.rounds, 2U) << "the fallback, and the one that finds nothing";
+}
+
 TEST(Fallback, FlattensOnlyTheRegionThatIsTooDeep) {
   // Blocks 0 to 3 nest, and 5 is a selection of its own.
   ir::Module module = programOf(shapeOf("1,5 2,5 3,5 4,5 5 6,7 7 -"));

@@ -117,9 +117,15 @@ private:
 
   bool isTooDeep(BlockId block) const { return tree_.depth(block) > deepest_; }
 
-  /// Whether the edges into a block go on the stack.
+  /// Whether the edges into a block go on the stack. The merge of the last switch that stays must
+  /// pass the guards of its cases too, or the first of them would be a side entry.
   bool waits(BlockId block) const {
-    return tree_.isJoin(block) || (isTooDeep(block) && tree_.isSelection(tree_.dominator(block)));
+    if (tree_.isJoin(block) || block == BlockId::Entry) {
+      return tree_.isJoin(block);
+    }
+    const BlockId above = tree_.dominator(block);
+    return isTooDeep(block) ? tree_.isSelection(above)
+                            : tree_.depth(above) == deepest_ && graph_.isSwitch(above);
   }
 
   void setFloor(BlockId block) {
