@@ -53,7 +53,7 @@ public:
   /// Whether a lane runs this instruction.
   ir::Value guard();
   /// Each lane's bit of a mask, right in the lanes of EXEC.
-  ir::Value laneBit(Operand mask);
+  ir::Value laneBit(Operand operand);
   /// Sets the bits of the lanes in EXEC where `condition` holds, and clears the others.
   void writeMask(Operand mask, ir::Value condition);
 
