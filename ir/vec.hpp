@@ -23,7 +23,9 @@ struct RecyclingAllocator {
 
   // NOLINTBEGIN(bugprone-sizeof-expression): T may be a pointer
   T* allocate(std::size_t count) { return static_cast<T*>(recycler::allocate(count * sizeof(T))); }
-  void deallocate(T* block, std::size_t count) { recycler::release(block, count * sizeof(T)); }
+  void deallocate(T* block, std::size_t count) {
+    recycler::release(static_cast<void*>(block), count * sizeof(T));
+  }
   // NOLINTEND(bugprone-sizeof-expression)
   bool operator==(const RecyclingAllocator&) const = default;
 };

@@ -10,7 +10,7 @@ constexpr float levelOfDetail(i64 fixedPoint) {
   return static_cast<float>(fixedPoint) / 256;
 }
 
-Owned<VkSampler> createSampler(const Device& device, const gcn::SamplerDescriptor& sampler,
+Owned<VkSampler> createSampler(const Device& device, const gcn::SamplerDescriptor& described,
                                const SamplerBinding& binding);
 
 } // namespace gcnspv::vulkan

@@ -234,7 +234,8 @@ RegisterFile::Slot RegisterFile::slotOf(const Spill& spill) const {
 }
 
 Value RegisterFile::special(Special which) {
-  constexpr Id types[] = {type::Bool, type::U32, type::U32, type::Bool, type::U32, type::U32, type::U64};
+  constexpr Id types[] = {type::Bool, type::U32, type::U32, type::Bool,
+                          type::U32,  type::U32, type::U64};
   static_assert(std::size(types) == indexOf(Special::Count));
   return held(firstSpecial + indexOf(which), types[indexOf(which)]);
 }
