@@ -91,6 +91,7 @@ Json toJson(const Reflection& reflection) {
                {"images", toJson(reflection.images)},
                {"samplers", toJson(reflection.samplers)},
                {"pageTableBinding", toJson(reflection.pageTableBinding)},
+               {"writesThroughPageTable", reflection.writesThroughPageTable},
                {"gdsBinding", toJson(reflection.gdsBinding)},
                {"parameterWords", reflection.parameterWords},
                {"pushConstantOffset", reflection.pushConstantOffset},

@@ -1,11 +1,44 @@
 #include "emulator-hooks/float_controls.hpp"
 
+#include "ir/error.hpp"
+
 #include <spirv/unified1/spirv.h>
 
 namespace gcnspv {
 
 using namespace ir;
 using gcn::Denormals;
+
+namespace {
+
+struct FloatWidths {
+  bool singles = false;
+  bool doubles = false;
+};
+
+FloatWidths widthsComputedWith(const Module& module) {
+  FloatWidths used;
+  const auto note = [&](Id type) {
+    const Id scalar = module[type].op == Op::TypeVector ? module.operand(type, 0) : type;
+    used.singles |= scalar == type::F32;
+    used.doubles |= scalar == type::F64;
+  };
+  const Function& function = module.functions[0];
+  for (const BlockId block : function.layout) {
+    for (const Id id : function[block].body) {
+      const Instruction& instruction = module[id];
+      if (has(instruction.op, trait::Pure) && instruction.op != Op::Bitcast) {
+        note(instruction.type);
+        if (instruction.operandCount != 0 && !instruction.isLiteral(0)) {
+          note(module[module.operand(id, 0)].type);
+        }
+      }
+    }
+  }
+  return used;
+}
+
+} // namespace
 
 gcn::FloatEnvironment chooseFloatEnvironment(const gcn::Shader& shader, const gcn::Program& program,
                                              const TranslationOptions& options) {
@@ -36,13 +69,19 @@ gcn::FloatEnvironment chooseFloatEnvironment(const gcn::Shader& shader, const gc
 }
 
 void declareFloatControls(Module& module, const gcn::FloatEnvironment& environment,
-                          const DeviceProfile& device) {
+                          const FloatProfile& offers) {
   const Id entryPoint = module.functions[0].definition;
-  const FloatProfile& offers = device.floats;
+  const FloatWidths used = widthsComputedWith(module);
+  if (environment.exact && (used.singles || used.doubles) &&
+      !(offers.canPreserveSpecials && offers.canRoundToEven)) {
+    fail(ErrorCode::MissingFeature, "the device lacks {}, which exact floats need",
+         offers.canRoundToEven ? "shaderSignedZeroInfNanPreserve" : "shaderRoundingModeRTE");
+  }
   bool declaredAny = false;
   const auto declare = [&](SpvCapability capability, SpvExecutionMode mode, bool ofSingles,
                            bool ofDoubles) {
-    ofDoubles &= device.float64;
+    ofSingles &= used.singles;
+    ofDoubles &= used.doubles;
     if (ofSingles || ofDoubles) {
       module.declare(Section::Capabilities, Op::Capability, Id::None, {Literal(capability)});
       declaredAny = true;

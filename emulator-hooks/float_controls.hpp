@@ -11,8 +11,9 @@ namespace gcnspv {
 gcn::FloatEnvironment chooseFloatEnvironment(const gcn::Shader& shader, const gcn::Program& program,
                                              const TranslationOptions& options);
 
-/// Gives the module's entry point the execution modes that bring `environment` about.
+/// Gives the module's entry point the execution modes that bring `environment` about, for
+/// the widths that it computes with. Throws if the stage is exact and the device cannot be.
 void declareFloatControls(ir::Module& module, const gcn::FloatEnvironment& environment,
-                          const DeviceProfile& device);
+                          const FloatProfile& offers);
 
 } // namespace gcnspv

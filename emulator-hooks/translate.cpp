@@ -8,6 +8,7 @@
 #include "transform/generated_stage.hpp"
 #include "transform/lower/lower.hpp"
 #include "transform/structurize/structurize.hpp"
+#include "transform/wave/lockstep.hpp"
 
 namespace gcnspv {
 namespace {
@@ -37,10 +38,16 @@ Translation runPasses(const gcn::Shader& shader, const TranslationOptions& optio
   // Most shaders take the lane model, where a lane without a thread is seen by no other. The rest
   // are lifted again, unless their waves are full and there is no such lane.
   lifted.lift(true);
-  const WaveChoice choice =
-      chooseWaveModel(lifted.module(), lifted.function(), lifted.shapes(), shader, options);
+  WaveChoice choice = chooseWaveModel(lifted.module(), lifted.function(), lifted.shapes(), shader,
+                                      options, lifted.tracer());
   if (choice.model != WaveModel::Lane && !shader.hasFullWaves()) {
+    const bool reliesOnAliasing = !lifted.tracer().plan.aliasing.empty();
     lifted.lift(false);
+    // The new plan must insist on the same.
+    if (reliesOnAliasing && reliesOnLockstep(lifted.module(), lifted.function(), lifted.shapes(),
+                                             shader, lifted.tracer())) {
+      choice = {WaveModel::Folded, lockstepReason};
+    }
   }
   show("lift", lifted.function());
 
@@ -50,11 +57,14 @@ Translation runPasses(const gcn::Shader& shader, const TranslationOptions& optio
                         .waveModel = choice.model,
                         .waveModelReason = choice.reason,
                         .descriptorSet = options.layout.descriptorSet};
+  if (!shader.hasUserData && !lifted.tracer().plan.aliasing.empty()) {
+    reflection.assumptions.push_back("written buffers are linear and overlap no others");
+  }
   lifted.tracer().plan.bufferAlignment = options.device.bufferAlignment;
   module.roundsEveryOperation = true;
   lowerWave(module, lifted.function(), lifted.shapes(), choice, shader, options, lifted.tracer(),
             reflection);
-  declareFloatControls(module, lifted.floats(), options.device);
+  declareFloatControls(module, lifted.floats(), options.device.floats);
   show("lower", module.functions[0]);
 
   structurizeCfg(module, module.functions[0]);

@@ -55,14 +55,14 @@ struct MemoryAccess {
   u32 inGds : 1 = 0;
   /// Workgroups must get here in the order of their launch.
   u32 ordered : 1 = 0;
+  /// An ordered count after which the next wave must still wait.
+  u32 keepsTurn : 1 = 0;
   u32 formatSourceBits : 2 = 0;
   u32 dataFormat : 4 = 0;
   u32 numberFormat : 3 = 0;
-  u32 operationBits : 12 = 0;
+  u32 operationBits : 11 = 0;
 
   u32 words() const { return divideRoundingUp(bytes, 4); }
-  /// In memory, whatever the format.
-  u32 mostBytes() const { return formatSource() == FormatSource::None ? bytes : 16; }
   FormatSource formatSource() const { return static_cast<FormatSource>(formatSourceBits); }
   AtomicOperation operation() const { return static_cast<AtomicOperation>(operationBits); }
   ir::Literal literal() const { return ir::Literal(std::bit_cast<u32>(*this)); }

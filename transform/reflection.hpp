@@ -124,6 +124,7 @@ struct Reflection {
   Vec<ImageBinding> images;
   Vec<SamplerBinding> samplers;
   std::optional<u32> pageTableBinding;
+  bool writesThroughPageTable = false;
   /// A storage buffer of `gdsBytes`, the same for all shaders.
   std::optional<u32> gdsBinding;
   std::optional<LdsBuffer> ldsBuffer;
@@ -159,6 +160,9 @@ struct BufferRange {
   u64 address = 0;
   u64 size = 0;
   u64 base = 0; ///< The V#'s own.
+  /// Every wave uses it. Otherwise it may be a stale V# in code that is not run: where its base is
+  /// unmapped, treat it as empty.
+  bool mustBeMapped = true;
 };
 
 /// What one draw binds, in the order of the reflection's lists.

@@ -57,7 +57,13 @@ public:
       const u64 address = (values_[indexOf(code.address)] + code.offset) & gcn::addressMask;
       return shader_.memory.readWords(address, now) && now == code.words;
     };
+    const auto aliasesAsBefore = [&](const ResourcePlan::Aliasing& pair) {
+      const UsedBuffer first({words(pair.first.words)}, pair.first.use);
+      const UsedBuffer second({words(pair.second.words)}, pair.second.use);
+      return pair.areApart ? first.isApartFrom(second) : first.isLaidOutLike(second);
+    };
     return std::ranges::all_of(plan_.requirements, holds) &&
+           std::ranges::all_of(plan_.aliasing, aliasesAsBefore) &&
            std::ranges::all_of(plan_.calledCode, isUnchanged);
   }
 
@@ -99,7 +105,7 @@ private:
       return {start, 0, base};
     }
     const u64 reach = std::min(reachOf(buffer, descriptor), unboundedSize);
-    return {start, ((base - start) & ~u64{3}) + ((reach + 3) & ~u64{3}), base};
+    return {start, ((base - start) & ~u64{3}) + ((reach + 3) & ~u64{3}), base, buffer.mustBeMapped};
   }
 
   BufferRange rangeOf(const ResourcePlan::VertexBuffer& buffer) const {

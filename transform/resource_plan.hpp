@@ -4,6 +4,7 @@
 #include "ir/error.hpp"
 #include "ir/op.hpp"
 #include "transform/reflection.hpp"
+#include "transform/resource_aliasing.hpp"
 
 namespace gcnspv {
 
@@ -54,6 +55,20 @@ struct ResourcePlan {
     u32 overhang = 0;
     /// An access has an offset that the hardware does not check, unless the stride is zero.
     bool unbounded = false;
+    /// As in a Step.
+    bool mustBeMapped = false;
+  };
+
+  struct UsedDescriptor {
+    std::array<Node, 4> words;
+    BufferUse use;
+  };
+
+  /// What the choice of the lane model relied on: two V#s are apart, or else laid out alike.
+  struct Aliasing {
+    UsedDescriptor first;
+    UsedDescriptor second;
+    bool areApart;
   };
 
   struct VertexBuffer {
@@ -64,6 +79,7 @@ struct ResourcePlan {
 
   Vec<Step> steps;
   Vec<Requirement> requirements;
+  Vec<Aliasing> aliasing;
   Vec<CalledCode> calledCode;
   Vec<Buffer> buffers;
   Vec<VertexBuffer> vertexBuffers;

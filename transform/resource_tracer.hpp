@@ -47,6 +47,9 @@ public:
   bool isFixedByCode(Node node) const { return facts_[indexOf(node)].fixedByCode; }
   bool isConstant(Node node) const { return plan.steps[indexOf(node)].op == ir::Op::Constant; }
 
+  /// Whether every wave comes to it.
+  bool alwaysRuns(ir::Id instruction);
+
   /// Bits of the node for translation to rely on, which the plan then requires of every draw.
   std::optional<u32> specialize(Node word, BitField bits);
 
@@ -62,7 +65,6 @@ private:
   Node traceBufferLoad(ir::Id load, u32 depth);
   Node traceOperation(ir::Id value, u32 depth);
   bool traceWords(ir::Id descriptor, std::span<Node> words, u32 depth);
-  bool alwaysRuns(ir::Id instruction);
   Node add(const ResourcePlan::Step& step, Facts facts);
   Node& slotFor(const ResourcePlan::Step& step);
 

@@ -24,8 +24,9 @@ void requireDeviceTakes(const Capabilities& device, const Reflection& stage) {
   requireWithin(stage.samplers.size(), limits.maxPerStageDescriptorSamplers,
                 "maxPerStageDescriptorSamplers");
 
-  const bool writes = storageImages > 0 || std::any_of(stage.buffers.begin(), stage.buffers.end(),
-                                                       [](auto buffer) { return buffer.written; });
+  const bool writes = storageImages > 0 || stage.writesThroughPageTable || stage.gdsBinding ||
+                      std::any_of(stage.buffers.begin(), stage.buffers.end(),
+                                  [](auto buffer) { return buffer.written; });
   if (writes && stage.stage == gcn::Stage::Vertex) {
     requireFeature(device.core().vertexPipelineStoresAndAtomics != 0,
                    "vertexPipelineStoresAndAtomics");

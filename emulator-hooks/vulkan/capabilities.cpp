@@ -98,7 +98,7 @@ FloatProfile floatProfile(const VkPhysicalDeviceFloatControlsProperties& control
                                          controls.shaderSignedZeroInfNanPreserveFloat64),
           .canRoundToEven =
               forBoth(controls.shaderRoundingModeRTEFloat32, controls.shaderRoundingModeRTEFloat64),
-          .canFlushSingles = controls.shaderDenormFlushToZeroFloat32 != 0,
+          .canFlushSingles = false,
           .canKeepSingles = controls.shaderDenormPreserveFloat32 != 0,
           .canKeepDoubles = controls.shaderDenormPreserveFloat64 != 0 && widthsAreIndependent,
           .fusesSingles = false,
@@ -174,6 +174,23 @@ std::vector<Need> needsOf(const Capabilities& c, VkShaderStageFlagBits stage) {
   };
 }
 
+void requireFloatControl(const VkPhysicalDeviceFloatControlsProperties& has, u32 mode, u32 width) {
+  const auto require = [&](SpvExecutionMode which, std::string_view name, VkBool32 ofSingles,
+                           VkBool32 ofDoubles) {
+    if (mode == which && (width == 64 ? ofDoubles : ofSingles) == 0) {
+      requireFeature(false, fmt::format("shader{}Float{}", name, width));
+    }
+  };
+  require(SpvExecutionModeDenormPreserve, "DenormPreserve", has.shaderDenormPreserveFloat32,
+          has.shaderDenormPreserveFloat64);
+  require(SpvExecutionModeDenormFlushToZero, "DenormFlushToZero",
+          has.shaderDenormFlushToZeroFloat32, has.shaderDenormFlushToZeroFloat64);
+  require(SpvExecutionModeSignedZeroInfNanPreserve, "SignedZeroInfNanPreserve",
+          has.shaderSignedZeroInfNanPreserveFloat32, has.shaderSignedZeroInfNanPreserveFloat64);
+  require(SpvExecutionModeRoundingModeRTE, "RoundingModeRTE", has.shaderRoundingModeRTEFloat32,
+          has.shaderRoundingModeRTEFloat64);
+}
+
 } // namespace
 
 Capabilities::Capabilities(VkPhysicalDevice device) {
@@ -239,10 +256,17 @@ DeviceProfile Capabilities::profile() const {
 void Capabilities::requireFor(std::span<const u32> spirv, VkShaderStageFlagBits stage) const {
   constexpr std::size_t headerWords = 5;
   constexpr u32 opCapability = 2 << SpvWordCountShift | SpvOpCapability;
+  constexpr u32 opModeOfWidth = 4 << SpvWordCountShift | SpvOpExecutionMode;
   const std::vector<Need> needs = needsOf(*this, stage);
-  for (std::size_t i = headerWords; i + 1 < spirv.size() && spirv[i] == opCapability; i += 2) {
-    for (const Need& need : needs) {
-      requireFeature(need.met != 0 || need.capability != spirv[i + 1], need.feature);
+  for (std::size_t i = headerWords;
+       i + 3 < spirv.size() && (spirv[i] & SpvOpCodeMask) != SpvOpFunction;
+       i += std::max(spirv[i] >> SpvWordCountShift, 1U)) {
+    if (spirv[i] == opCapability) {
+      for (const Need& need : needs) {
+        requireFeature(need.met != 0 || need.capability != spirv[i + 1], need.feature);
+      }
+    } else if (spirv[i] == opModeOfWidth) {
+      requireFloatControl(floatControls, spirv[i + 2], spirv[i + 3]);
     }
   }
 }

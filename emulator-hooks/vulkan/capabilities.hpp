@@ -21,7 +21,8 @@ struct Capabilities {
   bool canAskForSubgroupsOf(u32 size) const;
   DeviceProfile profile() const;
 
-  /// Throws MissingFeature if the module declares a capability that the stage lacks.
+  /// Throws MissingFeature if the module declares a capability or float control that the stage
+  /// lacks.
   void requireFor(std::span<const u32> spirv, VkShaderStageFlagBits stage) const;
 
   const VkPhysicalDeviceFeatures& core() const { return features.features; }

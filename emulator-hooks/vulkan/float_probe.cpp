@@ -9,35 +9,41 @@ namespace {
 
 constexpr u64 codeAddress = 0x10000;
 constexpr u64 singlesAddress = 0x20000;
-constexpr u64 doublesAddress = singlesAddress + 16;
+constexpr u64 doublesAddress = singlesAddress + 24;
 
-// Each turns the numbers a, b, c, d into a * a + b and c * d.
-constexpr std::array<u32, 8> codeForSingles = {
+// Each turns the numbers a to f into a * a + b, c * d and e * f.
+constexpr std::array<u32, 11> codeForSingles = {
     0xe0380000, 0x80000000, // buffer_load_dwordx4 v[0:3], off, s[0:3], 0
+    0xe0340010, 0x80000400, // buffer_load_dwordx2 v[4:5], off, s[0:3], 0 offset:16
     0xbf8c0f70,             // s_waitcnt vmcnt(0)
     0xd2960000, 0x04060100, // v_fma_f32 v0, v0, v0, v1
     0x10020702,             // v_mul_f32 v1, v2, v3
-    0xe0740000, 0x80000000, // buffer_store_dwordx2 v[0:1], off, s[0:3], 0
+    0x10040b04,             // v_mul_f32 v2, v4, v5
+    0xe07c0000, 0x80000000, // buffer_store_dwordx3 v[0:2], off, s[0:3], 0
 };
-constexpr std::array<u32, 11> codeForDoubles = {
-    0xe0380010, 0x80000000, // buffer_load_dwordx4 v[0:3], off, s[0:3], 0 offset:16
-    0xe0380020, 0x80000400, // buffer_load_dwordx4 v[4:7], off, s[0:3], 0 offset:32
+constexpr std::array<u32, 17> codeForDoubles = {
+    0xe0380018, 0x80000000, // buffer_load_dwordx4 v[0:3], off, s[0:3], 0 offset:24
+    0xe0380028, 0x80000400, // buffer_load_dwordx4 v[4:7], off, s[0:3], 0 offset:40
+    0xe0380038, 0x80000800, // buffer_load_dwordx4 v[8:11], off, s[0:3], 0 offset:56
     0xbf8c0f70,             // s_waitcnt vmcnt(0)
     0xd2980000, 0x040a0100, // v_fma_f64 v[0:1], v[0:1], v[0:1], v[2:3]
     0xd2ca0002, 0x00020d04, // v_mul_f64 v[2:3], v[4:5], v[6:7]
-    0xe0780010, 0x80000000, // buffer_store_dwordx4 v[0:3], off, s[0:3], 0 offset:16
+    0xd2ca0004, 0x00021508, // v_mul_f64 v[4:5], v[8:9], v[10:11]
+    0xe0780018, 0x80000000, // buffer_store_dwordx4 v[0:3], off, s[0:3], 0 offset:24
+    0xe0740028, 0x80000400, // buffer_store_dwordx2 v[4:5], off, s[0:3], 0 offset:40
 };
 constexpr u32 endProgram = 0xbf810000;
 
-/// The sum is zero unless the product's lowest bit takes part, and c and c * d are denormal.
+/// The sum is zero unless the product's lowest bit takes part. Of the rest, only c and e * f are
+/// denormal.
 template <typename Float>
 Bytes operands() {
   using Limits = std::numeric_limits<Float>;
-  return bytesOf(std::array<Float, 4>{1 + Limits::epsilon(), -(1 + 2 * Limits::epsilon()),
-                                      Limits::min() / 4, 2});
+  return bytesOf(std::array<Float, 6>{1 + Limits::epsilon(), -(1 + 2 * Limits::epsilon()),
+                                      Limits::min() / 4, 8, Limits::min(), 0.25});
 }
 
-Case probe(bool hasDoubles) {
+Case probe(bool hasDoubles, bool flushesSingles) {
   std::vector<u32> code(codeForSingles.begin(), codeForSingles.end());
   if (hasDoubles) {
     code.insert(code.end(), codeForDoubles.begin(), codeForDoubles.end());
@@ -50,48 +56,66 @@ Case probe(bool hasDoubles) {
   probe.memory.map(doublesAddress, operands<double>());
   gcn::BufferDescriptor buffer;
   buffer.set(gcn::BufferDescriptor::baseLow, singlesAddress);
-  buffer.set(gcn::BufferDescriptor::records, 4 * (sizeof(float) + sizeof(double)));
+  buffer.set(gcn::BufferDescriptor::records, 6 * (sizeof(float) + sizeof(double)));
   buffer.set(gcn::BufferDescriptor::dataFormat, indexOf(gcn::DataFormat::F32));
   gcn::ProgramRegisters& program = probe.registers.program(gcn::Stage::Compute);
   program.pgmLo = codeAddress >> 8;
-  program.rsrc1 = gcn::rsrc1::vgprs.holding(1) | gcn::rsrc1::floatMode.holding(0xf0);
+  program.rsrc1 =
+      gcn::rsrc1::vgprs.holding(2) | gcn::rsrc1::floatMode.holding(flushesSingles ? 0xc0 : 0xf0);
   program.rsrc2 = gcn::rsrc2::userSgprs.holding(buffer.words.size());
   std::ranges::copy(buffer.words, program.userData.begin());
   probe.registers.computeNumThread = {1, 1, 1};
   return probe;
 }
 
-/// Translates each instruction to the device's own, as it is without a denormal mode.
-RegionMemory runPlainly(Device& device, DeviceProfile profile) {
+/// What the device did with one width.
+struct Findings {
+  bool fuses = false;
+  gcn::Denormals denormals = gcn::Denormals::Unknown;
+};
+
+Findings findingsAt(const RegionMemory& memory, u64 address, u64 size) {
+  const auto isZero = [&](u32 result) {
+    return memory.bytesAt(address + result * size, size) == Bytes(size);
+  };
+  using enum gcn::Denormals;
+  return {!isZero(0), isZero(1) != isZero(2) ? Unknown : isZero(1) ? Flushed : Kept};
+}
+
+/// Translates each instruction to the device's own, with no denormal mode but the one named. Gives
+/// the findings for singles and for doubles.
+std::array<Findings, 2> runPlainly(Device& device, DeviceProfile profile, bool flushesSingles) {
   FloatProfile& floats = profile.floats;
-  floats.canFlushSingles = floats.canKeepSingles = floats.canKeepDoubles = false;
+  floats.canFlushSingles = flushesSingles;
+  floats.canKeepSingles = floats.canKeepDoubles = false;
   floats.fusesSingles = floats.fusesDoubles = true;
-  const Case testCase = probe(profile.float64);
+  const Case testCase = probe(profile.float64, flushesSingles);
   const TranslationOptions options{.device = profile, .exactFloats = ExactFloats::Never};
   PipelineCache pipelines(device);
-  return runJob(device, pipelines, testCase, orThrow(prepareStages(testCase, options)));
+  const Result<RegionMemory> memory = guarded([&] {
+    return runJob(device, pipelines, testCase, orThrow(prepareStages(testCase, options)));
+  });
+  if (!memory) {
+    return {};
+  }
+  return {findingsAt(*memory, singlesAddress, sizeof(float)),
+          profile.float64 ? findingsAt(*memory, doublesAddress, sizeof(double)) : Findings{}};
 }
 
 } // namespace
 
 DeviceProfile probedProfile(Device& device) {
   DeviceProfile profile = device.capabilities().profile();
-  const Result<RegionMemory> memory = guarded([&] { return runPlainly(device, profile); });
-  if (!memory) {
-    return profile;
-  }
-  const auto isZero = [&](u64 address, u64 size) {
-    return memory->bytesAt(address, size) == Bytes(size);
-  };
-  const auto denormals = [&](u64 address, u64 size) {
-    return isZero(address + size, size) ? gcn::Denormals::Flushed : gcn::Denormals::Kept;
-  };
-  profile.floats.fusesSingles = !isZero(singlesAddress, sizeof(float));
-  profile.floats.singlesUnasked = denormals(singlesAddress, sizeof(float));
-  if (profile.float64) {
-    profile.floats.fusesDoubles = !isZero(doublesAddress, sizeof(double));
-    profile.floats.doublesUnasked = denormals(doublesAddress, sizeof(double));
-  }
+  const auto [singles, doubles] = runPlainly(device, profile, false);
+  FloatProfile& floats = profile.floats;
+  floats.fusesSingles = singles.fuses;
+  floats.singlesUnasked = singles.denormals;
+  floats.fusesDoubles = doubles.fuses;
+  floats.doublesUnasked = doubles.denormals;
+  // DenormFlushToZero promises to flush results, but not operands.
+  floats.canFlushSingles =
+      device.capabilities().floatControls.shaderDenormFlushToZeroFloat32 != 0 &&
+      runPlainly(device, profile, true)[0].denormals == gcn::Denormals::Flushed;
   return profile;
 }
 

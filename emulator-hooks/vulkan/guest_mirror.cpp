@@ -44,10 +44,15 @@ u64 GuestMirror::offsetOf(u64 address) const {
 }
 
 VkDescriptorBufferInfo GuestMirror::bind(const BufferRange& range) const {
-  if (range.size == 0) {
+  const bool isMapped = memory_.mappedBytes(range.base, 1) != 0;
+  if (range.size != 0 && !isMapped && !range.mustBeMapped &&
+      device_.capabilities().robustness.nullDescriptor != 0) {
+    return {VK_NULL_HANDLE, 0, VK_WHOLE_SIZE}; // Unlike the spare page, it drops stores.
+  }
+  if (range.size == 0 || (!isMapped && !range.mustBeMapped)) {
     return {buffer_.handle(), pages_.size() * pageBytes, pageBytes};
   }
-  if (memory_.mappedBytes(range.base, 1) == 0) {
+  if (!isMapped) {
     fail(ErrorCode::BadInput, "a buffer descriptor (V#) points to unmapped memory at {:#x}",
          range.base);
   }

@@ -113,7 +113,7 @@ void combineInPlace(Wave& wave, const Instruction& in, DataShare share, u32 lane
 void exchangeConditionally(Wave& wave, const Instruction& in, DataShare share, u32 lane) {
   const u64 address = (wave.source(in, 0, lane) + in.offset) & 0xfff8;
   const u64 data = wave.source(in, 1, lane);
-  wave.write(in.dst, 2, lane, share.load(address, 8));
+  wave.write(in.dst, 2, lane, join64(share.load(address, 4), share.load(address + 4, 4)));
   for (u32 half = 0; half < 2; ++half) {
     if (bitAt(data, 32 * half + 31)) {
       share.store(address + 4 * half, 4, data >> 32 * half & lowBits(31));
@@ -162,8 +162,11 @@ void countInOrder(Wave& wave, const Instruction& in) {
 }
 
 void executeInEachLane(Wave& wave, const Instruction& in) {
-  const DataShare share = in.gds ? wave.gds.window(gdsBase.of(wave.m0()), gdsSize.of(wave.m0()))
-                                 : wave.lds.window(0, ldsLimit.of(wave.m0()));
+  // Only an access's address is checked, so one that starts within the limit is done whole.
+  const u32 unit = in.opcode == ds_condxchg32_rtn_b64 ? 4 : std::bit_ceil(elementBytes(in));
+  const u32 size = divideRoundingUp((in.gds ? gdsSize : ldsLimit).of(wave.m0()), unit) * unit;
+  const DataShare share = in.gds ? wave.gds.window(alignedDown(gdsBase.of(wave.m0()), unit), size)
+                                 : wave.lds.window(0, size);
   for (const u32 lane : wave.activeLanes()) {
     if (in.opcode == ds_condxchg32_rtn_b64) {
       exchangeConditionally(wave, in, share, lane);

@@ -113,7 +113,7 @@ public:
          bool lanesAreAlone, Module& module, Function& function)
       : program_(program), skeleton_(program, function), builder_(module, function),
         registers_(builder_, program, rsrc1::allocatedVgprs(shader.program().rsrc1)),
-        wave_(builder_, registers_, shader, floats, lanesAreAlone),
+        wave_(builder_, registers_, shader, program, floats, lanesAreAlone),
         jumpTargets_(program.jumps.size()) {}
 
   Vec<Id> run() {

@@ -1,4 +1,6 @@
 #include "gcn/lift/families.hpp"
+#include "gcn/memory_operations.hpp"
+#include "ir/fold.hpp"
 
 namespace gcnspv::gcn {
 namespace {
@@ -14,6 +16,65 @@ void readClock(Wave& wave) {
   wave.write(wave.instruction().dst + 1, reads >> (32 - logTicksPerRead));
 }
 
+constexpr u32 lastWord = 0xfffffffc;
+
+/// As a vector load, it keeps its place among the wave's stores, and no plan makes it in advance.
+Value loadCoherently(Wave& wave, Value address) {
+  Builder& builder = wave.builder;
+  const MemoryAccess access{.absolute = 1, .coherent = 1};
+  const Value flat = wave.descriptor({}, 0);
+  const Value high = address.high();
+  const Value word = builder.emit(Op::BufferLoad, type::U32,
+                                  {access.literal(), flat, high, address.low(), builder.word(0)});
+  return word.apply(Op::ReadFirstLane, builder.emit(Op::LaunchMask, type::U64, {}));
+}
+
+Value loadFromBufferCoherently(Wave& wave, Value descriptor, Value offset) {
+  const auto field = [&](DescriptorField which) {
+    return descriptor.operand(which.word).bits(which.bits);
+  };
+  const Value records = widen(field(BufferDescriptor::records));
+  const Value size =
+      records * widen(field(BufferDescriptor::stride).apply(Op::GlslUMax, offset.like(1)));
+  const Value low = field(BufferDescriptor::baseLow);
+  const Value base = pack64(low, field(BufferDescriptor::baseHigh));
+  const Value word = loadCoherently(wave, base + widen(offset));
+  return (widen(offset) < size).select(word, 0);
+}
+
+void loadFromBuffer(Wave& wave, Value variableOffset) {
+  const Instruction& in = wave.instruction();
+  const Value descriptor = wave.descriptor(in.src[0], 4);
+  // Offsets stop short of 4 GiB, so that no word wraps around into the buffer.
+  const u32 dwords = dwordsOf(in.info().dst);
+  const u32 lastStart = lastWord - 4 * (dwords - 1);
+  if (possibleBits(wave.builder.module, variableOffset.id) > lastStart) {
+    variableOffset = variableOffset.apply(Op::GlslUMin, variableOffset.like(lastStart));
+  }
+  const auto first = static_cast<u32>(std::min<u64>(u64{4} * in.offset, lastStart));
+  for (u32 i = 0; i < dwords; ++i) {
+    const Value offset = variableOffset + (first + 4 * i);
+    wave.write(in.dst + i, wave.seesStores() ? loadFromBufferCoherently(wave, descriptor, offset)
+                                             : wave.builder.emit(Op::ScalarBufferLoad, type::U32,
+                                                                 {descriptor, offset}));
+  }
+}
+
+void loadFromAddress(Wave& wave, Value variableOffset) {
+  const Instruction& in = wave.instruction();
+  // The operation's own offset has 32 bits, and a literal one has two more.
+  const u64 distance = u64{4} * in.offset;
+  const u32 near = distance % (1U << 31);
+  const Value base =
+      wave.read(in.src[0], OperandType::B64) + widen(variableOffset) + (distance - near);
+  for (u32 i = 0; i < dwordsOf(in.info().dst); ++i) {
+    const u32 offset = near + 4 * i;
+    wave.write(in.dst + i, wave.seesStores() ? loadCoherently(wave, base + offset)
+                                             : wave.builder.emit(Op::ScalarLoad, type::U32,
+                                                                 {base, Literal(offset)}));
+  }
+}
+
 } // namespace
 
 void liftScalarMemory(Wave& wave) {
@@ -24,17 +85,12 @@ void liftScalarMemory(Wave& wave) {
   if (!in.info().has(trait::Load)) {
     return; // Cache control.
   }
-  Builder& builder = wave.builder;
-  const bool fromBuffer = in.info().src[0] == OperandType::B128;
-  const Value variableOffset = in.src[1].exists() ? wave.word(in.src[1]) & ~3U : builder.word(0);
-  const Value base = fromBuffer ? wave.descriptor(in.src[0], 4)
-                                : wave.read(in.src[0], OperandType::B64) + widen(variableOffset);
-  for (u32 i = 0; i < dwordsOf(in.info().dst); ++i) {
-    const u32 offset = 4 * (in.offset + i);
-    wave.write(in.dst + i,
-               fromBuffer
-                   ? builder.emit(Op::ScalarBufferLoad, type::U32, {base, variableOffset + offset})
-                   : builder.emit(Op::ScalarLoad, type::U32, {base, Literal(offset)}));
+  const Value variableOffset =
+      in.src[1].exists() ? wave.word(in.src[1]) & ~3U : wave.builder.word(0);
+  if (in.info().src[0] == OperandType::B128) {
+    loadFromBuffer(wave, variableOffset);
+  } else {
+    loadFromAddress(wave, variableOffset);
   }
 }
 

@@ -192,11 +192,9 @@ void countInOrder(Wave& wave) {
     wave.unsupported("Vulkan does not tell in which order vertices or pixels were launched");
   }
   const u32 waves = divideRoundingUp(wave.shader.registers.threadsPerWorkgroup(), waveSize);
-  if (waves > 1 && ordered_count::releases.of(in.offset) == 0) {
-    wave.unsupported("an ordered count must release its wave if a workgroup has several");
-  }
   Place counter = counterAt(wave, ordered_count::address.of(in.offset));
   counter.access.ordered = 1;
+  counter.access.keepsTurn = waves > 1 && ordered_count::releases.of(in.offset) == 0;
   const AtomicOperation operation =
       ordered_count::swaps.of(in.offset) != 0 ? AtomicOperation::Swap : AtomicOperation::Add;
   const Value data = wave.word(in.src[0]);

@@ -2,6 +2,7 @@
 
 #include "gcn/lift/float_environment.hpp"
 #include "gcn/lift/register_file.hpp"
+#include "gcn/lift/scalar_cache.hpp"
 #include "ir/error.hpp"
 
 namespace gcnspv::gcn {
@@ -14,10 +15,10 @@ class Wave {
 public:
   /// With `lanesAreAlone`, the lifted code will be used only in the lane model. Lanes that were
   /// never launched are then not seen by anyone, and writes need not spare them.
-  Wave(ir::Builder& builder, RegisterFile& registers, const Shader& shader,
+  Wave(ir::Builder& builder, RegisterFile& registers, const Shader& shader, const Program& program,
        const FloatEnvironment& floats, bool lanesAreAlone)
       : builder(builder), registers(registers), shader(shader), floats(floats),
-        lanesAreAlone(lanesAreAlone) {}
+        lanesAreAlone(lanesAreAlone), scalarCache_(program) {}
 
   ir::Builder& builder;
   RegisterFile& registers;
@@ -26,6 +27,8 @@ public:
   const bool lanesAreAlone;
   /// Marks the values that FloatUnit has flushed, so that it does so only once.
   Table<ir::Id, u8> flushedFloats;
+  /// Marks its results that follow from constants alone.
+  Table<ir::Id, u8> constantFloats;
 
   void begin(const Program::Step& step);
   const Instruction& instruction() const { return step_->instruction; }
@@ -64,6 +67,9 @@ public:
   /// As much of MODE's floating-point fields as is certain.
   KnownBits knownMode();
 
+  /// Whether a scalar load here must see what the dispatch has stored.
+  bool seesStores() const { return scalarCache_.seesStores(*step_); }
+
   [[noreturn]] void unsupported(std::string_view why = "this instruction is not supported") const;
 
 private:
@@ -73,6 +79,7 @@ private:
   ir::Value skipsThis();
   bool execIsWithin(ir::Value mask);
 
+  ScalarCache scalarCache_;
   const Program::Step* step_ = nullptr;
 };
 

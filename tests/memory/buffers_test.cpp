@@ -53,6 +53,17 @@ TEST(Descriptors, AnUnmappedTableInCodeThatIsNotRunDoesNoHarm) {
   expectBound(built);
 }
 
+TEST(Descriptors, AStaleOneInCodeThatIsNotRunDoesNoHarm) {
+  CaseBuilder built = copying(R"(
+      s_cmp_eq_u32 s12, 0
+      s_cbranch_scc1 skip
+      buffer_store_dword v0, v1, s[4:7], 0 offen
+      skip:)");
+  built.addUserData(bufferDescriptor(0xdead00, 256).words);
+  built.addUserData(placed(built).words);
+  expectBound(built);
+}
+
 TEST(Descriptors, APhiKeepsBothSources) {
   for (const u32 choice : {0, 1}) {
     const std::vector<u32> other = randomWords(64, 8);
@@ -248,6 +259,24 @@ TEST(Buffers, ScalarLoadsEndWithTheBuffer) {
   }
 }
 
+TEST(Buffers, OffsetsDoNotWrapAround) {
+  CaseBuilder built = CaseBuilder::compute(R"(
+      s_buffer_load_dwordx2 s[12:13], s[4:7], s8
+      buffer_load_dword v1, v0, s[4:7], s8 idxen
+      v_or_b32 v1, s13, v1
+      v_lshlrev_b32 v0, 2, v0
+      buffer_store_dword v1, v0, s[0:3], 0 offen
+      s_endpgm)");
+  addOutput(built, std::vector(64, 0U));
+  built.addBuffer(bytesOf(source), 4);
+  built.addUserData(std::array{0U - 4});
+  EXPECT_EQ(failureOnDevice(built), "");
+  for (const BufferRange& range :
+       orThrow(translated(built).plan.run(built.shader(Stage::Compute))).buffers) {
+    EXPECT_LT(range.size, 1024);
+  }
+}
+
 TEST(Buffers, AStoreIsSeenThroughAnotherDescriptor) {
   CaseBuilder built = copying("v_not_b32 v3, v0\n buffer_store_dword v3, v0, s[4:7], 0 idxen",
                               perThread(64, [](u32 lane) { return ~lane; }));
@@ -311,6 +340,40 @@ TEST(FlatMemory, CrossesPagesAndIgnoresUnmappedOnes) {
   EXPECT_EQ(refusalOf(built, options), "the device lacks bufferDeviceAddress");
 }
 
+TEST(FlatMemory, AStoreShowsInTheReflection) {
+  const auto writes = [](const std::string& code) {
+    return translated(CaseBuilder::compute(code + "\ns_endpgm")).reflection.writesThroughPageTable;
+  };
+  EXPECT_TRUE(writes("flat_store_dword v[0:1], v0"));
+  EXPECT_FALSE(writes("flat_load_dword v0, v[0:1]\nbuffer_store_dword v0, off, s[8:11], 0"));
+}
+
+/// s[0:3] is the output, s[4:7] the scratch descriptor and s11 the wave's offset.
+void addScratch(CaseBuilder& built, u32 kibibytes) {
+  built.addUserData(std::array{0U, 0x80000000U, ~0U, 0xe8f000U});
+  built.registers.program(Stage::Compute).rsrc2 |= gcn::rsrc2::scratchEnable.mask();
+  built.registers.computeTmpringSize = gcn::tmpring::waveKibibytes.holding(kibibytes) | 2;
+}
+
+TEST(Scratch, HoldsATypedElementAtItsEndButHasALimit) {
+  const auto withKibibytes = [](u32 kibibytes) {
+    CaseBuilder built = CaseBuilder::compute(R"(
+        v_lshlrev_b32 v1, 2, v0
+        buffer_load_dword v2, v1, s[0:3], 0 offen
+        v_subrev_i32 v2, vcc, 0xcdcdcdc1, v2
+        tbuffer_store_format_x v0, v2, s[4:7], s11 format:[BUF_DATA_FORMAT_32,BUF_NUM_FORMAT_UINT] offen
+        buffer_load_dword v3, off, s[4:7], s11 offset:12
+        buffer_store_dword v3, v1, s[0:3], 0 offen
+        s_endpgm)");
+    addOutput(built, perThread(64, std::identity()));
+    addScratch(built, kibibytes);
+    return built;
+  };
+  EXPECT_EQ(failureOnDevice(withKibibytes(1)), "");
+  EXPECT_EQ(refusalOf(withKibibytes(4096)),
+            "a lane may reach 65536 bytes of scratch memory, and at most 8192 are supported");
+}
+
 TEST(Scratch, IsPrivateToEachLaneInEveryModel) {
   CaseBuilder built = CaseBuilder::compute(R"(
       v_not_b32 v1, v0
@@ -324,9 +387,7 @@ TEST(Scratch, IsPrivateToEachLaneInEveryModel) {
       s_endpgm)",
                                            128);
   addOutput(built, perThread(128, [](u32 i) { return i % 2 == 0 ? i : ~i; }));
-  built.addUserData(std::array{0U, 0x80000000U, ~0U, 0xe8f000U});
-  built.registers.program(Stage::Compute).rsrc2 |= gcn::rsrc2::scratchEnable.mask();
-  built.registers.computeTmpringSize = gcn::tmpring::waveKibibytes.holding(1) | 2;
+  addScratch(built, 1);
   EXPECT_EQ(failureOnDevice(built, WaveModel::Lane), "");
   EXPECT_EQ(failureOnDevice(built, WaveModel::Folded), "");
 

@@ -24,6 +24,21 @@ void allocateLds(CaseBuilder& built, u32 bytes) {
       gcn::rsrc2::computeLdsSize.holding(divideRoundingUp(bytes, gcn::rsrc2::ldsGranuleBytes));
 }
 
+CaseBuilder withLds(std::string_view code, u32 threads, u32 ldsBytes, u32 workgroups) {
+  CaseBuilder built = CaseBuilder::compute(fmt::format(R"(
+      s_mov_b32 m0, -1
+      v_lshlrev_b32 v1, 2, v0
+      {}
+      s_mul_i32 s4, s4, {}
+      buffer_store_dword v2, v1, s[0:3], s4 offen
+      s_endpgm)",
+                                                       code, 4 * threads),
+                                           threads);
+  built.dispatch[0] = workgroups;
+  allocateLds(built, ldsBytes);
+  return built;
+}
+
 void addTable(CaseBuilder& built, const std::vector<gcn::BufferDescriptor>& descriptors) {
   const u64 table = built.place(bytesOf(descriptors));
   built.addUserData(std::array{static_cast<u32>(table), static_cast<u32>(table >> 32)});

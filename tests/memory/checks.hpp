@@ -14,6 +14,8 @@ std::vector<u32> randomWords(std::size_t count, u32 seed);
 
 /// Gives a compute shader this much LDS.
 void allocateLds(CaseBuilder& built, u32 bytes);
+/// The code finds its thread's byte offset in v1 and leaves a result in v2, which is stored there.
+CaseBuilder withLds(std::string_view code, u32 threads, u32 ldsBytes, u32 workgroups = 1);
 /// Places descriptors, and adds their table's address to the user data.
 void addTable(CaseBuilder& built, const std::vector<gcn::BufferDescriptor>& descriptors);
 /// Adds a buffer of words without a stride, which must end up as `expected`.

@@ -3,22 +3,6 @@
 namespace gcnspv::test {
 namespace {
 
-/// The code finds its thread's byte offset in v1 and leaves a result in v2, which is stored there.
-CaseBuilder withLds(std::string_view code, u32 threads, u32 ldsBytes, u32 workgroups = 1) {
-  CaseBuilder built = CaseBuilder::compute(fmt::format(R"(
-      s_mov_b32 m0, -1
-      v_lshlrev_b32 v1, 2, v0
-      {}
-      s_mul_i32 s4, s4, {}
-      buffer_store_dword v2, v1, s[0:3], s4 offen
-      s_endpgm)",
-                                                       code, 4 * threads),
-                                           threads);
-  built.dispatch[0] = workgroups;
-  allocateLds(built, ldsBytes);
-  return built;
-}
-
 TEST(Lds, LanesOfOneWaveNeedNoBarrier) {
   CaseBuilder built = withLds(R"(
       ds_write_b32 v1, v0
@@ -64,6 +48,19 @@ TEST(Lds, EndsAtM0OrTheAllocation) {
     addOutput(built, perThread(64, [&](u32 i) { return i >= 32 ? 0 : 16 * i < m0 ? 5 + i : 5; }));
     EXPECT_EQ(failureOnDevice(built), "");
   }
+}
+
+TEST(Lds, AnAccessThatStartsBeforeTheEndIsDoneWhole) {
+  CaseBuilder built = withLds(R"(
+      v_lshlrev_b32 v3, 3, v0
+      ds_write_b64 v3, v[0:1]
+      s_mov_b32 m0, 20
+      ds_read_b64 v[1:2], v3
+      v_lshlrev_b32 v1, 2, v0)",
+                              64, 512);
+  addOutput(built, perThread(64, [](u32 i) { return i < 3 ? 4 * i : 0; }));
+  EXPECT_EQ(failureOnDevice(built), "");
+  EXPECT_EQ(differenceFromInterpreter(built), "");
 }
 
 TEST(Lds, MoreThanTheDeviceHasIsASliceOfABuffer) {
@@ -152,97 +149,26 @@ TEST(Gds, OrderedCountServesWavesInLaunchOrder) {
   EXPECT_EQ(failureOnDevice(built), "");
 }
 
+TEST(Gds, AWaveMayKeepItsTurnForAnotherCounter) {
+  const auto counting = [](u32 secondCounter) {
+    return withLds(fmt::format(R"(
+        s_mov_b32 m0, 0x100000
+        v_mov_b32 v3, 3
+        ds_ordered_count v4, v3 offset:4 gds
+        ds_ordered_count v2, v4 offset:{} gds)",
+                               0x300 + secondCounter),
+                   256, 0);
+  };
+  CaseBuilder built = counting(8);
+  addOutput(built, perThread(256, [](u32 i) { return std::array{0U, 0U, 3U, 9U}[i / 64]; }));
+  EXPECT_EQ(failureOnDevice(built), "");
+  EXPECT_NE(refusalOf(counting(4)).find("keeps its turn"), std::string::npos);
+}
+
 TEST(Gds, GlobalWaveSyncIsRefusedWithItsReason) {
   EXPECT_NE(
       refusalOf(withLds("ds_gws_barrier v0 gds", 64, 0)).find("all workgroups to run at once"),
       std::string::npos);
-}
-
-struct Traffic {
-  std::string_view code;
-  bool needsLockstep;
-  std::array<u32, 3> threads = {256, 1, 1};
-};
-
-constexpr Traffic traffic[] = {
-    {"ds_write_b32 v1, v0\n ds_read_b32 v2, v1", false},
-    {"ds_write_b32 v1, v0\n ds_read_b32 v2, v1 offset:4", true},
-    {"ds_write_b32 v1, v0\n ds_read_b32 v2, v1 offset:252", true},
-    {"ds_write_b32 v1, v0\n ds_read_b32 v2, v1 offset:256", false},
-    {"ds_write_b32 v1, v0\n s_barrier\n ds_read_b32 v2, v1 offset:4", false},
-    {"ds_read_b32 v2, v1 offset:4\n ds_write_b32 v1, v0", true},
-    {"ds_write_b32 v1, v0\n ds_write_b32 v1, v0 offset:8", true},
-    {"ds_write_b32 v0, v0\n ds_read_b32 v2, v0", true},
-    {"ds_write_b8 v0, v0\n ds_read_u8 v2, v0", false},
-    {"ds_write_b32 v1, v0\n ds_read_b32 v2, v1", true, {16, 16, 1}},
-    {"v_mad_u32_u24 v3, v2, 16, v0\n v_lshlrev_b32 v3, 2, v3\n"
-     "ds_write_b32 v3, v0\n ds_read_b32 v2, v3",
-     false,
-     {16, 1, 16}},
-    {"v_mad_u32_u24 v3, v2, 16, v0\n v_lshlrev_b32 v3, 2, v3\n"
-     "ds_write_b32 v3, v0\n ds_read_b32 v2, v3 offset:64",
-     true,
-     {16, 1, 16}},
-    {"v_lshrrev_b32 v3, 1, v1\n ds_write_b32 v3, v0\n ds_read_b32 v2, v3", true},
-    {"v_xor_b32 v3, 4, v1\n ds_write_b32 v1, v0\n ds_read_b32 v2, v3 offset:1024", false},
-    {"v_and_b32 v3, 12, v1\n ds_add_u32 v3, v0\n ds_add_u32 v3, v0 offset:4", false},
-    {"v_and_b32 v3, 12, v1\n ds_add_u32 v3, v0\n ds_max_u32 v3, v0 offset:4", true},
-    {"v_and_b32 v3, 12, v1\n ds_add_u32 v3, v0\n ds_add_rtn_u32 v2, v3, v0", true},
-    {"v_cmp_gt_u32 vcc, 8, v0\n s_and_saveexec_b64 s[8:9], vcc\n"
-     "ds_read_b32 v3, v1 offset:32\n ds_write_b32 v1, v3",
-     false},
-    {"v_cmp_gt_u32 vcc, 9, v0\n s_and_saveexec_b64 s[8:9], vcc\n"
-     "ds_read_b32 v3, v1 offset:32\n ds_write_b32 v1, v3",
-     true},
-    {"s_mov_b32 s10, 128\n again: v_cmp_gt_u32 vcc, s10, v0\n s_and_saveexec_b64 s[8:9], vcc\n"
-     "v_mad_u32_u24 v3, s10, 4, v1\n ds_read_b32 v3, v3\n ds_write_b32 v1, v3\n"
-     "s_mov_b64 exec, s[8:9]\n s_barrier\n s_lshr_b32 s10, s10, 1\n s_cbranch_scc1 again",
-     false},
-    {"s_mov_b32 s10, 128\n again: v_cmp_gt_u32 vcc, s10, v0\n s_and_saveexec_b64 s[8:9], vcc\n"
-     "v_mad_u32_u24 v3, s10, 4, v1\n ds_read_b32 v3, v3\n ds_write_b32 v1, v3\n"
-     "s_mov_b64 exec, s[8:9]\n s_lshr_b32 s10, s10, 1\n s_cbranch_scc1 again",
-     true},
-    {"v_mov_b32 v3, v1\n again: ds_write_b32 v3, v0\n v_add_i32 v3, vcc, 1024, v3\n"
-     "s_sub_u32 s5, s5, 1\n s_cbranch_scc0 again",
-     false},
-    {"v_mov_b32 v3, v1\n again: ds_write_b32 v3, v0\n v_add_i32 v3, vcc, 64, v3\n"
-     "s_sub_u32 s5, s5, 1\n s_cbranch_scc0 again",
-     true},
-    {"again: v_mad_u32_u24 v3, s5, 4, v1\n ds_write_b32 v3, v0\n"
-     "s_lshr_b32 s5, s5, 1\n s_cbranch_scc1 again",
-     true},
-
-    // These end with the store of v2 to the thread's own word of s[0:3], past SOFFSET s4.
-    {"s_mov_b32 s4, 0\n buffer_load_dword v2, v1, s[0:3], 0 offen", false},
-    {"s_mov_b32 s4, 0\n buffer_load_dword v2, v1, s[0:3], 0 offen offset:4", true},
-    {"s_mov_b32 s4, 0\n buffer_load_dword v2, off, s[0:3], 0", true},
-    {"s_mov_b32 s4, 0\n buffer_store_dword v0, v1, s[0:3], 0 offen offset:4", true},
-    {"s_mov_b32 s4, 0\n buffer_load_dword v1, v1, s[8:11], 0 offen\n"
-     "buffer_load_dword v2, v1, s[0:3], 0 offen",
-     false},
-    {"v_xor_b32 v3, 4, v1\n buffer_load_dword v2, v3, s[8:11], 0 offen", false},
-    {"v_xor_b32 v3, 4, v1\n buffer_load_dword v2, v3, s[0:3], 0 offen", true},
-};
-
-TEST(Lockstep, IsNeededOnlyWhereLanesCanMeet) {
-  for (const auto& [code, needsLockstep, threads] : traffic) {
-    CaseBuilder built = withLds(code, 256, 4096);
-    built.registers.computeNumThread = threads;
-    built.addBuffer(Bytes(4096));
-    EXPECT_EQ(translated(built).reflection.waveModel,
-              needsLockstep ? WaveModel::Folded : WaveModel::Lane)
-        << code;
-  }
-}
-
-TEST(Lockstep, OrdersStoresToABuffer) {
-  CaseBuilder built = withLds(R"(
-      buffer_store_dword v0, v1, s[0:3], 0 offen
-      v_xor_b32 v3, 0x84, v1
-      buffer_load_dword v2, v3, s[0:3], 0 offen)",
-                              128, 0);
-  addOutput(built, perThread(128, [](u32 thread) { return thread ^ 33; }));
-  EXPECT_EQ(failureOnDevice(built), "");
 }
 
 } // namespace

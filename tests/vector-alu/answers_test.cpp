@@ -99,6 +99,21 @@ TEST(VectorAlu, TreatsDenormalsAndZerosAsModeSays) {
                 ExactFloats::InCompute);
 }
 
+TEST(VectorAlu, IsExactWhereADriverWouldFoldConstants) {
+  const std::string isNan = "\nv_cmp_u_f32 vcc, v16, v16\nv_cndmask_b32 v16, 0, 1, vcc";
+  const std::string least = "v_mov_b32 v20, 0x800000\n";
+  expectAnswers(
+      {{"v_fma_f32 v16, v10, 0, v11" + isNan, {infinity, one}, 1},
+       {"v_fma_f32 v16, v10, v11, 0", {minus, one}, 0},
+       {least + "v_mul_f32 v16, 0.5, v20", {}, 0},
+       {least + ".rept 5\nv_add_f32 v20, v20, v20\n.endr\nv_mul_f32 v16, 0x3c000000, v20", {}, 0},
+       {"v_mov_b32 v20, 3\nv_add_f32 v16, v20, v20", {}, 0},
+       {"v_mov_b32 v20, 3\nv_mul_f32 v16, 0x7f000000, v20", {}, 0},
+       {"v_cvt_f64_f32 v[20:21], v10\nv_cvt_f32_f64 v16, v[20:21]", {minus + 5}, minus},
+       {"v_cvt_pkrtz_f16_f32 v16, v10, v11", {0x33c00000, minus + 0x387fffff}, 0x83ff0001}},
+      ExactFloats::InCompute);
+}
+
 TEST(VectorAlu, HandlesTheIntegerFormsThatRecompilersGetWrong) {
   const std::string carry = "\nv_addc_u32 v17, vcc, 0, 0, s[20:21]";
   expectAnswers({{"v_lshlrev_b32 v16, v10, v11", {33, 1}, 2},

@@ -164,7 +164,10 @@ constexpr std::string_view switchingLoop = R"(
 TEST(FloatDevices, AsksForTheControlsThatTheModeNeeds) {
   const Vec<u32> flushing = translated("v_mul_f32 v16, v10, v11");
   EXPECT_TRUE(asksFor(flushing, SpvExecutionModeDenormFlushToZero, 32));
-  EXPECT_TRUE(asksFor(flushing, SpvExecutionModeDenormPreserve, 64));
+  EXPECT_FALSE(asksFor(flushing, SpvExecutionModeDenormPreserve, 64));
+  const Vec<u32> doubles = translated("v_mul_f64 v[16:17], v[4:5], v[6:7]");
+  EXPECT_TRUE(asksFor(doubles, SpvExecutionModeDenormPreserve, 64));
+  EXPECT_FALSE(asksFor(doubles, SpvExecutionModeDenormFlushToZero, 32));
   EXPECT_TRUE(asksFor(flushing, SpvExecutionModeSignedZeroInfNanPreserve, 32));
   EXPECT_TRUE(asksFor(flushing, SpvExecutionModeRoundingModeRTE, 32));
 
@@ -172,11 +175,21 @@ TEST(FloatDevices, AsksForTheControlsThatTheModeNeeds) {
   EXPECT_TRUE(asksFor(switching, SpvExecutionModeDenormPreserve, 32));
   EXPECT_FALSE(asksFor(switching, SpvExecutionModeDenormFlushToZero, 32));
 
-  const FloatProfile none{false, false, false, false, false};
-  EXPECT_EQ(
-      find(translated("v_mul_f32 v16, v10, v11", {.device = {.floats = none}}), SpvOpExecutionMode)
-          .size(),
-      1U);
+  EXPECT_EQ(find(translated("v_mov_b32 v16, v10"), SpvOpExecutionMode).size(), 1U);
+
+  TranslationOptions none{.device = {.floats = {false, false, false, false, false}}};
+  EXPECT_THROW(translated("v_mul_f32 v16, v10, v11", none), Failure);
+  none.exactFloats = ExactFloats::Never;
+  EXPECT_EQ(find(translated("v_mul_f32 v16, v10, v11", none), SpvOpExecutionMode).size(), 1U);
+}
+
+TEST(FloatDevices, AControlThatTheDeviceLacksIsNamed) {
+  TranslationOptions options = sharedExecutor().translationOptions();
+  const bool isOffered = std::exchange(options.device.floats.canKeepDoubles, true);
+  const Bench bench({snippetFor(v_mul_f64)}, {Row{}});
+  const auto result = sharedExecutor().run(bench.built, options);
+  EXPECT_EQ(result ? "" : result.error().message,
+            isOffered ? "" : "the device lacks shaderDenormPreserveFloat64");
 }
 
 TEST(FloatDevices, SwitchingDenormalsInALoopLeavesArithmeticToTheDevice) {

@@ -32,4 +32,16 @@ Value truncateToHalves(Value floats) {
   return isFinite.select(rounded, floats);
 }
 
+Value packTruncatedHalves(Value low, Value high, bool keepsDenormals) {
+  const Value truncated = truncateToHalves(low.builder->vector({low, high}));
+  Value packed = truncated.to(Op::GlslPackHalf2x16, type::U32);
+  for (u32 i = 0; keepsDenormals && i < 2; ++i) {
+    const Value x = i == 0 ? low : high;
+    const Value steps = x.apply(Op::GlslFAbs) * 0x1p24;
+    const Value denormal = (steps < 0x400).select(steps, 0).to(Op::ConvertFToU, type::U32);
+    packed = packed | denormal << 16 * i;
+  }
+  return packed;
+}
+
 } // namespace gcnspv::lower

@@ -8,4 +8,8 @@ namespace gcnspv::lower {
 /// the rounding of its own conversions open.
 ir::Value truncateToHalves(ir::Value floats);
 
+/// Two floats as v_cvt_pkrtz_f16_f32 packs them. Unless `keepsDenormals`, the device may flush a
+/// denormal half.
+ir::Value packTruncatedHalves(ir::Value low, ir::Value high, bool keepsDenormals);
+
 } // namespace gcnspv::lower

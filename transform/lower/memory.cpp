@@ -36,9 +36,7 @@ void Memory::survey(Id instruction) {
       scratch_.survey(operation);
       return;
     }
-    if (operation.access.absolute == 0) {
-      views_.survey(operation.descriptor());
-    }
+    views_.survey(operation);
     use.writesBuffers |= operation.writes;
     use.synchronizesWorkgroups |= operation.access.coherent != 0;
   } else if (gcn::isSharedOperation(op)) {
@@ -79,7 +77,7 @@ Value Memory::loadScalar(Id instruction) {
 }
 
 Value Memory::loadScalarFromBuffer(Id instruction) {
-  const BufferView view = views_.viewOf(context_.module.operand(instruction, 0));
+  const BufferView view = views_.viewOf(context_.module.operand(instruction, 0), instruction);
   const Value word = context_.operand(instruction, 1) >> 2;
   // An offset near 4 GiB would wrap around in the device.
   const bool cannotWrap = possibleBits(context_.module, word.id) < 1U << 29;

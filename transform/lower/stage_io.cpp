@@ -16,11 +16,9 @@ void StageIo::begin() {
 
 Value StageIo::lower(Id instruction) {
   switch (context_.module[instruction].op) {
-  case Op::PackHalfTruncated: {
-    const Value pair = context_.builder.vector(
-        {context_.operand(instruction, 0), context_.operand(instruction, 1)});
-    return truncateToHalves(pair).to(Op::GlslPackHalf2x16, type::U32);
-  }
+  case Op::PackHalfTruncated:
+    return packTruncatedHalves(context_.operand(instruction, 0), context_.operand(instruction, 1),
+                               context_.options.hasExactFloats(context_.shader.stage));
   case Op::Export:
     lowerExport(instruction);
     return {};

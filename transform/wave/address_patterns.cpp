@@ -151,6 +151,17 @@ AddressPattern AddressPatterns::patternOf(Id value, u32 depth) const {
   return expanded.value_or(AddressPattern{.terms = {{{value, 1}}}});
 }
 
+std::optional<AddressPattern>
+AddressPatterns::patternOfSum(std::initializer_list<Id> values) const {
+  std::optional<AddressPattern> sum(std::in_place);
+  for (const Id value : values) {
+    if (sum && value != Id::None && module_.constantBits(value) != 0) {
+      sum = addScaled(*sum, patternOf(value), 1);
+    }
+  }
+  return sum;
+}
+
 std::optional<AddressPattern> AddressPatterns::expand(Id value, u32 depth) const {
   const auto of = [&](u32 i) { return patternOf(module_.operand(value, i), depth); };
   const auto constant = [&](u32 i) { return module_.constantBits(module_.operand(value, i)); };
@@ -180,8 +191,19 @@ std::optional<AddressPattern> AddressPatterns::expand(Id value, u32 depth) const
                                            : std::nullopt;
   case Op::BitwiseOr:
     return expandDisjointBits(value, depth);
-  case Op::Phi:
-    return expandCounter(value, depth);
+  case Op::Phi: {
+    if (const auto counter = expandCounter(value, depth)) {
+      return counter;
+    }
+    // Compilers compute an address again on some paths, to spare a register.
+    const AddressPattern first = of(0);
+    for (u32 i = 1; i < module_[value].operandCount; ++i) {
+      if (of(i) != first) {
+        return std::nullopt;
+      }
+    }
+    return first;
+  }
   case Op::LaneId:
     return laneNumber();
   case Op::LaneInput:

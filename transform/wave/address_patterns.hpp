@@ -50,6 +50,8 @@ public:
   /// The wave's offset in scratch memory counts as zero.
   Range rangeOf(ir::Id value) const { return rangeOf(value, deepest); }
   AddressPattern patternOf(ir::Id value) const { return patternOf(value, deepest); }
+  /// Of the sum of those that are not None; empty if that has too many terms.
+  std::optional<AddressPattern> patternOfSum(std::initializer_list<ir::Id> values) const;
   /// What the x id is below in every thread where the bool or mask `guard` holds.
   ThreadLimit threadLimitUnder(ir::Id guard) const { return threadLimitUnder(guard, deepest); }
 

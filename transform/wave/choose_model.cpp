@@ -29,7 +29,7 @@ std::string_view crossLaneUse(const Module& module, const Shapes& shapes, Stage 
 }
 
 LaneProof tryLaneModel(Module& module, Function& lifted, const Shapes& shapes,
-                       const gcn::Shader& shader) {
+                       const gcn::Shader& shader, ResourceTracer& tracer) {
   if (shapes.usesMaskAsData()) {
     return {.obstacle = "a mask is used as data"};
   }
@@ -41,8 +41,8 @@ LaneProof tryLaneModel(Module& module, Function& lifted, const Shapes& shapes,
     }
   }
   const bool isCompute = shader.stage == Stage::Compute;
-  if (isCompute && reliesOnLockstep(module, lifted, shapes, shader)) {
-    return {.obstacle = "lanes may pass data through memory without a barrier"};
+  if (isCompute && reliesOnLockstep(module, lifted, shapes, shader, tracer)) {
+    return {.obstacle = lockstepReason};
   }
   return proveLanesIndependent(module, lifted, shapes, isCompute && !shader.hasFullWaves());
 }
@@ -50,7 +50,8 @@ LaneProof tryLaneModel(Module& module, Function& lifted, const Shapes& shapes,
 } // namespace
 
 WaveChoice chooseWaveModel(Module& module, Function& lifted, const Shapes& shapes,
-                           const gcn::Shader& shader, const TranslationOptions& options) {
+                           const gcn::Shader& shader, const TranslationOptions& options,
+                           ResourceTracer& tracer) {
   const bool isCompute = shader.stage == Stage::Compute;
   const std::optional<WaveModel> forced = options.forcedWaveModel;
   if (forced == WaveModel::Folded && !isCompute) {
@@ -65,8 +66,9 @@ WaveChoice chooseWaveModel(Module& module, Function& lifted, const Shapes& shape
   }
 
   LaneProof proof = wavesPart ? LaneProof{.obstacle = "waves may not all reach the same barriers"}
-                              : tryLaneModel(module, lifted, shapes, shader);
+                              : tryLaneModel(module, lifted, shapes, shader, tracer);
   if (!proof.obstacle.empty()) {
+    tracer.plan.aliasing.clear();
     if (forced) {
       fail(ErrorCode::Unsupported, "the {} wave model does not apply: {}",
            forced == WaveModel::Lane ? "lane" : "partial", proof.obstacle);

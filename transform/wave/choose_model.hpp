@@ -2,6 +2,7 @@
 
 #include "gcn/shader.hpp"
 #include "transform/options.hpp"
+#include "transform/resource_tracer.hpp"
 #include "transform/wave/lane_proof.hpp"
 
 namespace gcnspv {
@@ -17,7 +18,8 @@ struct WaveChoice {
 
 /// The cheapest model that gives the hardware's answer, or the one that `options` force.
 WaveChoice chooseWaveModel(ir::Module& module, ir::Function& lifted, const Shapes& shapes,
-                           const gcn::Shader& shader, const TranslationOptions& options);
+                           const gcn::Shader& shader, const TranslationOptions& options,
+                           ResourceTracer& tracer);
 
 /// Whether a ds_swizzle_b32 pattern stays within each quad, with two bits for each lane's source.
 constexpr bool swizzlesQuads(u32 pattern) {

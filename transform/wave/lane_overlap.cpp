@@ -131,23 +131,21 @@ bool liesPastThreadLimit(const Footprint& upper, const Footprint& lower) {
   return moved == upper.address;
 }
 
-Overlap overlapBetweenLanes(const Footprint& a, const Footprint& b,
-                            const std::array<u32, 3>& threads) {
+bool lanesMayMeet(const Footprint& a, const Footprint& b, const std::array<u32, 3>& threads) {
   if (a.range.highest + a.width <= b.range.lowest || b.range.highest + b.width <= a.range.lowest) {
-    return Overlap::Never;
+    return false;
   }
   if (!isModest(a.address) || !isModest(b.address)) {
-    return Overlap::Unknown;
+    return true;
   }
   const i64 period = periodOf(a.address, b.address);
-  const Overlap found = period == 0 ? Overlap::Evident : Overlap::Unknown;
   if (a.address.perThread == b.address.perThread) {
-    return LaneDistances(a, b, threads, period).canMeet() ? found : Overlap::Never;
+    return LaneDistances(a, b, threads, period).canMeet();
   }
   const Span first = spanOf(a, threads);
   const Span second = spanOf(b, threads);
   const bool areApart = first.last < second.first || second.last < first.first;
-  return period == 0 && areApart ? Overlap::Never : found;
+  return period != 0 || !areApart;
 }
 
 } // namespace gcnspv

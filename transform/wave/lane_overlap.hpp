@@ -13,19 +13,12 @@ struct Footprint {
   ThreadLimit threadLimit;
 };
 
-enum class Overlap : u8 {
-  Never,
-  Unknown,
-  Evident, ///< The addresses are fully understood, and meet or interleave.
-};
-
 /// Whether `upper` is `lower` moved past all the threads that take part in `lower`, as in a step of
 /// a reduction. The limit must have one value for both, and for all lanes.
 bool liesPastThreadLimit(const Footprint& upper, const Footprint& lower);
 
 /// Whether `a` in one lane can touch what `b` touches in another lane of the same wave. The terms
 /// that are known to be equal in both must have been taken out: those left may be anything.
-Overlap overlapBetweenLanes(const Footprint& a, const Footprint& b,
-                            const std::array<u32, 3>& threads);
+bool lanesMayMeet(const Footprint& a, const Footprint& b, const std::array<u32, 3>& threads);
 
 } // namespace gcnspv

@@ -1,5 +1,7 @@
 #include "transform/wave/lockstep.hpp"
 
+#include "ir/mask_logic.hpp"
+#include "transform/wave/buffer_traffic.hpp"
 #include "transform/wave/lane_overlap.hpp"
 #include "transform/wave/scratch_accesses.hpp"
 
@@ -12,27 +14,8 @@ using namespace ir;
 using gcn::AtomicOperation;
 using gcn::MemoryOperation;
 
-/// Blocks visited and pairs compared, after which the search gives up.
+/// Blocks visited and pairs compared, after which the search takes a hazard for granted.
 constexpr u32 mostSteps = 20000;
-
-/// Whether two scalars are plainly computed alike, as when a descriptor is loaded twice.
-bool areAlike(const Module& module, Id a, Id b, u32 depth) {
-  const Instruction& first = module[a];
-  const bool isRepeatable =
-      has(first.op, trait::Pure) || first.op == Op::ScalarLoad || first.op == Op::ScalarBufferLoad;
-  if (a == b || depth == 0 || !isRepeatable || first.op != module[b].op ||
-      first.operandCount != module[b].operandCount) {
-    return a == b;
-  }
-  for (u32 i = 0; i < first.operandCount; ++i) {
-    const Id mine = module.operand(a, i);
-    const Id theirs = module.operand(b, i);
-    if (mine != theirs && (first.isLiteral(i) || !areAlike(module, mine, theirs, depth - 1))) {
-      return false;
-    }
-  }
-  return true;
-}
 
 /// Whether a run of such updates ends the same in any order.
 bool commutes(AtomicOperation operation) {
@@ -40,48 +23,56 @@ bool commutes(AtomicOperation operation) {
   return (operation >= Add && operation <= Xor) || operation == FloatMin || operation == FloatMax;
 }
 
+/// Allows for an address that is rounded down to a multiple of `unit`.
+void widenForRounding(Footprint& footprint, u32 unit) {
+  footprint.address.constant -= unit - 1;
+  footprint.range.lowest -= footprint.range.lowest % unit;
+  footprint.width += unit - 1;
+}
+
 /// Looks for two accesses, one of them a write, that no barrier parts and at which two lanes meet.
 class HazardSearch {
 public:
   HazardSearch(const Module& module, const Function& lifted, const Shapes& shapes,
-               const gcn::Shader& shader)
+               const gcn::Shader& shader, ResourceTracer& tracer)
       : module_(module), lifted_(lifted), shapes_(shapes), patterns_(module, shader),
-        blocks_(lifted.blockCount()) {
+        traffic_(module, patterns_, tracer), blocks_(lifted.blockCount()) {
     const ScratchAccesses scratch(module, lifted, shader);
     for (const BlockId block : lifted.layout) {
-      collect(block, scratch);
+      for (const Id id : lifted[block].body) {
+        collect(id, scratch);
+      }
+    }
+    std::erase_if(events_, [&](const Event& event) { return !matters(event); });
+    for (u32 event = 0; event < events_.size(); ++event) {
+      BlockFacts& facts = blocks_[module[events_[event].id].block];
+      facts.firstEvent = facts.endEvent == 0 ? event : facts.firstEvent;
+      facts.endEvent = event + 1;
     }
     markCycles();
   }
 
   bool findsHazard() {
     for (u32 first = 0; first < events_.size(); ++first) {
-      if (events_[first].memory != barrier && memories_[events_[first].memory].isWritten &&
-          hasHazardAfter(first)) {
+      if (events_[first].memory != Memory::Barrier &&
+          (hasHazardAfter(first) || steps_ > mostSteps)) {
         return true;
       }
-      if (steps_ > mostSteps) {
-        return memories_[lds].isWritten || memories_[gds].isWritten;
-      }
     }
+    traffic_.requireAnswers();
     return false;
   }
 
 private:
-  static constexpr u32 lds = 0;
-  static constexpr u32 gds = 1;
-  static constexpr u32 barrier = ~0U;
+  enum class Memory : u8 { Lds, Gds, Guest, Barrier };
 
-  /// LDS, GDS, or the buffers with one base address.
-  struct Memory {
-    Id base = Id::None;
-    bool isWritten = false;
-  };
   /// An access or a barrier.
   struct Event {
     Id id;
-    u32 memory;
-    u32 footprint = 0; ///< In footprints_, plus one, once it is needed.
+    Memory memory;
+    bool writes = false;
+    BufferAccess access; ///< In guest memory.
+    u32 footprint = 0;   ///< In footprints_, plus one, once it is needed.
   };
   struct BlockFacts {
     u32 position = 0; ///< In the layout, plus one.
@@ -91,39 +82,27 @@ private:
     bool mayRepeat = false;
   };
 
-  void collect(BlockId block, const ScratchAccesses& scratch) {
-    BlockFacts& facts = blocks_[block];
-    facts.firstEvent = static_cast<u32>(events_.size());
-    for (const Id id : lifted_[block].body) {
-      const Op op = module_[id].op;
-      if (op == Op::WorkgroupBarrier) {
-        events_.push_back({id, barrier});
-      } else if (gcn::isSharedOperation(op) ||
-                 (gcn::isBufferOperation(op) && !scratch.contains({module_, id}))) {
-        const MemoryOperation operation(module_, id);
-        events_.push_back({id, memoryOf(operation)});
-        memories_[events_.back().memory].isWritten |= operation.writes;
+  void collect(Id id, const ScratchAccesses& scratch) {
+    const Op op = module_[id].op;
+    if (op == Op::WorkgroupBarrier) {
+      events_.push_back({id, Memory::Barrier});
+    } else if (gcn::isSharedOperation(op)) {
+      const MemoryOperation operation(module_, id);
+      const Memory memory = operation.access.inGds != 0 ? Memory::Gds : Memory::Lds;
+      events_.push_back({id, memory, operation.writes});
+      sharedIsWritten_[indexOf(memory)] |= operation.writes;
+    } else if (op == Op::ScalarLoad || op == Op::ScalarBufferLoad ||
+               (gcn::isBufferOperation(op) && !scratch.contains({module_, id}))) {
+      if (const auto access = traffic_.add(id)) {
+        events_.push_back({id, Memory::Guest, access->writes, *access});
       }
     }
-    facts.endEvent = static_cast<u32>(events_.size());
   }
 
-  /// FLAT's descriptor has no words, and stands for a base of zero.
-  u32 memoryOf(const MemoryOperation& operation) {
-    if (gcn::isSharedOperation(operation.op)) {
-      return operation.access.inGds != 0 ? gds : lds;
-    }
-    const Id descriptor = operation.descriptor();
-    const Id word =
-        module_[descriptor].operandCount == 0 ? constantFalse : module_.operand(descriptor, 0);
-    const Id base = module_.constantBits(word) == 0 ? constantFalse : word;
-    for (u32 memory = gds + 1; memory < memories_.size(); ++memory) {
-      if (areAlike(module_, memories_[memory].base, base, 4)) {
-        return memory;
-      }
-    }
-    memories_.push_back({base});
-    return static_cast<u32>(memories_.size() - 1);
+  bool matters(const Event& event) {
+    return event.memory == Memory::Guest
+               ? traffic_.mayMeetWrite(event.access)
+               : event.memory == Memory::Barrier || sharedIsWritten_[indexOf(event.memory)];
   }
 
   /// Each block of a cycle lies, in the layout, between the ends of an edge that goes back.
@@ -147,9 +126,8 @@ private:
       auto [block, event] = pending_.back();
       pending_.pop_back();
       const u32 end = blocks_[block].endEvent;
-      for (; event < end && events_[event].memory != barrier; ++event, ++steps_) {
-        if (events_[event].memory == events_[first].memory && isHazard(first, event) &&
-            !(inSameRun && isReductionStep(first, event))) {
+      for (; event < end && events_[event].memory != Memory::Barrier; ++event, ++steps_) {
+        if (isHazard(events_[first], events_[event], inSameRun)) {
           return true;
         }
       }
@@ -162,43 +140,31 @@ private:
     return false;
   }
 
-  bool isHazard(u32 first, u32 second) {
-    const MemoryOperation a(module_, events_[first].id);
-    const MemoryOperation b(module_, events_[second].id);
-    if (!a.writes && !b.writes) {
+  /// In one run through one block, each scalar has one value.
+  bool isHazard(Event& a, Event& b, bool inSameRun) {
+    if (a.memory != b.memory || (!a.writes && !b.writes) || areUnorderedUpdates(a, b)) {
       return false;
     }
-    if (gcn::isSharedOperation(a.op)) {
-      return !areUnorderedUpdates(a, b) && overlapOf(first, second) != Overlap::Never;
+    if (a.memory != Memory::Guest) {
+      return footprintsMeet(a, b, inSameRun);
     }
-    if (a.isAtomic() && b.isAtomic()) {
-      return false;
+    const BufferTraffic::Relation relation = traffic_.relate(a.access, b.access);
+    if (relation != BufferTraffic::Relation::LaidOutAlike) {
+      return relation == BufferTraffic::Relation::Unknown;
     }
-    // Scattered stores and unrelated pointers are too common to be suspected without evidence.
-    const bool needsEvidence = (a.op == Op::BufferStore && b.op == Op::BufferStore) ||
-                               memories_[events_[first].memory].base == constantFalse;
-    if (!areAddressedAlike(a, b)) {
-      return !needsEvidence;
+    if (a.access.isIndexed || b.access.isIndexed) {
+      return !haveSameRecords(a.access, b.access, inSameRun) ||
+             (!areInDifferentFields(a.access, b.access) && footprintsMeet(a, b, inSameRun));
     }
-    if (a.access.indexed != 0 && areInDifferentFields(a, b)) {
-      return false;
-    }
-    const Overlap overlap = overlapOf(first, second);
-    return overlap == Overlap::Evident || (overlap == Overlap::Unknown && !needsEvidence);
+    return footprintsMeet(a, b, inSameRun);
   }
 
-  /// The two must lie in one run through one block, where each scalar has one value.
-  bool isReductionStep(u32 first, u32 second) {
-    if (events_[first].memory > gds) {
+  bool areUnorderedUpdates(const Event& first, const Event& second) {
+    if (!first.writes || !second.writes) {
       return false;
     }
-    const Footprint read = footprintOf(events_[first]);
-    const Footprint& written = footprintOf(events_[second]);
-    const Id stride = written.threadLimit.value;
-    return stride != Id::None && !shapes_.varies(stride) && liesPastThreadLimit(read, written);
-  }
-
-  bool areUnorderedUpdates(const MemoryOperation& a, const MemoryOperation& b) {
+    const MemoryOperation a(module_, first.id);
+    const MemoryOperation b(module_, second.id);
     return a.isAtomic() && b.isAtomic() && a.access.operation() == b.access.operation() &&
            a.access.bytes == b.access.bytes && commutes(a.access.operation()) && !isUsed(a.id) &&
            !isUsed(b.id);
@@ -218,94 +184,130 @@ private:
     return used_[value] != 0;
   }
 
-  bool areAddressedAlike(const MemoryOperation& a, const MemoryOperation& b) const {
-    const bool bothConstant =
-        module_.constantBits(a.scalarOffset()) && module_.constantBits(b.scalarOffset());
-    return a.access.indexed == b.access.indexed && a.access.absolute == b.access.absolute &&
-           (a.scalarOffset() == b.scalarOffset() || (bothConstant && a.access.indexed == 0));
+  /// The scalar offset moves all records.
+  bool haveSameRecords(const BufferAccess& a, const BufferAccess& b, bool inSameRun) const {
+    return a.isIndexed && b.isIndexed && a.scalarOffset == b.scalarOffset &&
+           isSettled(a.scalarOffset, inSameRun) &&
+           patterns_.patternOf(a.scalarOffset).alignment() % std::max(a.unit, b.unit) == 0;
   }
 
-  bool areInDifferentFields(const MemoryOperation& a, const MemoryOperation& b) const {
-    const Range first = patterns_.rangeOf(a.offset());
-    const Range second = patterns_.rangeOf(b.offset());
-    return first.highest + a.access.bytes <= second.lowest ||
-           second.highest + b.access.bytes <= first.lowest;
+  bool areInDifferentFields(const BufferAccess& a, const BufferAccess& b) const {
+    const auto endsBefore = [&](const BufferAccess& lower, const BufferAccess& upper) {
+      return patterns_.rangeOf(lower.offset).highest + lower.bytes <=
+             patterns_.rangeOf(upper.offset).lowest / upper.unit * upper.unit;
+    };
+    return endsBefore(a, b) || endsBefore(b, a);
   }
 
-  Overlap overlapOf(u32 first, u32 second) {
-    Footprint a = footprintOf(events_[first]);
-    Footprint b = footprintOf(events_[second]);
-    const bool isShared = events_[first].memory <= gds;
-    u32 unmatched = 0;
-    bool sharesLaneValue = false;
-    for (AddressPattern::Term& mine : a.address.terms) {
-      auto* theirs = std::ranges::find(b.address.terms, mine);
-      if (mine.factor == 0 || theirs == b.address.terms.end() || (isShared && !isSettled(mine))) {
-        unmatched |= mine.factor;
-        continue;
+  bool footprintsMeet(Event& first, Event& second, bool inSameRun) {
+    std::optional<Footprint> a = footprintOf(first);
+    std::optional<Footprint> b = footprintOf(second);
+    if (!a || !b) {
+      return true;
+    }
+    if (const Id stride = b->threadLimit.value;
+        inSameRun && stride != Id::None && !shapes_.varies(stride) && liesPastThreadLimit(*a, *b)) {
+      return false;
+    }
+    if (first.memory == Memory::Guest && !areRoundedAlike(first.access, second.access)) {
+      allowForRounding(*a, first.access);
+      allowForRounding(*b, second.access);
+    }
+    for (AddressPattern::Term& mine : a->address.terms) {
+      auto* theirs = std::ranges::find(b->address.terms, mine);
+      if (mine.factor != 0 && theirs != b->address.terms.end() &&
+          isSettled(mine.value, inSameRun)) {
+        mine.factor = theirs->factor = 0;
       }
-      sharesLaneValue |= !mine.countsIterations && shapes_.varies(mine.value);
-      mine.factor = theirs->factor = 0;
     }
-    for (const AddressPattern::Term& theirs : b.address.terms) {
-      unmatched |= theirs.factor;
-    }
-    // In a buffer, an address that each lane works out for itself is taken to be its own.
-    if (sharesLaneValue) {
-      return unmatched == 0 && a.address.perThread == b.address.perThread ? Overlap::Never
-                                                                          : Overlap::Unknown;
-    }
-    return overlapBetweenLanes(a, b, patterns_.threads);
+    return lanesMayMeet(*a, *b, patterns_.threads);
   }
 
-  /// Whether a term is the same for all of a wave's lanes, all the time.
-  bool isSettled(const AddressPattern::Term& term) const {
-    return term.value == AddressPattern::waveNumber ||
-           (!shapes_.varies(term.value) && !blocks_[module_[term.value].block].mayRepeat);
+  /// If so, accesses that would be apart without rounding are apart with it.
+  static bool areRoundedAlike(const BufferAccess& a, const BufferAccess& b) {
+    return a.isIndexed || (a.unit == b.unit && !a.isTyped && !b.isTyped);
   }
 
-  const Footprint& footprintOf(Event& event) {
+  static void allowForRounding(Footprint& footprint, const BufferAccess& access) {
+    if (footprint.address.alignment() % access.unit != 0) {
+      widenForRounding(footprint, access.unit);
+    }
+  }
+
+  /// Whether a value is the same for all of a wave's lanes, at both accesses.
+  bool isSettled(Id value, bool inSameRun) const {
+    return value == AddressPattern::waveNumber || module_.constantBits(value) ||
+           (!shapes_.varies(value) && (inSameRun || !blocks_[module_[value].block].mayRepeat));
+  }
+
+  const std::optional<Footprint>& footprintOf(Event& event) {
     if (event.footprint == 0) {
-      footprints_.push_back(measure({module_, event.id}));
+      const Id guard = event.writes ? MemoryOperation(module_, event.id).guard() : constantTrue;
+      std::optional<Footprint>& footprint =
+          footprints_.emplace_back(event.memory == Memory::Guest ? measure(event.access, guard)
+                                                                 : measure({module_, event.id}));
+      if (footprint) {
+        footprint->threadLimit = patterns_.threadLimitUnder(guard);
+      }
       event.footprint = static_cast<u32>(footprints_.size());
     }
     return footprints_[event.footprint - 1];
   }
 
-  /// In records for an indexed access, and otherwise in bytes.
-  Footprint measure(const MemoryOperation& operation) const {
-    const gcn::MemoryAccess access = operation.access;
-    const bool isShared = gcn::isSharedOperation(operation.op);
-    const Id address = isShared              ? operation.address()
-                       : access.indexed != 0 ? operation.index()
-                                             : operation.offset();
-    Footprint footprint{.address = patterns_.patternOf(address),
-                        .threadLimit = patterns_.threadLimitUnder(operation.guard())};
-    if (isShared) {
-      footprint.range = patterns_.rangeOf(address);
-      footprint.width = access.bytes;
-      // A misaligned address is rounded down.
-      if (const u32 unit = std::bit_ceil(footprint.width);
-          footprint.address.alignment() % unit != 0) {
-        footprint.address.constant -= unit - 1;
-        footprint.range.lowest -= footprint.range.lowest % unit;
-        footprint.width += unit - 1;
-      }
-    } else if (access.indexed == 0) {
-      footprint.address.constant += module_.constantBits(operation.scalarOffset()).value_or(0);
-      footprint.width = access.formatSource() == gcn::FormatSource::None ? access.bytes : 1;
+  Footprint measure(const MemoryOperation& shared) const {
+    Footprint footprint{patterns_.patternOf(shared.address()), patterns_.rangeOf(shared.address()),
+                        shared.access.bytes};
+    if (const u32 unit = std::bit_ceil(footprint.width);
+        footprint.address.alignment() % unit != 0) {
+      widenForRounding(footprint, unit);
     }
     return footprint;
+  }
+
+  /// A register as the lanes where `guard` holds have it, if it was written under a wider EXEC.
+  Id underGuard(Id value, Id guard) const {
+    if (module_[value].op != Op::Select) {
+      return value;
+    }
+    const Id condition = module_.operand(value, 0);
+    const bool holds = module_[guard].op == Op::LaneBit && module_[condition].op == Op::LaneBit &&
+                       isSubset(module_, module_.operand(guard, 0), module_.operand(condition, 0));
+    return holds ? module_.operand(value, 1) : value;
+  }
+
+  /// In records for an indexed access, and otherwise in bytes. Of a guest address it takes the low
+  /// half: where those differ, so do the addresses.
+  std::optional<Footprint> measure(const BufferAccess& access, Id guard) const {
+    if (access.isIndexed) {
+      return Footprint{patterns_.patternOf(access.index), patterns_.rangeOf(access.index)};
+    }
+    const bool hasBase = access.isAbsolute && module_[access.descriptor].operandCount != 0;
+    const Id base = hasBase ? module_.operand(access.descriptor, 0) : Id::None;
+    const bool isSum = module_[access.offset].op == Op::IAdd;
+    const Id variable = isSum ? module_.operand(access.offset, 0) : access.offset;
+    const Id constant = isSum ? module_.operand(access.offset, 1) : Id::None;
+    const auto address =
+        patterns_.patternOfSum({underGuard(variable, guard), constant, access.scalarOffset, base});
+    if (!address) {
+      return std::nullopt;
+    }
+    const bool isOffsetAlone =
+        !access.isAbsolute &&
+        (access.scalarOffset == Id::None || module_.constantBits(access.scalarOffset) == 0);
+    return Footprint{*address,
+                     isOffsetAlone ? patterns_.rangeOf(access.offset) : Range{0, ~0ULL >> 1},
+                     access.bytes};
   }
 
   const Module& module_;
   const Function& lifted_;
   const Shapes& shapes_;
   AddressPatterns patterns_;
+  BufferTraffic traffic_;
   Table<BlockId, BlockFacts> blocks_;
-  Vec<Memory> memories_{gds + 1};
+  std::array<bool, 2> sharedIsWritten_{};
   Vec<Event> events_;
-  Vec<Footprint> footprints_;
+  Vec<std::optional<Footprint>> footprints_;
   Vec<std::pair<BlockId, u32>> pending_;
   Table<Id, u8> used_;
   u32 steps_ = 0;
@@ -314,9 +316,9 @@ private:
 } // namespace
 
 bool reliesOnLockstep(const Module& module, const Function& lifted, const Shapes& shapes,
-                      const gcn::Shader& shader) {
+                      const gcn::Shader& shader, ResourceTracer& tracer) {
   return shader.registers.threadsPerWorkgroup() > 1 &&
-         HazardSearch(module, lifted, shapes, shader).findsHazard();
+         HazardSearch(module, lifted, shapes, shader, tracer).findsHazard();
 }
 
 } // namespace gcnspv

@@ -1,13 +1,17 @@
 #pragma once
 
-#include "gcn/shader.hpp"
+#include "transform/resource_tracer.hpp"
 #include "transform/wave/shapes.hpp"
 
 namespace gcnspv {
 
+inline constexpr std::string_view lockstepReason =
+    "lanes may pass data through memory without a barrier";
+
 /// Whether a compute shader's lanes may pass data through memory with no barrier, as only lanes of
-/// one wave can. It never misses that in LDS or GDS; docs/memory.md says what it sees in buffers.
+/// one wave can. Any doubt means yes. A no may rest on how the V#s lie, which the plan then
+/// requires.
 bool reliesOnLockstep(const ir::Module& module, const ir::Function& lifted, const Shapes& shapes,
-                      const gcn::Shader& shader);
+                      const gcn::Shader& shader, ResourceTracer& tracer);
 
 } // namespace gcnspv

@@ -48,7 +48,8 @@ Value singleOfInteger(const FloatUnit& unit, Value word, bool isSigned) {
 
 Value doubleOfSingle(const FloatUnit& unit, Value x) {
   if (!unit.emulatesDenormals(type::F32)) {
-    return x.to(Op::FConvert, type::F64);
+    // Drivers drop a conversion there and back, and with it the flush.
+    return (unit.isExact() ? unit.admitted(x) : x).to(Op::FConvert, type::F64);
   }
   const SplitFloat parts = split(x);
   const Value mantissa = parts.mantissa.to(Op::FConvert, type::F64);

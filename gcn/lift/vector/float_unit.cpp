@@ -146,12 +146,43 @@ bool FloatUnit::flushesForDevice(Id type) const {
   return isExact() && (onDevice(type) != Denormals::Flushed || emulatesDenormals(type));
 }
 
+// A driver that flushes at run time may still keep denormals in what it works out while compiling.
+bool FloatUnit::flushesForDevice(Value x) const {
+  return flushesForDevice(x.type()) || (isExact() && followsFromConstants(x));
+}
+
+bool FloatUnit::followsFromConstants(Value x, unsigned depth) const {
+  const Module& module = wave.builder.module;
+  if (x.constant() || wave.constantFloats.getOr(x.id) != 0) {
+    return true;
+  }
+  const ir::Instruction& instruction = module[x.id];
+  bool follows = depth > 0 && has(instruction.op, ir::trait::Pure) &&
+                 instruction.operandCount != 0 && instruction.literalMask == 0;
+  for (u32 i = 0; follows && i < instruction.operandCount; ++i) {
+    follows = followsFromConstants(x.operand(i), depth - 1);
+  }
+  return follows;
+}
+
+void FloatUnit::noteResult(Value x) const {
+  const Instruction& in = wave.instruction();
+  bool follows = isExact() && !in.info().has(trait::ReadsVcc);
+  for (u32 i = 0; follows && i < in.src.size() && in.src[i].exists(); ++i) {
+    follows = followsFromConstants(wave.read(in.src[i], in.info().src[i]));
+  }
+  if (follows) {
+    wave.constantFloats.grownTo(x.id) = 1;
+  }
+}
+
 Value FloatUnit::source(u32 index) const {
   const Id type = typeOf(wave.instruction().info().src[index]);
-  if (!isFloat(type) || !flushesForDevice(type)) {
-    return wave.source(index);
+  if (isFloat(type) && emulatesDenormals(type)) {
+    return admitted(rawSource(index));
   }
-  return admitted(emulatesDenormals(type) ? rawSource(index) : wave.source(index));
+  const Value x = wave.source(index);
+  return isFloat(type) && flushesForDevice(x) ? admitted(x) : x;
 }
 
 Value FloatUnit::rawSource(u32 index) const {
@@ -182,7 +213,7 @@ Value FloatUnit::flushedUnless(BitField keeps, Value x) const {
 // rounds more coarsely there, and may reach the least normal number; twice the result shows whether
 // it did.
 Value FloatUnit::roundedResult(Value x, auto computeTwice) const {
-  if (!flushesForDevice(x.type())) {
+  if (!flushesForDevice(x)) {
     return x;
   }
   return modeFlag(keepsOutputs(x.type()))
@@ -199,7 +230,7 @@ Value FloatUnit::flushedOutput(Value x) const {
 }
 
 Value FloatUnit::result(Value x) const {
-  return flushesForDevice(x.type()) ? flushedOutput(x) : x;
+  return flushesForDevice(x) ? flushedOutput(x) : x;
 }
 
 Value FloatUnit::withoutVanishing(Value x) const {
@@ -221,7 +252,7 @@ bool FloatUnit::isNeverDenormal(Value x, unsigned depth) const {
   case Op::FSub:
   case Op::FMul:
   case Op::GlslFma:
-    return onDevice(x.type()) == Denormals::Flushed;
+    return onDevice(x.type()) == Denormals::Flushed && !followsFromConstants(x);
   case Op::ConvertSToF:
   case Op::ConvertUToF:
   case Op::GlslCeil:
@@ -292,9 +323,14 @@ Value FloatUnit::multiply(Value a, Value b) const {
 
 Value FloatUnit::fusedMultiplyAdd(Value a, Value b, Value c, Value power) const {
   const auto scaled = [&](Value x) { return power.exists() ? x * powerOfTwo(power, x) : x; };
-  if (!emulates(a.type())) {
+  const bool hasZeroFactor = isExact() && (isPlusOrMinus(a, 0) || isPlusOrMinus(b, 0));
+  if (hasZeroFactor && !power.exists()) {
+    return add(multiply(a, b), c);
+  }
+  if (!emulates(a.type()) && !hasZeroFactor) {
     const bool fuses = a.type() == type::F64 ? wave.floats.fusesDoubles : wave.floats.fusesSingles;
-    if (fuses && !(power.exists() && isExact())) {
+    const bool isPlain = !power.exists() && !isPlusOrMinus(c, 0);
+    if (fuses && (isPlain || !isExact())) {
       return roundedResult(scaled(a.apply(Op::GlslFma, b, c)), [&] {
         const Value twiceA = a + a;
         return twiceA.apply(Op::GlslFma, b, c + c);

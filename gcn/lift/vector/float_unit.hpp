@@ -57,6 +57,8 @@ public:
   ir::Value scale(ir::Value x, ir::Value power) const;
   ir::Value compare(ir::Op op, ir::Value a, ir::Value b) const;
 
+  /// Called with each instruction's result.
+  void noteResult(ir::Value x) const;
   /// Applies the instruction's omod and clamp.
   ir::Value withOutputModifiers(ir::Value x) const;
 
@@ -66,6 +68,8 @@ private:
   ir::Value flushedUnless(BitField keeps, ir::Value x) const;
   bool isNeverDenormal(ir::Value x, unsigned depth) const;
   bool flushesForDevice(ir::Id type) const;
+  bool flushesForDevice(ir::Value x) const;
+  bool followsFromConstants(ir::Value x, unsigned depth = 3) const;
   Denormals onDevice(ir::Id type) const;
   ir::Value withOmod(ir::Value x) const;
   ir::Value withClamp(ir::Value x) const;

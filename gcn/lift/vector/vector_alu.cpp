@@ -54,8 +54,9 @@ void liftVectorFloat(Wave& wave) {
   const FloatUnit unit(wave);
   for (const auto part : {floatArithmetic, floatConversion, floatFunction, divisionStep}) {
     if (const Value result = part(unit); result.exists()) {
-      return wave.write(wave.instruction().dst,
-                        isFloat(result.type()) ? unit.withOutputModifiers(result) : result);
+      const Value written = isFloat(result.type()) ? unit.withOutputModifiers(result) : result;
+      unit.noteResult(written);
+      return wave.write(wave.instruction().dst, written);
     }
   }
   wave.unsupported();

@@ -29,10 +29,8 @@ void advance(Location& location, Value bytes) {
 
 BufferAddress::BufferAddress(Context& context, BufferViews& views,
                              const gcn::MemoryOperation& operation)
-    : view_(operation.access.absolute != 0 ? views.inGuestMemory(operation.descriptor())
-                                           : views.viewOf(operation.descriptor())),
-      first_{view_.region, view_.base, context.builder.word(0), context.builder.boolean(true),
-             view_.baseHigh},
+    : view_(views.viewOf(operation)), first_{view_.region, view_.base, context.builder.word(0),
+                                             context.builder.boolean(true), view_.baseHigh},
       index_(context.lowered(operation.index())), offset_(context.lowered(operation.offset())),
       scalarOffset_(context.lowered(operation.scalarOffset())) {
   if (operation.access.absolute == 0) {
@@ -62,10 +60,7 @@ void BufferAddress::addressByRecord(Context& context, BufferViews& views,
   checkRange(context, indexed, addsThreadId);
   moveTo(first_, distanceTo(offset_));
 
-  const Value unchecked = hasStride_.id == constantFalse ? zero
-                          : indexed                      ? scalarOffset_
-                                                         : scalarOffset_ + offset_;
-  views.extend(view_, unchecked);
+  views.extend(view_, operation, hasStride_.id != constantFalse);
 }
 
 /// Without a stride, NUM_RECORDS counts bytes, the scalar offset included. With one it counts

@@ -1,14 +1,57 @@
 #include "transform/lower/memory/buffer_views.hpp"
 
+#include "transform/wave/address_patterns.hpp"
+
 namespace gcnspv::lower {
 
 using namespace ir;
 using Descriptor = gcn::BufferDescriptor;
 
-void BufferViews::survey(Id descriptor) {
-  if (context_.tracer.traceDescriptor<4>(descriptor)) {
-    bound_[viewOf(descriptor).planned].hasVectorAccess = true;
+namespace {
+
+/// No binding is made longer than its buffer by this much, if there is another way.
+constexpr u32 farthest = 1U << 24;
+
+/// What can be added to a record's address without a check, if there is a stride.
+u64 uncheckedReach(const Context& context, const gcn::MemoryOperation& operation) {
+  const AddressPatterns patterns(context.module, context.shader);
+  return patterns.rangeOf(operation.scalarOffset()).highest +
+         (operation.access.indexed != 0 ? 0 : patterns.rangeOf(operation.offset()).highest);
+}
+
+} // namespace
+
+bool BufferViews::needsPageTable(const gcn::MemoryOperation& operation) {
+  if (operation.access.absolute != 0) {
+    return true;
   }
+  ResourceTracer& tracer = context_.tracer;
+  const DeviceProfile& device = context_.options.device;
+  const Node word =
+      tracer.trace(context_.module.operand(operation.descriptor(), Descriptor::stride.word));
+  return word != Node::None && device.bufferDeviceAddress && device.int64 &&
+         Descriptor::stride.bits.of(static_cast<u32>(tracer.valueOf(word).value_or(0))) != 0 &&
+         uncheckedReach(context_, operation) >= farthest;
+}
+
+void BufferViews::survey(const gcn::MemoryOperation& operation) {
+  if (!needsPageTable(operation) && context_.tracer.traceDescriptor<4>(operation.descriptor())) {
+    bound_[viewOf(operation.descriptor()).planned].hasVectorAccess = true;
+  }
+}
+
+BufferView BufferViews::viewOf(const gcn::MemoryOperation& operation) {
+  return needsPageTable(operation) ? inGuestMemory(operation.descriptor())
+                                   : viewOf(operation.descriptor(), operation.id);
+}
+
+BufferView BufferViews::viewOf(Id descriptor, Id instruction) {
+  const BufferView view = viewOf(descriptor);
+  if (view.region.space == Space::Buffer) {
+    bool& mustBeMapped = context_.tracer.plan.buffers[view.planned].mustBeMapped;
+    mustBeMapped = mustBeMapped || context_.tracer.alwaysRuns(instruction);
+  }
+  return view;
 }
 
 BufferView BufferViews::viewOf(Id descriptor) {
@@ -104,15 +147,16 @@ bool BufferViews::isCheckedByDevice(const BufferView& view) const {
          !view.hasVectorAccess;
 }
 
-void BufferViews::extend(const BufferView& view, Value bytes) {
+void BufferViews::extend(const BufferView& view, const gcn::MemoryOperation& operation,
+                         bool mayHaveStride) {
   if (view.region.space != Space::Buffer) {
     return;
   }
   ResourcePlan::Buffer& buffer = context_.tracer.plan.buffers[view.planned];
   // An access is at most four words long, and the base may lie three bytes into a word.
   constexpr u32 longestTail = 19;
-  constexpr u32 farthest = 1U << 24;
-  const u64 distance = bytes.constant().value_or(farthest);
+  const u64 distance =
+      mayHaveStride ? std::min<u64>(uncheckedReach(context_, operation), farthest) : 0;
   buffer.unbounded |= distance >= farthest;
   buffer.overhang = std::max<u32>(buffer.overhang, distance % farthest + longestTail);
 }

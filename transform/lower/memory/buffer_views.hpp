@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gcn/memory_operations.hpp"
 #include "transform/lower/memory/storage.hpp"
 
 namespace gcnspv::lower {
@@ -21,11 +22,12 @@ class BufferViews {
 public:
   explicit BufferViews(Storage& storage) : storage_(storage), context_(storage.context) {}
 
-  /// Called for each vector access that has a range check, before any is lowered.
-  void survey(ir::Id descriptor);
+  /// Called for each vector access, before any is lowered.
+  void survey(const gcn::MemoryOperation& operation);
 
-  BufferView viewOf(ir::Id descriptor);
-  BufferView inGuestMemory(ir::Id descriptor);
+  BufferView viewOf(const gcn::MemoryOperation& operation);
+  /// For an instruction that uses the descriptor.
+  BufferView viewOf(ir::Id descriptor, ir::Id instruction);
 
   ir::Value hasStride(const BufferView& view);
   /// Whether it is certain that the base and the stride are multiples of four.
@@ -36,8 +38,8 @@ public:
   /// Whether the device itself gives zero for a scalar load past the end.
   bool isCheckedByDevice(const BufferView& view) const;
 
-  /// Makes the binding hold an access that starts this far past the last record.
-  void extend(const BufferView& view, ir::Value bytes);
+  /// Makes the binding hold all that the access can reach past the last record.
+  void extend(const BufferView& view, const gcn::MemoryOperation& operation, bool mayHaveStride);
 
   /// Lists the bindings in the reflection.
   void finish();
@@ -45,6 +47,9 @@ public:
 private:
   using Node = ResourcePlan::Node;
 
+  bool needsPageTable(const gcn::MemoryOperation& operation);
+  BufferView viewOf(ir::Id descriptor);
+  BufferView inGuestMemory(ir::Id descriptor);
   BufferView bind(ir::Id descriptor, const std::array<Node, 4>& words);
   Node nodeOf(const BufferView& view, gcn::DescriptorField field);
 

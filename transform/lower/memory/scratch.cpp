@@ -11,6 +11,17 @@ namespace {
 constexpr u32 laneBits = 6;
 constexpr u32 indexStrideOf64 = 3;
 constexpr u32 assumedBytes = 4096;
+/// Drivers take minutes to compile a much larger private array.
+constexpr u32 mostBytes = 8192;
+
+bool isTyped(const gcn::MemoryOperation& operation) {
+  return operation.access.formatSource() != gcn::FormatSource::None;
+}
+
+/// A typed access needs only its first byte to be in range, and the array has room for the rest.
+u32 checkedBytes(const gcn::MemoryOperation& operation) {
+  return isTyped(operation) ? 1 : operation.access.bytes;
+}
 
 } // namespace
 
@@ -21,11 +32,12 @@ Scratch::Scratch(Context& context)
 u64 Scratch::reachOf(const gcn::MemoryOperation& operation) const {
   return patterns_.rangeOf(operation.offset()).highest +
          (patterns_.rangeOf(operation.scalarOffset()).highest >> laneBits) +
-         operation.access.mostBytes();
+         checkedBytes(operation);
 }
 
 void Scratch::survey(const gcn::MemoryOperation& operation) {
   bytes_ = std::max(bytes_, reachOf(operation));
+  spareWords_ = isTyped(operation) ? 4 : spareWords_;
 }
 
 void Scratch::allocate() {
@@ -37,9 +49,14 @@ void Scratch::allocate() {
     context_.assume("a lane uses at most 4 KiB of scratch memory");
     bytes_ = assumedBytes;
   }
+  if (bytes_ > mostBytes) {
+    throwFailure(ErrorCode::Limit, context_.module.guestAddress(context_.builder.origin),
+                 "a lane may reach {} bytes of scratch memory, and at most {} are supported",
+                 fmt::make_format_args(bytes_, mostBytes));
+  }
   const u32 words = divideRoundingUp(static_cast<u32>(bytes_), 4);
   bytes_ = 4 * u64{words};
-  array_.emplace(context_, words);
+  array_.emplace(context_, words + spareWords_);
 }
 
 void Scratch::checkLayout(const gcn::MemoryOperation& operation) {
@@ -76,7 +93,7 @@ Location Scratch::locate(const gcn::MemoryOperation& operation) {
   Builder& builder = context_.builder;
   const Value rows = context_.lowered(operation.scalarOffset()) >> laneBits;
   const Value address = context_.lowered(operation.offset()) + rows;
-  const u32 bytes = operation.access.mostBytes();
+  const u32 bytes = checkedBytes(operation);
   const u64 lastStart = bytes_ - std::min<u64>(bytes, bytes_);
   const Value inRange = bytes > bytes_                 ? builder.boolean(false)
                         : reachOf(operation) <= bytes_ ? builder.boolean(true)

@@ -27,6 +27,7 @@ private:
   AddressPatterns patterns_;
   ir::Id base_ = ir::Id::None;
   u64 bytes_ = 0; ///< For a lane.
+  u32 spareWords_ = 0;
   std::optional<PrivateArray> array_;
 };
 

@@ -84,7 +84,39 @@ Region SharedMemory::addCoherentBuffer() {
   return region;
 }
 
+/// All waves make one ordered count before any makes the next. Where a wave keeps its turn, that is
+/// the hardware's order only if nothing up to the release can tell the difference.
+void SharedMemory::checkKeptTurn(const gcn::MemoryOperation& count) const {
+  const Module& module = context_.module;
+  const Vec<Id>& body = context_.lifted[module[count.id].block].body;
+  for (auto next = std::ranges::find(body, count.id); next != body.end(); ++next) {
+    const Op op = module[*next].op;
+    if (module[*next].origin == module[count.id].origin || has(op, trait::Pure) ||
+        op == Op::WorkgroupBarrier || op == Op::ScalarLoad || op == Op::ScalarBufferLoad) {
+      continue;
+    }
+    if (op != Op::SharedAtomic) {
+      break;
+    }
+    const gcn::MemoryOperation other(module, *next);
+    const AddressPattern mine = patterns_.patternOf(count.address());
+    const AddressPattern theirs = patterns_.patternOf(other.address());
+    if (other.access.ordered == 0 || mine.terms != theirs.terms ||
+        mine.constant - theirs.constant + 3 < 7) {
+      break;
+    }
+    if (other.access.keepsTurn == 0) {
+      return;
+    }
+  }
+  context_.unsupported("an ordered count that keeps its turn must be followed by counts of other "
+                       "counters up to the release, with no branch or access between");
+}
+
 Location SharedMemory::inGds(const gcn::MemoryOperation& operation, Value address) {
+  if (operation.access.keepsTurn != 0) {
+    checkKeptTurn(operation);
+  }
   if (!gds_) {
     gds_ = addCoherentBuffer();
     context_.reflection.gdsBinding = storage_.bindingOf(*gds_).binding;

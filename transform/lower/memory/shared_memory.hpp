@@ -19,6 +19,7 @@ public:
 
 private:
   bool staysInOwnColumn(const gcn::MemoryOperation& operation) const;
+  void checkKeptTurn(const gcn::MemoryOperation& count) const;
   ir::Value isInRange(const gcn::MemoryOperation& operation, ir::Value address, u32 size) const;
   Region addCoherentBuffer();
   Location inGds(const gcn::MemoryOperation& operation, ir::Value address);

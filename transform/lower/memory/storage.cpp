@@ -45,7 +45,7 @@ void Storage::noteWrite(Region region) {
     buffers_[region.buffer].binding.written = true;
     writesGuestMemory_ |= buffers_[region.buffer].holdsGuestMemory;
   } else if (region.space == Space::Guest) {
-    writesGuestMemory_ = true;
+    writesGuestMemory_ = context.reflection.writesThroughPageTable = true;
   }
 }
 

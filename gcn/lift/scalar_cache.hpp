@@ -1,0 +1,22 @@
+#pragma once
+
+#include "gcn/lift/discover.hpp"
+
+namespace gcnspv::gcn {
+
+/// Scalar loads go through a cache that stores do not update, so they need see what the dispatch
+/// stores only once s_dcache_inv has emptied it.
+class ScalarCache {
+public:
+  explicit ScalarCache(const Program& program);
+
+  bool seesStores(const Program::Step& step) const {
+    return !followsInvalidation_.empty() && followsInvalidation_[&step - firstStep_] != 0;
+  }
+
+private:
+  const Program::Step* firstStep_;
+  Vec<u8> followsInvalidation_;
+};
+
+} // namespace gcnspv::gcn

@@ -1,0 +1,158 @@
+#include "transform/wave/buffer_traffic.hpp"
+
+#include "gcn/memory_operations.hpp"
+#include "gcn/texel_formats.hpp"
+
+namespace gcnspv {
+
+using namespace ir;
+using gcn::FormatSource;
+using Relation = BufferTraffic::Relation;
+
+namespace {
+
+constexpr u32 widestElement = 16;
+
+} // namespace
+
+BufferAccess BufferTraffic::describe(Id instruction) {
+  if (module_[instruction].op == Op::ScalarBufferLoad) {
+    return {.descriptor = module_.operand(instruction, 0),
+            .offset = module_.operand(instruction, 1)};
+  }
+  const gcn::MemoryOperation operation(module_, instruction);
+  const gcn::MemoryAccess how = operation.access;
+  const bool isTyped = how.formatSource() != FormatSource::None;
+  const u32 bytes = !isTyped ? how.bytes
+                    : how.formatSource() == FormatSource::Instruction
+                        ? texelBytesOf(static_cast<gcn::DataFormat>(how.dataFormat))
+                        : widestElement;
+  return {.descriptor = operation.descriptor(),
+          .index = operation.index(),
+          .offset = operation.offset(),
+          .scalarOffset = operation.scalarOffset(),
+          .isAbsolute = how.absolute != 0,
+          .isIndexed = how.indexed != 0,
+          .writes = operation.writes,
+          .bytes = bytes,
+          .unit = operation.isAtomic() ? bytes : std::clamp(bytes, 1U, 4U),
+          .isTyped = isTyped};
+}
+
+std::optional<BufferAccess> BufferTraffic::add(Id instruction) {
+  if (module_[instruction].op == Op::ScalarLoad) {
+    return tracer_.trace(instruction) == ResourcePlan::Node::None
+               ? std::optional(BufferAccess{.mayGoAnywhere = true})
+               : std::nullopt;
+  }
+  BufferAccess access = describe(instruction);
+  const auto words =
+      access.isAbsolute ? std::nullopt : tracer_.traceDescriptor<4>(access.descriptor);
+  access.mayGoAnywhere = !words;
+  writes_ |= access.writes;
+  writesAnywhere_ |= access.writes && access.mayGoAnywhere;
+  if (words) {
+    access.view = viewOf(*words);
+    noteUse(access, instruction);
+  }
+  return access;
+}
+
+u32 BufferTraffic::viewOf(const std::array<ResourcePlan::Node, 4>& words) {
+  const auto view = static_cast<u32>(
+      std::ranges::find(views_, words, [](const View& known) { return known.used.words; }) -
+      views_.begin());
+  if (view == views_.size()) {
+    views_.push_back({{words}});
+  }
+  return view;
+}
+
+void BufferTraffic::noteUse(const BufferAccess& access, Id instruction) {
+  views_[access.view].isWritten |= access.writes;
+  BufferUse& use = views_[access.view].used.use;
+  use.isIndexed |= access.isIndexed;
+  if (!access.isTyped) {
+    use.unit = std::max(use.unit, access.unit);
+  } else if (gcn::MemoryOperation(module_, instruction).access.formatSource() ==
+             FormatSource::Instruction) {
+    use.elementBytes = std::max(use.elementBytes, access.bytes);
+  } else {
+    use.usesOwnFormat = true;
+  }
+  if (access.scalarOffset == Id::None) {
+    return;
+  }
+  const u64 offset =
+      access.isTyped || !access.isIndexed ? patterns_.rangeOf(access.offset).highest : 0;
+  use.typedOffset = std::max(use.typedOffset, access.isTyped ? static_cast<u32>(offset) : 0);
+  use.unchecked = std::max(use.unchecked, patterns_.rangeOf(access.scalarOffset).highest +
+                                              (access.isIndexed ? 0 : offset + access.bytes));
+}
+
+std::optional<UsedBuffer> BufferTraffic::valueOf(u32 view) const {
+  const ResourcePlan::UsedDescriptor& used = views_[view].used;
+  gcn::BufferDescriptor descriptor;
+  for (u32 i = 0; i < used.words.size(); ++i) {
+    const auto word = tracer_.valueOf(used.words[i]);
+    if (!word) {
+      return std::nullopt;
+    }
+    descriptor.words[i] = static_cast<u32>(*word);
+  }
+  return UsedBuffer(descriptor, used.use);
+}
+
+Relation BufferTraffic::relateViews(u32 first, u32 second) {
+  relations_.resize(views_.size() * views_.size());
+  auto& relation = relations_[std::min(first, second) * views_.size() + std::max(first, second)];
+  if (relation) {
+    return *relation;
+  }
+  const auto a = valueOf(first);
+  const auto b = valueOf(second);
+  if (!a || !b) {
+    // A shader file has no V#s, and is translated for the usual ones.
+    relation = first == second ? Relation::LaidOutAlike : Relation::Apart;
+  } else if (first != second && a->isApartFrom(*b)) {
+    relation = Relation::Apart;
+  } else {
+    relation = a->isLaidOutLike(*b) ? Relation::LaidOutAlike : Relation::Unknown;
+  }
+  return *relation;
+}
+
+Relation BufferTraffic::relate(const BufferAccess& a, const BufferAccess& b) {
+  if (a.mayGoAnywhere || b.mayGoAnywhere) {
+    return a.isAbsolute && b.isAbsolute ? Relation::LaidOutAlike : Relation::Unknown;
+  }
+  return relateViews(a.view, b.view);
+}
+
+bool BufferTraffic::mayMeetWrite(const BufferAccess& access) {
+  if (access.mayGoAnywhere || writesAnywhere_) {
+    return writes_;
+  }
+  View& view = views_[access.view];
+  if (!view.mayMeetWrite) {
+    bool meets = view.isWritten;
+    for (u32 other = 0; other < views_.size() && !meets; ++other) {
+      meets = views_[other].isWritten && relateViews(access.view, other) != Relation::Apart;
+    }
+    view.mayMeetWrite = meets;
+  }
+  return *view.mayMeetWrite;
+}
+
+void BufferTraffic::requireAnswers() {
+  for (u32 pair = 0; pair < relations_.size(); ++pair) {
+    if (const Relation relation = relations_[pair].value_or(Relation::Unknown);
+        relation != Relation::Unknown) {
+      tracer_.plan.aliasing.push_back({views_[pair / views_.size()].used,
+                                       views_[pair % views_.size()].used,
+                                       relation == Relation::Apart});
+    }
+  }
+}
+
+} // namespace gcnspv
