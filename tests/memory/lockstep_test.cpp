@@ -65,6 +65,14 @@ constexpr Traffic traffic[] = {
     {"s_mov_b32 s4, 0\n buffer_load_dword v1, v1, s[8:11], 0 offen\n"
      "buffer_load_dword v2, v1, s[0:3], 0 offen",
      true},
+    // The then-arm spoils v1, which the else-arm does not see but what follows both does.
+    {"s_mov_b32 s4, 0\n buffer_store_dword v0, v1, s[0:3], 0 offen\n v_cmpx_gt_u32 vcc, s6, v0\n"
+     "v_cmp_gt_u32 vcc, s5, v0\n s_and_saveexec_b64 s[8:9], vcc\n"
+     "v_xor_b32 v1, 4, v1\n s_xor_b64 exec, exec, s[8:9]",
+     false},
+    {"s_mov_b32 s4, 0\n buffer_store_dword v0, v1, s[0:3], 0 offen\n v_cmp_gt_u32 vcc, s5, v0\n"
+     "s_and_saveexec_b64 s[8:9], vcc\n v_xor_b32 v1, 4, v1\n s_mov_b64 exec, s[8:9]",
+     true},
     {"v_xor_b32 v3, 4, v1\n buffer_load_dword v2, v3, s[8:11], 0 offen", false},
     {"v_xor_b32 v3, 4, v1\n buffer_load_dword v2, v3, s[0:3], 0 offen", true},
 };

@@ -264,15 +264,38 @@ private:
     return footprint;
   }
 
-  /// A register as the lanes where `guard` holds have it, if it was written under a wider EXEC.
-  Id underGuard(Id value, Id guard) const {
-    if (module_[value].op != Op::Select) {
+  /// A register as the lanes of `exec` have it, past the writes under other masks.
+  Id inLanesOf(Id exec, Id value, u32 depth) const {
+    const Instruction& instruction = module_[value];
+    const auto of = [&](u32 i) { return inLanesOf(exec, module_.operand(value, i), depth - 1); };
+    if (depth == 0) {
       return value;
     }
-    const Id condition = module_.operand(value, 0);
-    const bool holds = module_[guard].op == Op::LaneBit && module_[condition].op == Op::LaneBit &&
-                       isSubset(module_, module_.operand(guard, 0), module_.operand(condition, 0));
-    return holds ? module_.operand(value, 1) : value;
+    if (instruction.op == Op::Phi && instruction.operandCount == 2 &&
+        !blocks_[instruction.block].mayRepeat) {
+      const Id first = of(0);
+      return first == of(1) ? first : value;
+    }
+    if (instruction.op != Op::Select || module_[module_.operand(value, 0)].op != Op::LaneBit) {
+      return value;
+    }
+    const Id written = module_.operand(module_.operand(value, 0), 0);
+    return isSubset(module_, exec, written) ? of(1) : isInOtherArm(exec, written) ? of(2) : value;
+  }
+
+  /// Whether `exec` is that of an else-arm, and `mask` lies within its then-arm.
+  bool isInOtherArm(Id exec, Id mask) const {
+    const auto isThenArm = [&](u32 side) {
+      const Id arm = module_.operand(exec, side);
+      return isSubset(module_, arm, module_.operand(exec, 1 - side)) &&
+             isSubset(module_, mask, arm);
+    };
+    return module_[exec].op == Op::BitwiseXor && (isThenArm(0) || isThenArm(1));
+  }
+
+  Id underGuard(Id value, Id guard) const {
+    return module_[guard].op == Op::LaneBit ? inLanesOf(module_.operand(guard, 0), value, 8)
+                                            : value;
   }
 
   /// In records for an indexed access, and otherwise in bytes. Of a guest address it takes the low
