@@ -2,6 +2,8 @@
 
 #include "ir/cfg.hpp"
 
+#include <ranges>
+
 namespace gcnspv::ir {
 namespace {
 
@@ -130,9 +132,9 @@ Vec<BlockId> findExits(const Function& function, const Vec<BlockId>& order) {
     }
   }
   // The last block of those that are left can only branch backwards.
-  for (auto block = order.rbegin(); block != order.rend(); ++block) {
-    if (leadsOut[*block] == 0) {
-      addExit(*block);
+  for (const BlockId block : std::views::reverse(order)) {
+    if (leadsOut[block] == 0) {
+      addExit(block);
     }
   }
   return exits;

@@ -57,10 +57,10 @@ public:
   Id clone(Id id, BlockId block);
   void setOperands(Id id, Operands operands);
 
-  /// A new instruction at the end of `section`.
-  Id declare(Section section, Op op, Id type, Operands operands);
-  Id declare(Section section, Op op, Id type, const OperandList& operands) {
-    return declare(section, op, type, Operands(operands));
+  /// A new instruction at the end of a section.
+  Id declare(Section where, Op op, Id type, Operands operands);
+  Id declare(Section where, Op op, Id type, const OperandList& operands) {
+    return declare(where, op, type, Operands(operands));
   }
   Vec<Id>& section(Section section) { return sections_[indexOf(section)]; }
   const Vec<Id>& section(Section section) const { return sections_[indexOf(section)]; }

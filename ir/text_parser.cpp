@@ -13,7 +13,7 @@ using Word = std::string_view;
 constexpr u32 deepestNesting = 64;
 
 std::optional<Op> opNamed(Word name) {
-  for (u16 op = 0; op < indexOf(Op::Count); ++op) {
+  for (u16 op = 0; op < static_cast<u16>(Op::Count); ++op) {
     if (nameOf(Op{op}) == name) {
       return Op{op};
     }
@@ -89,8 +89,9 @@ public:
   template <typename Number, typename... Base>
   Number convert(Word digits, Base... base) const {
     Number value{};
-    const char* const end = digits.data() + digits.size();
-    const std::from_chars_result result = std::from_chars(digits.data(), end, value, base...);
+    const char* const begin = digits.data();
+    const char* const end = begin + digits.size();
+    const std::from_chars_result result = std::from_chars(begin, end, value, base...);
     if (result.ec != std::errc() || result.ptr != end) {
       reject(fmt::format("`{}` is not a number that fits its place", digits));
     }

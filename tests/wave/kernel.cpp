@@ -66,7 +66,7 @@ std::string failuresInEveryModel(const Case& testCase) {
   for (const WaveModel model : {WaveModel::Lane, WaveModel::Partial, WaveModel::Folded}) {
     const std::string why = failureOnDevice(testCase, model);
     const bool mayNotApply = model != (testCase.draw ? WaveModel::Partial : WaveModel::Folded);
-    if (!why.empty() && !(mayNotApply && why.find("model does not apply") != std::string::npos)) {
+    if (!why.empty() && (!mayNotApply || why.find("model does not apply") == std::string::npos)) {
       failures += fmt::format("model {}: {}\n", indexOf(model), why);
     }
   }

@@ -1,5 +1,6 @@
 #include "transform/structurize/write_back.hpp"
 
+#include <ranges>
 #include <utility>
 
 namespace gcnspv::structurizer {
@@ -51,9 +52,9 @@ void writeEdges(FlowGraph& graph, const Vec<BlockId>& layout) {
 
 /// The hints for a loop follow its header.
 void moveLoopControls(FlowGraph& graph, const Vec<BlockId>& layout) {
-  for (auto block = layout.rbegin(); block != layout.rend(); ++block) {
-    if (const BlockId home = graph[*block].phiHome; home != BlockId::None) {
-      graph.function[home].loopControl = graph.function[*block].loopControl;
+  for (const BlockId block : std::views::reverse(layout)) {
+    if (const BlockId home = graph[block].phiHome; home != BlockId::None) {
+      graph.function[home].loopControl = graph.function[block].loopControl;
     }
   }
 }

@@ -47,9 +47,9 @@ void add(Suite& suite, std::string name, const Code& code, u32 chosen, auto entr
   drawing.addUserData(std::array{0U, u32{tableAddress >> 32}, chosen});
   drawing.load(Code().add(v_cvt_u32_f32, column, vgpr(2)).add(code).add(exportResults()));
 
-  std::vector<std::array<float, 4>> pixels;
+  std::vector<std::array<float, 4>> pixels(side * side);
   for (u32 pixel = 0; pixel < side * side; ++pixel) {
-    pixels.push_back({static_cast<float>(entryAt(pixel % side) + 1)});
+    pixels[pixel] = {static_cast<float>(entryAt(pixel % side) + 1)};
   }
   drawing.subject.expect[0].bytes = bytesOf(pixels);
   suite.scenes.push_back(std::move(drawing));

@@ -144,6 +144,7 @@ void addTwin(Drawing& drawing, Opcode opcode, const Setting& setting, float scal
 /// The opcodes must agree on whether they gather and compare, so that one T# and S# suit all.
 void addScenes(Suite& suite, const Setting& setting, const std::vector<Opcode>& opcodes) {
   std::vector<Code> bodies;
+  bodies.reserve(opcodes.size());
   for (const Opcode opcode : opcodes) {
     bodies.push_back(lookUp(opcode, setting));
   }
