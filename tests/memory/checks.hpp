@@ -24,6 +24,7 @@ void addOutput(CaseBuilder& built, const std::vector<u32>& expected);
 /// One word for each of `count` threads.
 std::vector<u32> perThread(u32 count, auto wordOf) {
   std::vector<u32> words;
+  words.reserve(count);
   for (u32 thread = 0; thread < count; ++thread) {
     words.push_back(wordOf(thread));
   }

@@ -65,8 +65,8 @@ Bytes registerValues() {
   std::vector<u32> words = randomWords(4 * threads, 2);
   for (u32 i = 0; i < words.size(); ++i) {
     const int small = static_cast<int>(words[i] % 161) - 80;
-    const std::array<float, 4> reals = {small / 64.0F, small * 1000.5F, small * 0x1p-26F,
-                                        small * 1e8F};
+    const auto real = static_cast<float>(small);
+    const std::array<float, 4> reals = {real / 64, real * 1000.5F, real * 0x1p-26F, real * 1e8F};
     words[i] = i % 5 == 4 ? small * static_cast<int>(i) : std::bit_cast<u32>(reals[i % 5]);
   }
   return bytesOf(words);
@@ -151,7 +151,9 @@ TEST(BufferFormats, EveryUnormShortIsRoundedRight) {
                                            256);
   built.dispatch[0] = count / 256;
   built.addBuffer(bytesOf(perThread(count, std::identity())), 4);
-  addOutput(built, perThread(count, [](u32 i) { return std::bit_cast<u32>(i / 65535.0F); }));
+  addOutput(built, perThread(count, [](u32 i) {
+              return std::bit_cast<u32>(static_cast<float>(i) / 65535);
+            }));
   EXPECT_EQ(failureOnDevice(built), "");
 }
 

@@ -17,6 +17,8 @@ using Buffer = BufferDescriptor;
 
 /// Each vector takes a binding, and a device may have only sixteen.
 const Frame frame{.resultWords = 8, .mostVectors = 10};
+/// For accesses that take the folded model, which would slow their whole batch's compile.
+const Frame foldedFrame{.resultWords = 8, .mostVectors = 4};
 
 constexpr u32 memoryBytes = 4096;
 constexpr u32 slotBytes = 16; ///< The widest access.
@@ -64,7 +66,13 @@ public:
     dataType_ = number == NumberFormat::Uint || number == NumberFormat::Sint ? B32 : F32;
   }
 
-  void add(std::string_view group, bool inAllLanes, const Frame& within = frame) {
+  void add(std::string_view group, bool inAllLanes) {
+    using enum Addressing;
+    const bool isFolded = addressing_ == Swizzled || addressing_ == Addr64 || addressing_ == Flat;
+    add(group, inAllLanes, isFolded ? foldedFrame : frame);
+  }
+
+  void add(std::string_view group, bool inAllLanes, const Frame& within) {
     Code code = Code().setDescriptor(reg::descriptor, buffer_).add(s_mov_b32, reg::scalarSpare, 32);
     code.copy(reg::results, reg::sources[1], 4);
     code.add(inAllLanes ? Code().add(in) : inMostLanes(Code().add(in)));
