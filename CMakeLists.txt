@@ -4,6 +4,7 @@ project(gcnspv VERSION 0.1.0 LANGUAGES C CXX
 
 option(GCNSPV_BUILD_TESTS "Build the test suites" ${PROJECT_IS_TOP_LEVEL})
 option(GCNSPV_WERROR "Treat compiler warnings as errors" OFF)
+option(GCNSPV_UNITY "Compile each folder as one unit: faster from cold, slower after an edit" ON)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -13,6 +14,7 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_OPTIMIZE_DEPENDENCIES ON)
 
 find_package(fmt REQUIRED)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
@@ -29,11 +31,23 @@ if(NOT MSVC)
     $<$<BOOL:${GCNSPV_WERROR}>:-Werror>)
 endif()
 
+# Adds the sources that match the given patterns.
+function(gcnspv_sources target)
+  file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
+  target_sources(${target} PRIVATE ${sources})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${GCNSPV_UNITY} UNITY_BUILD_MODE GROUP)
+  foreach(source ${sources})
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
 # A static library of the sources that match GLOBS. It can call only into what it USES.
 function(gcnspv_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "GLOBS;USES")
-  file(GLOB sources CONFIGURE_DEPENDS ${arg_GLOBS})
-  add_library(${name} STATIC ${sources})
+  add_library(${name} STATIC)
+  gcnspv_sources(${name} ${arg_GLOBS})
   target_link_libraries(${name} PUBLIC gcnspv_options ${arg_USES})
 endfunction()
 

@@ -1,8 +1,8 @@
 find_package(CLI11 REQUIRED)
 find_package(PNG REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_executable(gcnspv ${sources})
+add_executable(gcnspv)
+gcnspv_sources(gcnspv *.cpp)
 target_link_libraries(gcnspv PRIVATE gcnspv_conformance gcnspv_vulkan PNG::PNG CLI11::CLI11)
 target_compile_definitions(gcnspv PRIVATE GCNSPV_VERSION="${PROJECT_VERSION}")
 set_target_properties(gcnspv PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

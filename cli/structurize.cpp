@@ -30,7 +30,7 @@ std::vector<u32> wordsOf(const std::string& bytes) {
 }
 
 /// The validator sees the output, but its complaint should lead to the input.
-void requireValid(const ir::Module& module, std::span<const u32> words) {
+void requireValidOutput(const ir::Module& module, std::span<const u32> words) {
   const Result<void> valid = spv::validate(words);
   if (valid) {
     return;
@@ -67,7 +67,7 @@ ExitStatus structurizeCommand(const StructurizeOptions& options) {
     }
     const Vec<u32> words = spv::write(module);
     if (!options.skipValidation) {
-      requireValid(module, words);
+      requireValidOutput(module, words);
     }
     writeFile(options.output, words);
   });

@@ -4,8 +4,8 @@ find_package(PNG REQUIRED)
 # One program and one CTest entry for each folder of tests.
 function(gcnspv_test_suite folder)
   string(MAKE_C_IDENTIFIER ${folder}_tests name)
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  add_executable(${name} ${sources})
+  add_executable(${name})
+  gcnspv_sources(${name} ${folder}/*.cpp)
   target_link_libraries(${name} PRIVATE GTest::gtest_main ${ARGN})
   if(NOT MSVC)
     # Optimising test bodies costs far more time than it saves.

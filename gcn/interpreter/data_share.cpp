@@ -18,7 +18,7 @@ constexpr BitField gdsBase{16, 16};
 
 /// The returning, 64-bit and src2 forms repeat this order every 32 codes. A write is a swap whose
 /// result goes nowhere.
-Atomic atomicOf(const OpcodeInfo& info) {
+Atomic sharedAtomicOf(const OpcodeInfo& info) {
   using enum Atomic;
   constexpr Atomic byCode[] = {Add,       Subtract,    ReverseSubtract,  Increment,   Decrement,
                                SignedMin, SignedMax,   UnsignedMin,      UnsignedMax, And,
@@ -83,7 +83,7 @@ void access(Wave& wave, const Instruction& in, DataShare share, u32 lane) {
   for (u32 index = 0; index < 2 && pieces[index].size != 0 && !info.has(trait::Load); ++index) {
     const auto [address, size, data] = pieces[index];
     share.store(address, size,
-                applyAtomic(atomicOf(info), size, old[index], wave.read(data, size / 4, lane),
+                applyAtomic(sharedAtomicOf(info), size, old[index], wave.read(data, size / 4, lane),
                             wave.source(in, 2, lane)));
   }
   Operand next = in.dst;
@@ -106,7 +106,7 @@ void combineInPlace(Wave& wave, const Instruction& in, DataShare share, u32 lane
       static_cast<u32>(signExtend(distanceInAddress ? word >> 17 : in.offset, 15));
   const u64 operand = share.load(alignedDown(address + 4 * distance, size), size);
   share.store(address, size,
-              applyAtomic(atomicOf(in.info()), size, share.load(address, size), operand, 0));
+              applyAtomic(sharedAtomicOf(in.info()), size, share.load(address, size), operand, 0));
 }
 
 /// Each dword is written, less its top bit, if that bit is set.
@@ -161,7 +161,7 @@ void countInOrder(Wave& wave, const Instruction& in) {
   }
 }
 
-void executeInEachLane(Wave& wave, const Instruction& in) {
+void accessInEachLane(Wave& wave, const Instruction& in) {
   // Only an access's address is checked, so one that starts within the limit is done whole.
   const u32 unit = in.opcode == ds_condxchg32_rtn_b64 ? 4 : std::bit_ceil(elementBytes(in));
   const u32 size = divideRoundingUp((in.gds ? gdsSize : ldsLimit).of(wave.m0()), unit) * unit;
@@ -196,7 +196,7 @@ void executeDataShare(Wave& wave, const Instruction& in) {
     if (in.info().has(trait::GdsOnly)) {
       fail(ErrorCode::Unsupported, "global wave sync needs all workgroups to run at once");
     }
-    executeInEachLane(wave, in);
+    accessInEachLane(wave, in);
   }
 }
 

@@ -30,7 +30,7 @@ struct Output {
   std::optional<bool> scc; ///< Where it is something other than "the value is not zero".
 };
 
-Output withCarry(u64 sum) {
+Output withCarryInScc(u64 sum) {
   return {sum, sum >> 32 != 0};
 }
 
@@ -83,10 +83,10 @@ Output compute(Opcode opcode, const Inputs& x) {
   const auto [a, b, old, width, isSigned, scc] = x;
   // clang-format off
   switch (opcode) {
-  case s_add_u32:                     return withCarry(a + b);
-  case s_sub_u32:                     return withCarry(a - b);
-  case s_addc_u32:                    return withCarry(a + b + scc);
-  case s_subb_u32:                    return withCarry(a - b - scc);
+  case s_add_u32:                     return withCarryInScc(a + b);
+  case s_sub_u32:                     return withCarryInScc(a - b);
+  case s_addc_u32:                    return withCarryInScc(a + b + scc);
+  case s_subb_u32:                    return withCarryInScc(a - b - scc);
   case s_add_i32: case s_addk_i32:    return withOverflow(x.signedA() + x.signedB());
   case s_sub_i32:                     return withOverflow(x.signedA() - x.signedB());
   case s_mul_i32: case s_mulk_i32:    return {a * b};
@@ -161,7 +161,7 @@ void saveExec(Wave& wave, const Instruction& in) {
 }
 
 /// Past the last SGPR, a read gets s0 and a write is dropped.
-void moveRelative(Wave& wave, const Instruction& in) {
+void moveRelativeScalar(Wave& wave, const Instruction& in) {
   const u32 dwords = dwordsOf(in.info().dst);
   const bool indexesSource = in.info().has(trait::IndexedSource);
   const Operand base = indexesSource ? in.src[0] : in.dst;
@@ -196,7 +196,7 @@ void executeScalarAlu(Wave& wave, const Instruction& in) {
   } else if (info.has(trait::WritesExec)) {
     saveExec(wave, in);
   } else if (info.has(trait::ReadsM0)) {
-    moveRelative(wave, in);
+    moveRelativeScalar(wave, in);
   } else if (in.opcode == s_getpc_b64) {
     wave.write(in.dst, 2, 0, wave.pc);
   } else if (in.opcode == s_setvskip) {

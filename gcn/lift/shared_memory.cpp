@@ -30,7 +30,7 @@ Value readM0(Wave& wave, BitField field) {
 }
 
 /// Returning, 64-bit and src2 forms lie multiples of 32 from the plain one.
-AtomicOperation atomicOperationOf(const OpcodeInfo& info) {
+AtomicOperation sharedAtomicOf(const OpcodeInfo& info) {
   using enum AtomicOperation;
   constexpr AtomicOperation byCode[] = {
       Add,       Subtract,    ReverseSubtract,  Increment,   Decrement,
@@ -85,7 +85,7 @@ bool isStridedBy64(Opcode opcode) {
 Value atomic(const Place& place, Operand firstData) {
   Wave& wave = place.wave;
   const Instruction& in = wave.instruction();
-  const AtomicOperation operation = atomicOperationOf(in.info());
+  const AtomicOperation operation = sharedAtomicOf(in.info());
   Value data = readAtomicData(wave, firstData, place.access);
   Value second = data;
   if (in.src[2].exists() && operation != AtomicOperation::Swap) {
@@ -144,7 +144,7 @@ void accessWithDataInLds(Wave& wave) {
 
   const Value words = placeAt(wave, address + distance * 4, bytes).load();
   const Value data = bytes == 8 ? pack64(words.component(0), words.component(1)) : words;
-  placeAt(wave, address, bytes).atomic(wave.guard(), atomicOperationOf(in.info()), data, data);
+  placeAt(wave, address, bytes).atomic(wave.guard(), sharedAtomicOf(in.info()), data, data);
 }
 
 /// Each of two words is exchanged only if its top bit is set, which is not stored.

@@ -1,9 +1,9 @@
 # Part of the program, so it is built whether or not the tests are.
-gcnspv_library(gcnspv_conformance GLOBS suite/*.cpp groups/*.cpp USES gcnspv_cases gcnspv_core)
+gcnspv_library(gcnspv_conformance_suite GLOBS suite/*.cpp USES gcnspv_cases gcnspv_core)
+gcnspv_library(gcnspv_conformance GLOBS groups/*.cpp USES gcnspv_conformance_suite)
 if(NOT MSVC)
   # The groups only put code together, once.
-  file(GLOB groups groups/*.cpp)
-  set_source_files_properties(${groups} PROPERTIES COMPILE_OPTIONS -O0)
+  target_compile_options(gcnspv_conformance PRIVATE -O0)
 endif()
 
 gcnspv_glsl(gcnspv_conformance plainVertices twins/scene.vert)

@@ -7,9 +7,9 @@
 namespace gcnspv::test {
 namespace {
 
-constexpr u32 threads = 128;
+constexpr u32 groupSize = 128;
 constexpr u32 workgroups = 2;
-constexpr u32 count = threads * workgroups;
+constexpr u32 count = groupSize * workgroups;
 const std::vector<u32> input = randomWords(count, 5);
 
 std::string compile(std::string_view name) {
@@ -48,7 +48,7 @@ void expectKernelGives(std::string_view name, const std::vector<u32>& expected,
                        std::string_view mustUse) {
   const std::string assembly = compile(name);
   ASSERT_NE(assembly.find(mustUse), std::string::npos) << "clang no longer emits " << mustUse;
-  CaseBuilder built = CaseBuilder::compute(linked(assembly), threads);
+  CaseBuilder built = CaseBuilder::compute(linked(assembly), groupSize);
   built.dispatch[0] = workgroups;
   const u64 in = built.place(bytesOf(input));
   const u64 out = built.place(Bytes(4 * expected.size()));
@@ -56,9 +56,9 @@ void expectKernelGives(std::string_view name, const std::vector<u32>& expected,
 
   // The counts of groups, of threads and of threads in a group; the arguments; and the offsets.
   const auto low = [](u64 address) { return static_cast<u32>(address); };
-  const u64 arguments =
-      built.place(bytesOf(std::array<u32, 17>{workgroups, 1, 1, count, 1, 1, threads, 1, 1, low(in),
-                                              low(in >> 32), low(out), low(out >> 32), 1}));
+  const u64 arguments = built.place(
+      bytesOf(std::array<u32, 17>{workgroups, 1, 1, count, 1, 1, groupSize, 1, 1, low(in),
+                                  low(in >> 32), low(out), low(out >> 32), 1}));
   gcn::ProgramRegisters& program = built.registers.program(gcn::Stage::Compute);
   program.userData = {low(arguments), low(arguments >> 32)};
   program.rsrc1 = registerIn(assembly, 0xb848);

@@ -16,12 +16,12 @@ using enum OperandType;
 using Buffer = BufferDescriptor;
 
 /// Each vector takes a binding, and a device may have only sixteen.
-const Frame frame{.resultWords = 8, .mostVectors = 10};
+const Frame bufferFrame{.resultWords = 8, .mostVectors = 10};
 /// For accesses that take the folded model, which would slow their whole batch's compile.
 const Frame foldedFrame{.resultWords = 8, .mostVectors = 4};
 
 constexpr u32 memoryBytes = 4096;
-constexpr u32 slotBytes = 16; ///< The widest access.
+constexpr u32 widestAccess = 16; ///< In bytes.
 
 enum class Addressing : u8 { Offset, Index, IndexAndOffset, Swizzled, Addr64, Fixed, Flat };
 
@@ -69,7 +69,7 @@ public:
   void add(std::string_view group, bool inAllLanes) {
     using enum Addressing;
     const bool isFolded = addressing_ == Swizzled || addressing_ == Addr64 || addressing_ == Flat;
-    add(group, inAllLanes, isFolded ? foldedFrame : frame);
+    add(group, inAllLanes, isFolded ? foldedFrame : bufferFrame);
   }
 
   void add(std::string_view group, bool inAllLanes, const Frame& within) {
@@ -102,7 +102,7 @@ private:
     const bool isWide = name.ends_with("_x2");
     const bool isFloat = name.find("atomic_f") != std::string_view::npos;
     dataType_ = isFloat ? (isWide ? F64 : F32) : (isWide ? B64 : B32);
-    pitch_ = name.ends_with("byte") ? 1 : name.ends_with("short") ? 2 : slotBytes;
+    pitch_ = name.ends_with("byte") ? 1 : name.ends_with("short") ? 2 : widestAccess;
   }
 
   /// The last few lanes are out of range, one of them in part.
@@ -116,11 +116,11 @@ private:
       break;
     case Addressing::Index:
       in.idxen = true;
-      buffer_.words = plainBuffer(memory_.address + 8, slotBytes, 60).words;
+      buffer_.words = plainBuffer(memory_.address + 8, widestAccess, 60).words;
       break;
     case Addressing::IndexAndOffset:
       in.idxen = in.offen = true;
-      buffer_.words = plainBuffer(memory_.address, 3 * slotBytes, 15).words;
+      buffer_.words = plainBuffer(memory_.address, 3 * widestAccess, 15).words;
       break;
     case Addressing::Swizzled:
       swizzle();
@@ -144,7 +144,7 @@ private:
   void swizzle() {
     const bool isSplit = !info_.has(trait::Formatted | trait::Atomic);
     in.offen = true;
-    buffer_.words = plainBuffer(memory_.address, 3 * slotBytes, 60).words;
+    buffer_.words = plainBuffer(memory_.address, 3 * widestAccess, 60).words;
     buffer_.set(Buffer::swizzleEnable, 1);
     buffer_.set(Buffer::addThreadId, 1);
     buffer_.set(Buffer::elementSize, isSplit ? 1 : 3);
@@ -157,9 +157,9 @@ private:
     case Addressing::Index:
       return lane < 62 ? lane : lane == 62 ? 0x10000001 : 0xffffffff;
     case Addressing::IndexAndOffset:
-      return join64(lane / 4, lane % 4 * slotBytes + misalignment);
+      return join64(lane / 4, lane % 4 * widestAccess + misalignment);
     case Addressing::Swizzled:
-      return lane % 4 * slotBytes;
+      return lane % 4 * widestAccess;
     case Addressing::Addr64:
       return (memory_.address & ~u64{0xffffffff}) + lane * pitch_;
     case Addressing::Flat: // The last lane's memory is not mapped.
@@ -195,7 +195,7 @@ private:
                       : addressing_ == Addressing::Index  ? 8
                       : addressing_ == Addressing::Addr64 ? 16
                                                           : 0;
-    std::memcpy(&memory_.bytes[start + lane * slotBytes], row.sources.data(), 8);
+    std::memcpy(&memory_.bytes[start + lane * widestAccess], row.sources.data(), 8);
     if (comparesFirst(info_)) {
       std::swap(row.sources[1], row.sources[2]);
     }
@@ -222,7 +222,7 @@ private:
   Buffer buffer_;
   OperandType dataType_ = B32;
   NumberFormat number_ = NumberFormat::Uint;
-  u32 pitch_ = slotBytes; ///< Neighbouring lanes store neighbouring bytes and shorts.
+  u32 pitch_ = widestAccess; ///< Neighbouring lanes store neighbouring bytes and shorts.
 };
 
 void addLoadOrStore(Suite& suite, Opcode opcode) {
@@ -239,7 +239,7 @@ void addLoadOrStore(Suite& suite, Opcode opcode) {
   withStatus.add("buffer", false);
   if (info.encoding == Encoding::Mubuf && dwordsOf(info.dst) == 1) {
     static const Frame intoLds = [] {
-      Frame result = frame;
+      Frame result = bufferFrame;
       result.ldsBytes = 512;
       const Code own = Code().add(v_lshlrev_b32, reg::spare, 2, reg::thread).add(s_mov_b32, m0, -1);
       result.before.add(own).add(ds_write_b32, {}, reg::spare, reg::old).add(s_barrier);
@@ -281,7 +281,7 @@ bool exists(DataFormat data, NumberFormat number) {
 }
 
 /// Each format is loaded and stored once. Opcodes and DST_SELs take turns.
-void addFormats(Suite& suite) {
+void addBufferFormats(Suite& suite) {
   constexpr u32 channelSources[] = {07654, 07456, 01054, 04567, 07654, 05614, 04444};
   constexpr Opcode loads[] = {buffer_load_format_xyzw, tbuffer_load_format_xyzw,
                               buffer_load_format_xyzw, buffer_load_format_xyz};
@@ -308,7 +308,7 @@ void addBuffers(Suite& suite) {
   for (const Opcode opcode : opcodesOf({Encoding::Mubuf, Encoding::Mtbuf})) {
     addBufferOpcode(suite, opcode);
   }
-  addFormats(suite);
+  addBufferFormats(suite);
   for (const Opcode opcode : opcodesOf({Encoding::Flat})) {
     if (infoOf(opcode).has(trait::Atomic)) {
       addAtomic(suite, "flat", opcode, Addressing::Flat, Addressing::Flat);

@@ -16,8 +16,8 @@ const Frame wholeWave{.workgroups = 8};
 constexpr Operand scalarResult = reg::scalarResults;
 constexpr Operand target = reg::scalarSpare;
 
-Vector& addVector(Suite& suite, const Instruction& subject, const Code& code,
-                  const Frame& frame = oneThread) {
+Vector& addControlVector(Suite& suite, const Instruction& subject, const Code& code,
+                         const Frame& frame = oneThread) {
   return suite.add("control", frame, subject, code, {B32, B32, B64});
 }
 
@@ -38,13 +38,13 @@ void addScalarBranches(Suite& suite) {
   for (const Opcode opcode :
        {s_branch, s_cbranch_scc0, s_cbranch_scc1, s_cbranch_cdbgsys, s_cbranch_cdbguser,
         s_cbranch_cdbgsys_or_user, s_cbranch_cdbgsys_and_user}) {
-    addVector(suite, make(opcode), Code().add(randomScc()).choose(opcode, mark(1), mark(2)));
+    addControlVector(suite, make(opcode), Code().add(randomScc()).choose(opcode, mark(1), mark(2)));
   }
   Code loop = Code().add(s_and_b32, scalarResult, reg::scalarOld, 7);
   loop.repeat(mark(1).add(s_sub_u32, scalarResult, scalarResult, 1), s_cbranch_scc0);
-  addVector(suite, make(s_cbranch_scc0), loop);
-  addVector(suite, make(s_endpgm),
-            Code().add(randomScc()).skip(s_cbranch_scc0, Code().add(s_endpgm)));
+  addControlVector(suite, make(s_cbranch_scc0), loop);
+  addControlVector(suite, make(s_endpgm),
+                   Code().add(randomScc()).skip(s_cbranch_scc0, Code().add(s_endpgm)));
 }
 
 void addMaskBranches(Suite& suite) {
@@ -54,7 +54,7 @@ void addMaskBranches(Suite& suite) {
     code.choose(opcode, Code().add(s_mov_b32, scalarResult, 1),
                 Code().add(s_mov_b32, scalarResult, 2));
     code.add(s_mov_b64, exec, reg::allLanes).copy(reg::results, scalarResult, 1);
-    addVector(suite, make(opcode), code, wholeWave).row = rowWithEdgeMask;
+    addControlVector(suite, make(opcode), code, wholeWave).row = rowWithEdgeMask;
   }
 }
 
@@ -64,18 +64,18 @@ void addDivergence(Suite& suite) {
   Code conditional = Code().add(s_and_saveexec_b64, scalarResult, reg::halfOfLanes);
   conditional.skip(s_cbranch_execz, mark(1)).add(s_andn2_b64, exec, scalarResult, exec);
   conditional.skip(s_cbranch_execz, mark(2)).add(s_mov_b64, exec, scalarResult);
-  addVector(suite, make(s_cbranch_execz), conditional, frame);
+  addControlVector(suite, make(s_cbranch_execz), conditional, frame);
 
   Code loop = Code().add(v_and_b32, reg::spare, 7, reg::old);
   loop.repeat(
       mark(1).add(v_subrev_i32, reg::spare, 1, reg::spare).add(v_cmpx_lt_i32, vcc, 0, reg::spare),
       s_cbranch_execnz);
-  addVector(suite, make(s_cbranch_execnz), loop.add(s_mov_b64, exec, reg::allLanes), frame);
+  addControlVector(suite, make(s_cbranch_execnz), loop.add(s_mov_b64, exec, reg::allLanes), frame);
 }
 
 void addJumpsAndCalls(Suite& suite) {
   const Instruction here = make(s_getpc_b64, scalarResult);
-  addVector(suite, here, Code().add(here).copy(reg::results, scalarResult, 2));
+  addControlVector(suite, here, Code().add(here).copy(reg::results, scalarResult, 2));
 
   // The code that is jumped over serves as a table of constants.
   const Code table = mark(1).add(mark(2));
@@ -83,16 +83,16 @@ void addJumpsAndCalls(Suite& suite) {
                         .add(s_and_b32, scalarResult, reg::scalarOld, 12)
                         .add(s_load_dword, scalarResult, target, scalarResult);
   Code lookUp = addressAhead(load.size() + 1).add(load).skip(s_branch, table);
-  addVector(suite, here, lookUp.copy(reg::results, scalarResult, 1));
+  addControlVector(suite, here, lookUp.copy(reg::results, scalarResult, 1));
 
   const Instruction jump = make(s_setpc_b64, {}, target);
-  addVector(suite, jump, addressAhead(1 + table.size()).add(jump).add(table).add(mark(3)));
+  addControlVector(suite, jump, addressAhead(1 + table.size()).add(jump).add(table).add(mark(3)));
 
   const Instruction call = make(s_swappc_b64, scalarResult, target);
   const Code function = mark(1).add(s_setpc_b64, {}, scalarResult);
   Code calls = addressAhead(1).skip(s_branch, function).add(call).add(mark(2));
   calls.add(randomScc()).skip(s_cbranch_scc0, Code().add(call));
-  addVector(suite, call, calls.copy(reg::results + 2, scalarResult, 2));
+  addControlVector(suite, call, calls.copy(reg::results + 2, scalarResult, 2));
 }
 
 u32 hardwareField(u32 id, BitField field) {
@@ -126,7 +126,7 @@ void addForks(Suite& suite) {
   const auto add = [&](const Instruction& subject, const Code& code) {
     Code whole =
         Code().add(s_mov_b32, scalarResult, 0).add(code).add(s_mov_b64, exec, reg::allLanes);
-    addVector(suite, subject, whole, alone).row = rowWithEdgeMask;
+    addControlVector(suite, subject, whole, alone).row = rowWithEdgeMask;
   };
   const Operand condition = reg::scalarSources[2];
   const Operand pointer = scalarResult + 1;
@@ -147,7 +147,7 @@ void addIndexedScalars(Suite& suite) {
     // Half of the indices are past the last SGPR, where a read gets s0.
     Code code = Code().add(s_mov_b64, sgpr(0), -3).copy(window, reg::scalarSources[1], 4);
     code.add(s_and_b32, m0, reg::scalarFlags, 8 - dwordsOf(in.info().dst)).add(in);
-    addVector(suite, in, code.copy(reg::results, window, 4));
+    addControlVector(suite, in, code.copy(reg::results, window, 4));
   }
 }
 
@@ -159,7 +159,7 @@ void addIndexedVectors(Suite& suite) {
     for (const Source index : {Source(reg::scalarFlags), Source(2)}) {
       Code code = Code().copy(window, reg::sources[1], 4).add(s_and_b32, m0, index, 7);
       code.add(inMostLanes(Code().add(in))).copy(reg::results, window, 4);
-      addVector(suite, in, code, frame);
+      addControlVector(suite, in, code, frame);
     }
   }
 }
@@ -169,7 +169,7 @@ void addHardwareRegisters(Suite& suite) {
     return withImmediate(s_getreg_b32, hardwareField(id, field), scalarResult);
   };
   const auto report = [&](const Instruction& subject, Code code, const Instruction& get) {
-    addVector(suite, subject, code.add(get).copy(reg::results, scalarResult, 1));
+    addControlVector(suite, subject, code.add(get).copy(reg::results, scalarResult, 1));
   };
   const Instruction wholeMode = read(hwreg::modeId, {0, 32});
   report(wholeMode, {}, wholeMode);
@@ -197,7 +197,7 @@ void addVectorSkip(Suite& suite) {
     code.add(v_cmp_eq_u32, vcc, reg::old, reg::old)
         .add(withImmediate(s_getreg_b32, field, scalarResult));
     code.add(clear).copy(reg::results + 1, scalarResult, 1).add(readLaneBit(reg::results + 2, vcc));
-    addVector(suite, in, code);
+    addControlVector(suite, in, code);
   }
 }
 
@@ -208,7 +208,7 @@ void addWithoutEffect(Suite& suite) {
         buffer_wbinvl1, buffer_wbinvl1_vol}) {
     const Instruction in =
         withImmediate(opcode, infoOf(opcode).has(trait::IgnoresImmediate) ? 0 : 1);
-    addVector(suite, in, mark(1).add(randomScc()).add(in).add(readScc(reg::results + 1)));
+    addControlVector(suite, in, mark(1).add(randomScc()).add(in).add(readScc(reg::results + 1)));
   }
 }
 

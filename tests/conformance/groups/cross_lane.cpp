@@ -12,12 +12,12 @@ const Frame fullWave{.workgroups = 16};
 /// The second wave has 21 lanes.
 const Frame partialWave{.threads = 85, .workgroups = 2};
 
-constexpr Operand scalarResult = reg::scalarResults;
+constexpr Operand waveResult = reg::scalarResults;
 
 /// `code` leaves two words in the scalar results, and may leave EXEC as it likes.
-void addVector(Suite& suite, const Frame& frame, const Instruction& subject, const Code& code) {
-  Code whole = Code().add(s_mov_b64, scalarResult, 0).add(code).add(s_mov_b64, exec, reg::allLanes);
-  whole.copy(reg::results + 2, scalarResult, 2);
+void addWaveVector(Suite& suite, const Frame& frame, const Instruction& subject, const Code& code) {
+  Code whole = Code().add(s_mov_b64, waveResult, 0).add(code).add(s_mov_b64, exec, reg::allLanes);
+  whole.copy(reg::results + 2, waveResult, 2);
   suite.add("wave", frame, subject, whole, {}).row = rowWithEdgeMask;
 }
 
@@ -28,18 +28,18 @@ Code underEdgeMasks(const Instruction& in) {
 
 void addLaneMoves(Suite& suite) {
   for (const Source lane : {Source(reg::scalarSources[1]), Source(37)}) {
-    Instruction read = make(v_readlane_b32, scalarResult, reg::sources[0], lane);
+    Instruction read = make(v_readlane_b32, waveResult, reg::sources[0], lane);
     Instruction write = make(v_writelane_b32, reg::results, reg::scalarSources[1], lane);
     if (lane.operand.isInlineInteger()) {
       read.encoding = write.encoding = Encoding::Vop3;
     }
-    addVector(suite, fullWave, read, underEdgeMasks(read));
-    addVector(suite, fullWave, write,
-              underEdgeMasks(write).add(v_readlane_b32, scalarResult, reg::results, 37));
+    addWaveVector(suite, fullWave, read, underEdgeMasks(read));
+    addWaveVector(suite, fullWave, write,
+                  underEdgeMasks(write).add(v_readlane_b32, waveResult, reg::results, 37));
   }
-  const Instruction first = make(v_readfirstlane_b32, scalarResult, reg::sources[0]);
-  addVector(suite, fullWave, first, underEdgeMasks(first));
-  addVector(suite, partialWave, first, inMostLanes(Code().add(first)));
+  const Instruction first = make(v_readfirstlane_b32, waveResult, reg::sources[0]);
+  addWaveVector(suite, fullWave, first, underEdgeMasks(first));
+  addWaveVector(suite, partialWave, first, inMostLanes(Code().add(first)));
 }
 
 void addSwizzles(Suite& suite) {
@@ -48,9 +48,9 @@ void addSwizzles(Suite& suite) {
   for (const u32 pattern : {0x801b, 0x80aa, 0x041f, 0x7c1f, 0x00b8}) {
     Instruction in = make(ds_swizzle_b32, reg::results, reg::sources[0]);
     in.offset = pattern;
-    addVector(suite, fullWave, in, underEdgeMasks(in));
+    addWaveVector(suite, fullWave, in, underEdgeMasks(in));
     if (pattern == 0x7c1f) {
-      addVector(suite, partialWave, in, Code().add(in));
+      addWaveVector(suite, partialWave, in, Code().add(in));
     }
   }
 }
@@ -58,46 +58,46 @@ void addSwizzles(Suite& suite) {
 void addSaveExec(Suite& suite) {
   for (const Opcode opcode : opcodesOf({Encoding::Sop1})) {
     if (infoOf(opcode).mnemonic.ends_with("saveexec_b64")) {
-      const Instruction in = make(opcode, scalarResult, reg::scalarSources[2]);
+      const Instruction in = make(opcode, waveResult, reg::scalarSources[2]);
       Code code = Code().add(s_and_b64, exec, reg::mostLanes, reg::scalarSources[2]);
       code.add(s_bitcmp1_b32, {}, reg::scalarFlags, 4).add(s_cmov_b64, exec, reg::halfOfLanes);
       code.add(in).add(v_mov_b32, reg::results, 1).add(s_mov_b64, exec, reg::allLanes);
-      addVector(suite, fullWave, in, code.add(readScc(reg::results + 1)));
+      addWaveVector(suite, fullWave, in, code.add(readScc(reg::results + 1)));
     }
   }
 }
 
 void addMasksAsData(Suite& suite) {
   for (const Instruction& in :
-       {make(v_cmp_lt_i32, scalarResult, reg::sources[0], reg::old),
-        make(v_cmpx_gt_u32, scalarResult, reg::sources[0], reg::old),
+       {make(v_cmp_lt_i32, waveResult, reg::sources[0], reg::old),
+        make(v_cmpx_gt_u32, waveResult, reg::sources[0], reg::old),
         make(v_cndmask_b32, reg::results, 5, reg::old, reg::scalarSources[0]),
-        make(s_bcnt1_i32_b64, scalarResult, exec), make(s_ff1_i32_b64, scalarResult, exec),
-        make(s_wqm_b64, scalarResult, exec), make(s_mov_b32, scalarResult, exec + 1),
-        make(s_lshl_b32, scalarResult, Operand{Operand::execz}, 3)}) {
-    addVector(suite, fullWave, in, underEdgeMasks(in));
+        make(s_bcnt1_i32_b64, waveResult, exec), make(s_ff1_i32_b64, waveResult, exec),
+        make(s_wqm_b64, waveResult, exec), make(s_mov_b32, waveResult, exec + 1),
+        make(s_lshl_b32, waveResult, Operand{Operand::execz}, 3)}) {
+    addWaveVector(suite, fullWave, in, underEdgeMasks(in));
   }
   const Instruction carry = make(v_add_i32, reg::results, reg::sources[0], reg::old);
-  addVector(suite, fullWave, carry,
-            underEdgeMasks(carry).add(s_add_u32, scalarResult, vcc + 1, Operand{Operand::vccz}));
+  addWaveVector(suite, fullWave, carry,
+                underEdgeMasks(carry).add(s_add_u32, waveResult, vcc + 1, Operand{Operand::vccz}));
 }
 
 void addPartialWaves(Suite& suite) {
-  const Instruction launched = make(s_mov_b64, scalarResult, exec);
-  addVector(suite, partialWave, launched, Code().add(launched));
+  const Instruction launched = make(s_mov_b64, waveResult, exec);
+  addWaveVector(suite, partialWave, launched, Code().add(launched));
 
   // Lanes that were never launched compute like the others once they are switched on.
-  const Instruction read = make(v_readlane_b32, scalarResult, reg::spare, 63);
+  const Instruction read = make(v_readlane_b32, waveResult, reg::spare, 63);
   Code code;
   code.add(s_mov_b64, exec, -1)
       .add(v_mbcnt_lo_u32_b32, reg::spare, -1, 0)
       .add(v_mbcnt_hi_u32_b32, reg::spare, -1, reg::spare)
       .add(read);
-  addVector(suite, partialWave, read, code);
+  addWaveVector(suite, partialWave, read, code);
 
   const Instruction rank = make(v_mbcnt_hi_u32_b32, reg::results, exec + 1, reg::results);
-  addVector(suite, partialWave, rank,
-            inMostLanes(Code().add(v_mbcnt_lo_u32_b32, reg::results, exec, 0).add(rank)));
+  addWaveVector(suite, partialWave, rank,
+                inMostLanes(Code().add(v_mbcnt_lo_u32_b32, reg::results, exec, 0).add(rank)));
 }
 
 /// Each thread reads what the thread at the other end of the workgroup wrote to LDS.

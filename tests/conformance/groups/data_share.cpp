@@ -70,8 +70,8 @@ Instruction plainAccess(Opcode opcode, bool gds) {
   return in;
 }
 
-void addVector(Suite& suite, const Instruction& in, const Code& code,
-               std::string circumstances = {}) {
+void addSharedVector(Suite& suite, const Instruction& in, const Code& code,
+                     std::string circumstances = {}) {
   const OpcodeInfo& info = in.info();
   const Frame& frame = frameFor(in.gds);
   Vector& vector = suite.add(in.gds ? "gds" : "lds", frame, in, code, {B64, B64, B64});
@@ -98,15 +98,15 @@ void addEdges(Suite& suite, Opcode opcode) {
   }
   const u32 limit = (in.offset == planeBytes ? planeBytes : 0) + 50 * slotBytes;
   code.add(s_mov_b32, m0, limit).add(inMostLanes(Code().add(in)));
-  addVector(suite, in, code, "misaligned, with a limit in M0");
+  addSharedVector(suite, in, code, "misaligned, with a limit in M0");
 }
 
 /// Sixteen lanes to an address.
 void addContention(Suite& suite, Opcode opcode) {
   Instruction in = plainAccess(opcode, false);
   in.src[0] = reg::spare;
-  addVector(suite, in, Code().add(v_and_b32, reg::spare, 3 * slotBytes, ownSlot).add(in),
-            "lanes share addresses");
+  addSharedVector(suite, in, Code().add(v_and_b32, reg::spare, 3 * slotBytes, ownSlot).add(in),
+                  "lanes share addresses");
 }
 
 void addCounter(Suite& suite, Opcode opcode, bool gds) {
@@ -125,7 +125,7 @@ void addLdsDirect(Suite& suite) {
   const Instruction in = make(v_mov_b32, reg::results, Operand{Operand::ldsDirect});
   for (const u32 dataType : {0, 1, 2, 4, 5}) {
     Code code = Code().add(s_mov_b32, m0, dataType << 16 | (planeBytes + 12)).add(in);
-    addVector(suite, in, code, "data type " + std::to_string(dataType));
+    addSharedVector(suite, in, code, "data type " + std::to_string(dataType));
   }
 }
 
@@ -133,8 +133,8 @@ void addAccesses(Suite& suite, Opcode opcode) {
   const OpcodeInfo& info = infoOf(opcode);
   const Instruction local = plainAccess(opcode, false);
   const Instruction global = plainAccess(opcode, true);
-  addVector(suite, local, Code().add(local));
-  addVector(suite, global, inMostLanes(Code().add(global)));
+  addSharedVector(suite, local, Code().add(local));
+  addSharedVector(suite, global, inMostLanes(Code().add(global)));
   if (!info.has(trait::Atomic) || info.code % 4 == 0) {
     addEdges(suite, opcode);
   }

@@ -6,12 +6,12 @@ namespace {
 using namespace gcn;
 using enum Opcode;
 
-constexpr Operand selector = sgpr(8);
+constexpr Operand bodyIndex = sgpr(8);
 constexpr Operand level = sgpr(9);
-constexpr Operand position = vgpr(4);
+constexpr Operand texel = vgpr(4);
 constexpr Operand channels = vgpr(8);
 constexpr Operand words = vgpr(12);
-constexpr Operand address = vgpr(16);
+constexpr Operand coordinates = vgpr(16);
 
 enum class Family : u8 { Load, SignedLoad, Store, PackedStore, Atomic, Count };
 
@@ -36,11 +36,11 @@ Code prepareOperands() {
   return Code()
       .add(v_cvt_u32_f32, x, x)
       .add(v_cvt_u32_f32, y, y)
-      .add(v_mad_u32_u24, position, y, 8, x)
-      .add(v_and_b32, position + 1, 3, x)
-      .add(v_and_b32, position + 2, 3, y)
-      .add(v_cvt_f32_u32, x, position)
-      .add(v_cvt_f32_u32, y, position + 1)
+      .add(v_mad_u32_u24, texel, y, 8, x)
+      .add(v_and_b32, texel + 1, 3, x)
+      .add(v_and_b32, texel + 2, 3, y)
+      .add(v_cvt_f32_u32, x, texel)
+      .add(v_cvt_f32_u32, y, texel + 1)
       .add(scaled(channels, x, 0.0125F, 0))
       .add(v_mov_b32, channels + 1, real(0.25F))
       .add(v_mov_b32, channels + 2, real(0.75F))
@@ -53,12 +53,12 @@ Code transfer(Opcode opcode, const TextureShape& shape) {
   Code code;
   u32 count = 0;
   if (opcode != image_get_resinfo) {
-    code.copy(address, position, count = shape.axes);
+    code.copy(coordinates, texel, count = shape.axes);
     if (shape.hasSlices()) {
-      code.add(v_mov_b32, address + count++, position + 2);
+      code.add(v_mov_b32, coordinates + count++, texel + 2);
     }
   }
-  code.add(v_mov_b32, address + count, level);
+  code.add(v_mov_b32, coordinates + count, level);
 
   const Family family = familyOf(opcode);
   const bool compares = opcode == image_atomic_cmpswap || opcode == image_atomic_fcmpswap;
@@ -69,7 +69,7 @@ Code transfer(Opcode opcode, const TextureShape& shape) {
                    : compares                  ? 0b0011
                    : family > Family::Store    ? 0b0001
                                                : 0b1111;
-  Instruction in = makeImage(opcode, data, address, mask);
+  Instruction in = makeImage(opcode, data, coordinates, mask);
   in.da = shape.hasSlices();
   in.unorm = true;
   in.glc = family == Family::Atomic;
@@ -112,7 +112,7 @@ void addFamily(Suite& suite, Family family, const TextureShape& shape) {
       bodies.push_back(transfer(opcode, shape));
     }
   }
-  const Code code = prepareOperands().add(selectBy(selector, bodies)).add(exportResults());
+  const Code code = prepareOperands().add(selectBy(bodyIndex, bodies)).add(exportResults());
   const Bytes texels = shape.randomTexels(family == Family::Atomic);
   for (u32 index = 0; index < opcodes.size(); ++index) {
     Drawing drawing("image/" + std::string(infoOf(opcodes[index]).mnemonic), 8,

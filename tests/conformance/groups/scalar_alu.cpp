@@ -16,7 +16,7 @@ bool computes(Opcode opcode) {
          (opcode < s_getreg_b32 || opcode > s_setreg_imm32_b32);
 }
 
-void addVector(Suite& suite, const Instruction& in, Code code) {
+void addScalarVector(Suite& suite, const Instruction& in, Code code) {
   static const Frame frame{.threads = 1, .workgroups = 256, .mostVectors = 128};
   const u32 dwords = dwordsOf(in.info().dst);
   code.add(randomScc()).add(in).add(readScc(reg::results + 2)).copy(reg::results, in.dst, dwords);
@@ -25,7 +25,7 @@ void addVector(Suite& suite, const Instruction& in, Code code) {
 
 void addWithImmediates(Suite& suite, Opcode opcode) {
   for (const u32 immediate : {1, 0x7fff, 0x8000, 0xffff}) {
-    addVector(suite, withImmediate(opcode, immediate, reg::scalarSources[0]), {});
+    addScalarVector(suite, withImmediate(opcode, immediate, reg::scalarSources[0]), {});
   }
 }
 
@@ -44,10 +44,10 @@ void addWithOperands(Suite& suite, Opcode opcode) {
     if (info.has(trait::ReadsDst)) {
       code.copy(dst, reg::scalarOld, dwordsOf(info.dst));
     }
-    addVector(suite,
-              make(opcode, info.dst == OperandType::None ? Operand{} : dst, a,
-                   info.src[1] == OperandType::None ? Source() : b),
-              code);
+    addScalarVector(suite,
+                    make(opcode, info.dst == OperandType::None ? Operand{} : dst, a,
+                         info.src[1] == OperandType::None ? Source() : b),
+                    code);
   };
   const auto [a, b, unused] = reg::scalarSources;
   const Source literal({Operand::literal}, static_cast<u32>(seed >> 32));

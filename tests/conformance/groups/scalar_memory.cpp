@@ -8,7 +8,7 @@ namespace {
 using namespace gcn;
 using enum Opcode;
 
-const Frame frame{.threads = 1, .workgroups = 64, .resultWords = 16, .mostVectors = 10};
+const Frame scalarLoadFrame{.threads = 1, .workgroups = 64, .resultWords = 16, .mostVectors = 10};
 
 constexpr u32 bufferBytes = 1200;
 
@@ -26,7 +26,7 @@ void addLoad(Suite& suite, Opcode opcode, std::optional<u32> offset) {
       .add(in)
       .add(withImmediate(s_waitcnt, 0))
       .copy(reg::results, reg::scalarResults, dwordsOf(in.info().dst));
-  Vector& vector = suite.add("scalar-memory", frame, in, code, {});
+  Vector& vector = suite.add("scalar-memory", scalarLoadFrame, in, code, {});
   vector.memory = std::move(memory);
   vector.row = [](u32 index) { return Row{{index < 8 ? index : bufferBytes + 3 * index - 150}}; };
 }
@@ -40,7 +40,7 @@ void addClock(Suite& suite) {
       .copy(reg::spare, reg::scalarResults + 2, 2)
       .add(v_cmp_lt_u64, vcc, reg::scalarResults, reg::spare)
       .add(readLaneBit(reg::results, vcc));
-  suite.add("scalar-memory", frame, first, code, {});
+  suite.add("scalar-memory", scalarLoadFrame, first, code, {});
 }
 
 } // namespace
