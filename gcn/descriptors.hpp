@@ -66,6 +66,19 @@ enum class TextureType : u8 {
   T2DMultisampleArray = 15,
 };
 
+enum class ClampMode : u8 {
+  Wrap,
+  Mirror,
+  LastTexel,
+  MirrorOnceLastTexel,
+  HalfBorder,
+  MirrorOnceHalfBorder,
+  Border,
+  MirrorOnceBorder,
+};
+
+enum class BorderColor : u8 { TransparentBlack, OpaqueBlack, OpaqueWhite, FromTable };
+
 enum class MipFilter : u8 { None, Point, Linear };
 
 struct DescriptorField {

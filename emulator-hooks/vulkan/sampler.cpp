@@ -5,19 +5,9 @@
 namespace gcnspv::vulkan {
 namespace {
 
+using gcn::ClampMode;
 using gcn::MipFilter;
 using Sampler = gcn::SamplerDescriptor;
-
-enum class Clamp : u8 {
-  Wrap,
-  Mirror,
-  LastTexel,
-  MirrorOnceLastTexel,
-  HalfBorder,
-  MirrorOnceHalfBorder,
-  Border,
-  MirrorOnceBorder,
-};
 
 constexpr u32 filterIsLinear = 1;
 constexpr u32 filterIsAnisotropic = 2;
@@ -25,21 +15,21 @@ constexpr u32 filterIsAnisotropic = 2;
 constexpr gcn::DescriptorField filterMode{0, {29, 2}};
 
 VkSamplerAddressMode addressMode(const Device& device, u32 field, bool filtered) {
-  auto clamp = static_cast<Clamp>(field);
+  auto clamp = static_cast<ClampMode>(field);
   // Without filtering, half a texel of border is never reached.
-  if (!filtered && (clamp == Clamp::HalfBorder || clamp == Clamp::MirrorOnceHalfBorder)) {
-    clamp = clamp == Clamp::HalfBorder ? Clamp::LastTexel : Clamp::MirrorOnceLastTexel;
+  if (!filtered && (clamp == ClampMode::HalfBorder || clamp == ClampMode::MirrorOnceHalfBorder)) {
+    clamp = clamp == ClampMode::HalfBorder ? ClampMode::LastTexel : ClampMode::MirrorOnceLastTexel;
   }
   switch (clamp) {
-  case Clamp::Wrap:
+  case ClampMode::Wrap:
     return VK_SAMPLER_ADDRESS_MODE_REPEAT;
-  case Clamp::Mirror:
+  case ClampMode::Mirror:
     return VK_SAMPLER_ADDRESS_MODE_MIRRORED_REPEAT;
-  case Clamp::LastTexel:
+  case ClampMode::LastTexel:
     return VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE;
-  case Clamp::Border:
+  case ClampMode::Border:
     return VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_BORDER;
-  case Clamp::MirrorOnceLastTexel:
+  case ClampMode::MirrorOnceLastTexel:
     requireFeature(device.capabilities().has(VK_KHR_SAMPLER_MIRROR_CLAMP_TO_EDGE_EXTENSION_NAME),
                    "samplerMirrorClampToEdge");
     return VK_SAMPLER_ADDRESS_MODE_MIRROR_CLAMP_TO_EDGE;
@@ -121,7 +111,7 @@ Sampler asUsed(Sampler sampler, const SamplerBinding& binding) {
   }
   if (binding.clampsToEdge) {
     for (const gcn::DescriptorField field : {Sampler::clampX, Sampler::clampY, Sampler::clampZ}) {
-      sampler.set(field, indexOf(Clamp::LastTexel));
+      sampler.set(field, indexOf(ClampMode::LastTexel));
     }
   }
   return sampler;

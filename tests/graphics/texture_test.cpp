@@ -55,6 +55,33 @@ Probe multisampled(std::string_view instruction) {
   return probe.bind(2, 1, {ofType(TextureType::T2DMultisample), fourSamples});
 }
 
+/// One channel of a texture of one texel, whose bits are all set, seen at X = -0.5, 0.5 and 1.5.
+Floats acrossBorder(DataFormat data, NumberFormat number, gcn::BorderColor color, u32 channel) {
+  Probe probe(fmt::format("v_cvt_f32_u32 v8, v0\nv_add_f32 v8, -0.5, v8\nv_mov_b32 v9, 0.5\n"
+                          "image_sample_lz v4, v[8:9], s[0:7], s[8:11] dmask:{}",
+                          1U << channel),
+              3, Bytes(4, 0xff));
+  return probe
+      .bind(1, 1, {{Texture::dataFormat, indexOf(data)}, {Texture::numberFormat, indexOf(number)}},
+            {{Sampler::clampX, indexOf(gcn::ClampMode::Border)},
+             {Sampler::borderColorType, indexOf(color)}})
+      .floats();
+}
+
+TEST(Borders, HaveTheirColourInFormatsThatVulkanLacksOrReorders) {
+  using enum DataFormat;
+  using enum NumberFormat;
+  using enum gcn::BorderColor;
+  EXPECT_EQ(acrossBorder(F8_8_8_8, Uscaled, OpaqueWhite, 1), (Floats{1, 255, 1}));
+  for (const DataFormat data : {F8_8_8_8, F10_10_10_2, F5_5_5_1, F4_4_4_4}) {
+    SCOPED_TRACE(+indexOf(data));
+    EXPECT_EQ(acrossBorder(data, Unorm, OpaqueWhite, 2), (Floats{1, 1, 1}));
+    EXPECT_EQ(acrossBorder(data, Unorm, OpaqueBlack, 0), (Floats{0, 1, 0}));
+    EXPECT_EQ(acrossBorder(data, Unorm, OpaqueBlack, 3), (Floats{1, 1, 1}));
+    EXPECT_EQ(acrossBorder(data, Unorm, TransparentBlack, 3), (Floats{0, 1, 0}));
+  }
+}
+
 TEST(MultisampledTextures, AreLoadedBySampleWithOrWithoutMip) {
   EXPECT_EQ(multisampled("image_load v4, v[8:10], s[0:7] dmask:1").words(), (Words{1, 3, 5, 7}));
   EXPECT_EQ(multisampled("image_load_mip v4, v[8:10], s[0:7] dmask:1").words(),

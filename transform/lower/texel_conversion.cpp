@@ -38,6 +38,18 @@ Value asChannels(const Words& words) {
   return builder.vector(words).as(builder.module.vectorType(type::F32, 4));
 }
 
+Value selectChannels(const Texture& texture, const Words& components) {
+  const Value one = oneIn(texture.builder.word(indexOf(texture.numberFormat())));
+  Words channels;
+  for (u32 channel = 0; channel < 4; ++channel) {
+    const ChannelSource source = sourceOf(texture, channel);
+    channels[channel] = source >= ChannelSource::X     ? components[indexOf(source) & 3]
+                        : source == ChannelSource::One ? one
+                                                       : texture.builder.word(0);
+  }
+  return asChannels(channels);
+}
+
 Value unconverted(const Texture& texture, Value texel) {
   const u32 bytes = texelBytesOf(texture.dataFormat());
   Words words;
@@ -74,14 +86,14 @@ Value decodeTexel(const Texture& texture, const ImageBinding& view, Value texel)
                                 ? decodeComponent(texel.component(word), first, width, number)
                                 : texel.component(component).as(type::U32);
   });
-  Words channels;
-  for (u32 channel = 0; channel < 4; ++channel) {
-    const ChannelSource source = sourceOf(texture, channel);
-    channels[channel] = source >= ChannelSource::X     ? components[indexOf(source) & 3]
-                        : source == ChannelSource::One ? oneIn(number)
-                                                       : zero;
-  }
-  return asChannels(channels);
+  return selectChannels(texture, components);
+}
+
+Value borderTexel(const Texture& texture, bool isWhite, bool isOpaque) {
+  const Value zero = texture.builder.word(0);
+  const Value one = oneIn(texture.builder.word(indexOf(texture.numberFormat())));
+  const Value color = isWhite ? one : zero;
+  return selectChannels(texture, {color, color, color, isOpaque ? one : zero});
 }
 
 Value missedTexel(const Texture& texture) {

@@ -15,6 +15,9 @@ ir::Value decodeTexel(const Texture& texture, const ImageBinding& view, ir::Valu
 /// The channels of a load that misses its texture: zeros, but for the ones of DST_SEL.
 ir::Value missedTexel(const Texture& texture);
 
+/// The channels of a border whose colour is black or white, with DST_SEL applied.
+ir::Value borderTexel(const Texture& texture, bool isWhite, bool isOpaque);
+
 /// The texel that a store's data makes for its view.
 ir::Value encodeTexel(const Texture& texture, const ImageBinding& view);
 

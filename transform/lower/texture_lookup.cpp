@@ -46,6 +46,7 @@ Lookup::Lookup(Texture& texture)
       view_(texture.kind == TexelKind::Foreign ? rawView(texture) : texture.view()) {
   readAddress();
   chooseView();
+  hasOwnBorder_ = needsOwnBorder();
   if (isUnnormalized_) {
     normalize();
   }
@@ -98,6 +99,47 @@ void Lookup::chooseView() {
       texture_.numberFormat() == NumberFormat::Unorm) {
     view_.format = ImageBinding::Format::Srgb;
   }
+}
+
+bool Lookup::hasBorderAlong(u32 axis) const {
+  constexpr std::array clamps = {Sampler::clampX, Sampler::clampY, Sampler::clampZ};
+  return axis < texture_.axes() &&
+         texture_.knownOfSampler(clamps[axis], 0) == indexOf(ClampMode::Border);
+}
+
+/// A raw view would take the device's border for bits, and the views of two packed formats have
+/// their alpha where the device puts a border's red.
+bool Lookup::needsOwnBorder() const {
+  if (texture_.isCube() || texture_.isMultisampled()) {
+    return false;
+  }
+  if (view_.format != ImageBinding::Format::Raw) {
+    static_assert(indexOf(DataFormat::F4_4_4_4) == indexOf(DataFormat::F5_5_5_1) + 1);
+    ResourceTracer& tracer = texture_.context.tracer;
+    const Node format = texture_.field(TextureDescriptor::dataFormat);
+    const Node past =
+        tracer.apply(Op::ISub, 32, format, tracer.constant(indexOf(DataFormat::F5_5_5_1)));
+    if (texture_.known(tracer.apply(Op::ULessThan, 1, past, tracer.constant(2)), 0) == 0) {
+      return false;
+    }
+  }
+  return hasBorderAlong(0) || hasBorderAlong(1) || hasBorderAlong(2);
+}
+
+Value Lookup::withOwnBorder(Value channels, const Axes& at) const {
+  Value isOutside = builder_.boolean(false);
+  for (u32 axis = 0; axis < at.size(); ++axis) {
+    if (hasBorderAlong(axis)) {
+      isOutside = isOutside | ((at[axis] - 0.5).apply(Op::GlslFAbs) > 0.5);
+    }
+  }
+  const auto color = static_cast<BorderColor>(texture_.knownOfSampler(Sampler::borderColorType, 0));
+  if (color == BorderColor::FromTable) {
+    texture_.context.unsupported("this format cannot take its border colour from a table");
+  }
+  const Value border = borderTexel(texture_, color == BorderColor::OpaqueWhite,
+                                   color != BorderColor::TransparentBlack);
+  return builder_.when(!isOutside, border, [&] { return channels; });
 }
 
 void Lookup::normalize() {
@@ -251,7 +293,8 @@ Value Lookup::sample(SamplerBinding::Use use, const Axes& at, const ImageOperand
   }
   return finished(
       builder_.emit(isExplicit ? Op::ImageSampleExplicitLod : Op::ImageSampleImplicitLod,
-                    texture_.texelVector(view_.texelType), all));
+                    texture_.texelVector(view_.texelType), all),
+      at);
 }
 
 Value Lookup::firstSample(const Axes& at) {
@@ -267,13 +310,17 @@ Value Lookup::firstSample(const Axes& at) {
   }
   return finished(builder_.emit(Op::ImageFetch, texture_.texelVector(view_.texelType),
                                 {image, builder_.vector(std::span(coordinates).first(count)),
-                                 Literal(SpvImageOperandsSampleMask), builder_.word(0)}));
+                                 Literal(SpvImageOperandsSampleMask), builder_.word(0)}),
+                  at);
 }
 
-Value Lookup::finished(Value texel) const {
-  const Value channels = view_.format == ImageBinding::Format::Raw
-                             ? decodeTexel(texture_, view_, texel)
-                             : texel.as(texture_.texelVector(TexelType::Float));
+Value Lookup::finished(Value texel, const Axes& at) const {
+  Value channels = view_.format == ImageBinding::Format::Raw
+                       ? decodeTexel(texture_, view_, texel)
+                       : texel.as(texture_.texelVector(TexelType::Float));
+  if (hasOwnBorder_) {
+    channels = withOwnBorder(channels, at);
+  }
   return texture_.control.compares ? compare(channels) : channels;
 }
 

@@ -50,9 +50,10 @@ public:
   ir::Value levelCount();
 
   /// Whether texels need work before they are filtered: conversion from a format that Vulkan lacks,
-  /// or a comparison, which Vulkan has only for depth formats, and not for volumes.
+  /// a border of our own, or a comparison, which Vulkan has only for depth formats, and not for
+  /// volumes.
   bool needsEachTexel() const {
-    return view_.format == ImageBinding::Format::Raw ||
+    return view_.format == ImageBinding::Format::Raw || hasOwnBorder_ ||
            (texture_.control.compares && !view_.depthCompare);
   }
 
@@ -68,7 +69,10 @@ private:
   void readAddress();
   void chooseView();
   void normalize();
-  ir::Value finished(ir::Value texel) const;
+  bool hasBorderAlong(u32 axis) const;
+  bool needsOwnBorder() const;
+  ir::Value withOwnBorder(ir::Value channels, const Axes& at) const;
+  ir::Value finished(ir::Value texel, const Axes& at) const;
   ir::Value compare(ir::Value texel) const;
   ir::Value sampledImage(SamplerBinding::Use use);
   ir::Value coordinates(const Axes& at, bool withSlice) const;
@@ -83,6 +87,7 @@ private:
   ir::Value face_;
   ir::Value size_;
   bool isUnnormalized_ = false;
+  bool hasOwnBorder_ = false;
 };
 
 } // namespace gcnspv::lower
