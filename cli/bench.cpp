@@ -33,7 +33,9 @@ void benchInput(const Input& input, const BenchOptions& options) {
 
 ExitStatus benchCommand(const BenchOptions& options) {
   ExitStatus status = ExitStatus::Success;
-  for (const Input& input : findInputs(options.paths, shaderSourceSuffixes)) {
+  std::vector<Input> inputs = findInputs(options.paths, shaderSourceSuffixes);
+  makeNamesUnique(inputs);
+  for (const Input& input : inputs) {
     status = std::max(status, attempt(input.path, [&] { benchInput(input, options); }));
   }
   return status;

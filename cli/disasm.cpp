@@ -34,7 +34,7 @@ std::string listing(const DisasmOptions& options) {
   if (options.raw) {
     return listBareCode(bytes);
   }
-  if (options.path.ends_with(caseFileSuffix)) {
+  if (options.path.ends_with(".json")) {
     return listCase(orThrow(parseCase(bytes)));
   }
   const gcn::ShaderFile file = orThrow(gcn::readShaderFile(std::as_bytes(std::span(bytes))));

@@ -8,7 +8,7 @@ namespace gcnspv::cli {
 ShaderSource::ShaderSource(const Input& input) {
   const std::string bytes = input.read();
   if (input.path.ends_with(".json")) {
-    content_ = orThrow(parseCase(bytes));
+    vulkan::requireKnownTargets(content_.emplace<Case>(orThrow(parseCase(bytes))));
   } else {
     content_ = orThrow(gcn::readShaderFile(std::as_bytes(std::span(bytes))));
   }

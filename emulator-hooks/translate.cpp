@@ -4,6 +4,7 @@
 #include "emulator-hooks/lifted_shader.hpp"
 #include "gcn/decoder.hpp"
 #include "gcn/disassembler.hpp"
+#include "gcn/graphics_registers.hpp"
 #include "spv/writer.hpp"
 #include "transform/generated_stage.hpp"
 #include "transform/lower/lower.hpp"
@@ -23,10 +24,24 @@ void checkWorkgroup(const gcn::Registers& registers) {
   }
 }
 
+void checkStages(const gcn::Registers& registers) {
+  constexpr BitField stagesBeforeVertex{0, 8};
+  if (stagesBeforeVertex.of(registers.vgtShaderStagesEn) != 0) {
+    fail(ErrorCode::Unsupported,
+         "VGT_SHADER_STAGES_EN is {:#x}, but geometry and tessellation stages are not supported",
+         registers.vgtShaderStagesEn);
+  }
+  if (registers.vgtPrimitiveType == gcn::patchPrimitive) {
+    fail(ErrorCode::Unsupported, "a patch_list needs tessellation, which is not supported");
+  }
+}
+
 Translation runPasses(const gcn::Shader& shader, const TranslationOptions& options,
                       PassObserver* observer) {
   if (shader.stage == gcn::Stage::Compute) {
     checkWorkgroup(shader.registers);
+  } else if (shader.stage == gcn::Stage::Vertex) {
+    checkStages(shader.registers);
   }
   LiftedShader lifted(shader, options);
   const auto show = [&](std::string_view pass, const ir::Function& function) {

@@ -8,6 +8,7 @@ namespace gcnspv::gcn {
 
 inline constexpr BitField vgtPrimitiveKind{0, 6};
 inline constexpr u32 pointListPrimitive = 1;
+inline constexpr u32 patchPrimitive = 9;
 inline constexpr u32 rectListPrimitive = 17;
 inline constexpr u32 quadListPrimitive = 19;
 

@@ -21,6 +21,8 @@ public:
   /// Goes on at the end of `block`. With BlockId::None, instructions are made but listed nowhere.
   void setBlock(BlockId block);
   BlockId block() const { return block_; }
+  /// Call it after a pass has removed instructions, which would otherwise be reused.
+  void forgetValues() { numbering_ = Module::Numbering(64); }
 
   Value emit(Op op, Id type, const OperandList& operands) { return emitFrom(op, type, operands); }
   Value emitFrom(Op op, Id type, Operands operands);

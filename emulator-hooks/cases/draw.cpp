@@ -31,7 +31,8 @@ Primitive Draw::primitive() const {
 
 void Draw::describeIn(gcn::Registers& registers) const {
   constexpr std::array<u32, topologyNames.size()> primitiveKinds = {
-      gcn::pointListPrimitive, 2, 3, 4, 6, gcn::rectListPrimitive, gcn::quadListPrimitive, 9};
+      gcn::pointListPrimitive, 2, 3, 4, 6, gcn::rectListPrimitive, gcn::quadListPrimitive,
+      gcn::patchPrimitive};
   registers.vgtPrimitiveType = primitiveKinds[indexOf(topology)];
   for (const ColorTarget& target : targets) {
     registers.cbColorInfo[target.slot] = colorInfoOf(target.format);

@@ -65,6 +65,7 @@ private:
   void nameVertexState() {
     nameEach(layout_.vgtInstanceStepRate, "VGT_INSTANCE_STEP_RATE");
     name(layout_.vgtPrimitiveType, "VGT_PRIMITIVE_TYPE");
+    name(layout_.vgtShaderStagesEn, "VGT_SHADER_STAGES_EN");
     name(layout_.spiVsOutConfig, "SPI_VS_OUT_CONFIG");
     name(layout_.spiShaderPosFormat, "SPI_SHADER_POS_FORMAT");
     name(layout_.paClVsOutCntl, "PA_CL_VS_OUT_CNTL");

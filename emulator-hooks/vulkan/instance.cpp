@@ -151,7 +151,7 @@ VkPhysicalDevice Instance::chooseDevice(std::optional<u32> index) const {
     failForLackOfDevice("no driver found a device");
   }
   if (index && *index >= devices.size()) {
-    fail(ErrorCode::Device, "there is no Vulkan device {} (there are {})", *index,
+    fail(ErrorCode::Device, "there is no Vulkan device {}; the devices are numbered {}", *index,
          listDevices(devices));
   }
   const auto isBetter = [](auto a, auto b) { return rankOf(a) < rankOf(b); };

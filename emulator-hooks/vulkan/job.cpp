@@ -80,6 +80,9 @@ public:
     if (!between.empty()) {
       recipe_.stages.push_back({VK_SHADER_STAGE_GEOMETRY_BIT, between});
     }
+    // The position takes a location's worth of components too.
+    const u32 locations = std::bit_width(stages_.front().reflection.outputLocations) + 1;
+    requireWithin(4 * locations, limits_.maxVertexOutputComponents, "maxVertexOutputComponents");
     requireWithin(draw.viewports, limits_.maxViewports, "maxViewports");
     requireFeature((limits_.framebufferNoAttachmentsSampleCounts & draw.samples) != 0,
                    fmt::format("drawing with {} samples", draw.samples));

@@ -1,5 +1,7 @@
 #include "emulator-hooks/vulkan/prepared_stage.hpp"
 
+#include "emulator-hooks/vulkan/formats.hpp"
+
 namespace gcnspv::vulkan {
 namespace {
 
@@ -30,9 +32,21 @@ Translation translateStage(const gcn::Shader& shader, TranslationOptions options
   return orThrowIn(shader.stage, translate(shader, options, observer));
 }
 
+void requireKnownTargets(const Case& testCase) {
+  if (const auto& draw = testCase.draw) {
+    for (const ColorTarget& target : draw->targets) {
+      targetFormat(target.format, true);
+    }
+    if (draw->depthTarget) {
+      targetFormat(draw->depthTarget->format, false);
+    }
+  }
+}
+
 Result<std::vector<PreparedStage>> prepareStages(const Case& testCase,
                                                  const TranslationOptions& options) {
   return guarded([&] {
+    requireKnownTargets(testCase);
     std::vector<PreparedStage> stages;
     for (const gcn::Stage stage : testCase.stages()) {
       const gcn::Shader shader = testCase.shader(stage);

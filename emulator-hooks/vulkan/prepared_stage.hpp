@@ -21,6 +21,9 @@ BindingLayout bindingLayoutOf(gcn::Stage stage);
 Translation translateStage(const gcn::Shader& shader, TranslationOptions options,
                            PassObserver* observer = nullptr);
 
+/// Throws a Failure if a target's format is no name that the executor knows.
+void requireKnownTargets(const Case& testCase);
+
 /// Translates each stage of the case and runs its resource plan. Needs no device.
 Result<std::vector<PreparedStage>> prepareStages(const Case& testCase,
                                                  const TranslationOptions& options);

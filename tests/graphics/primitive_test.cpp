@@ -129,5 +129,27 @@ TEST(KillFlag, IsRefusedAtItsExport) {
   expectRefusal(built, {}, ErrorCode::Unsupported, {"kill flag", "exp pos1"});
 }
 
+TEST(Pipelines, WithOtherStagesOrUnknownTargetsAreRefused) {
+  CaseBuilder built = scene("exp mrt0 v2, v2, v2, v2 done vm", 1, 1);
+  built.registers.vgtShaderStagesEn = 0xb0;
+  expectRefusal(built, {}, ErrorCode::Unsupported, {"VGT_SHADER_STAGES_EN"});
+  built.registers.vgtShaderStagesEn = 0;
+  built.registers.vgtPrimitiveType = gcn::patchPrimitive;
+  expectRefusal(built, {}, ErrorCode::Unsupported, {"tessellation"});
+  built.addTarget("BANANA");
+  expectRefusal(built, {}, ErrorCode::BadInput, {"BANANA"});
+}
+
+TEST(Parameters, ThatAreNeverExportedAreZeroBesideAnUnreadExportOfZeros) {
+  const CaseBuilder built = CaseBuilder::drawing(R"(
+      v_mov_b32 v4, 0
+      v_cvt_f32_u32 v5, v0
+      exp pos0 v5, v5, v5, v5 done
+      exp param9 v4, v4, v4, v4
+      s_endpgm)",
+                                                 "s_endpgm", 1, 1);
+  EXPECT_NE(spirvText(built, Stage::Vertex, {}).find("Location 0"), std::string::npos);
+}
+
 } // namespace
 } // namespace gcnspv::test

@@ -41,6 +41,7 @@ public:
     memory_.finish();
     simplify(module_, builder_.function);
     removeDeadCode(module_, builder_.function);
+    builder_.forgetValues();
     stageIo_.finish();
     if (context_.layout.wavesPartAtBarriers) {
       meetAtOneBarrier(context_);
