@@ -73,6 +73,9 @@ struct DeviceProfile {
   /// Workaround: the driver takes a subgroup's barrier for the workgroup's, and runs a subgroup in
   /// lockstep anyway (lavapipe). A memory barrier stands in.
   bool avoidSubgroupBarriers = false;
+  /// Workaround: the driver waits at a memory barrier of device scope, and drops the subgroups that
+  /// pass more of them than the first (lavapipe 22). It orders memory anyway, so they are left out.
+  bool avoidDeviceBarriers = false;
   /// Workaround: the driver crashes on a cast of two words to a 64-bit value (lavapipe 26 with
   /// subgroups of 16). A shift stands in.
   bool avoidWideCasts = false;
@@ -81,6 +84,12 @@ struct DeviceProfile {
   /// Workaround: the driver applies one pixel's MinLod operand to its whole quad (lavapipe 26).
   /// The shader chooses the level itself, unless the clamp is a constant.
   bool avoidVaryingMinLod = false;
+  /// Workaround: helper invocations read zero from storage buffers (lavapipe 22). A pixel shader
+  /// reads texel buffers instead, unless it writes buffers too.
+  bool avoidHelperBufferLoads = false;
+  /// Workaround: a loop ends once only helper invocations are left in it (lavapipe). A pixel
+  /// shader's loops are made to end together.
+  bool avoidHelperLoops = false;
 };
 
 /// Where the host wants one stage's resources.

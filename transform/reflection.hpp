@@ -14,6 +14,8 @@ struct BufferBinding {
   u32 binding = 0;
   bool read = false;
   bool written = false;
+  /// A uniform texel buffer of R32_UINT instead: see DeviceProfile::avoidHelperBufferLoads.
+  bool asTexels = false;
 };
 
 enum class ImageDimension : u8 { D1, D2, D3 };
@@ -135,6 +137,7 @@ struct Reflection {
   u32 parameterWords = 0;
   u32 pushConstantOffset = 0;
   std::optional<u32> parameterBinding;
+  bool parametersAsTexels = false; ///< As BufferBinding::asTexels.
 
   Vec<VertexAttribute> vertexAttributes;
   /// A bit for each location. Between the stages, location n is the pixel shader's attribute n.

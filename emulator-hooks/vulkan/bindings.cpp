@@ -110,23 +110,43 @@ DescriptorSets::Descriptor& Bindings::add(const Reflection& reflection, u32 bind
   return descriptors_.add({reflection.descriptorSet, binding, type, stageBitOf(reflection.stage)});
 }
 
+void Bindings::addBuffer(const Reflection& reflection, u32 binding,
+                         const VkDescriptorBufferInfo& buffer, bool asTexels) {
+  if (!asTexels) {
+    add(reflection, binding, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER).buffer = buffer;
+    return;
+  }
+  VkBufferView& view = add(reflection, binding, VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER).texels;
+  if (buffer.buffer != VK_NULL_HANDLE) {
+    view = *texelViews_.emplace_back(
+        device_.create(device_.vk().vkCreateBufferView, device_.vk().vkDestroyBufferView,
+                       {.sType = VK_STRUCTURE_TYPE_BUFFER_VIEW_CREATE_INFO,
+                        .buffer = buffer.buffer,
+                        .format = VK_FORMAT_R32_UINT,
+                        .offset = buffer.offset,
+                        .range = buffer.range},
+                       "create a buffer view"));
+  }
+}
+
 void Bindings::addBuffers(const PreparedStage& stage) {
   const Reflection& reflection = stage.reflection;
-  const auto bind = [&](u32 binding, const VkDescriptorBufferInfo& buffer) {
-    add(reflection, binding, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER).buffer = buffer;
-  };
   for (std::size_t i = 0; i < reflection.buffers.size(); ++i) {
-    bind(reflection.buffers[i].binding, mirror_.bind(stage.resources.buffers.at(i)));
+    const BufferBinding& buffer = reflection.buffers[i];
+    addBuffer(reflection, buffer.binding, mirror_.bind(stage.resources.buffers.at(i)),
+              buffer.asTexels);
   }
   if (reflection.pageTableBinding) {
-    bind(*reflection.pageTableBinding, buffers_.emplace_back(device_, mirror_.pageTable()).whole());
+    addBuffer(reflection, *reflection.pageTableBinding,
+              buffers_.emplace_back(device_, mirror_.pageTable()).whole(), false);
   }
   const Vec<u32>& parameters = stage.resources.parameters;
   if (parameters.empty()) {
     return;
   }
   if (reflection.parameterBinding) {
-    bind(*reflection.parameterBinding, buffers_.emplace_back(device_, parameters).whole());
+    addBuffer(reflection, *reflection.parameterBinding,
+              buffers_.emplace_back(device_, parameters).whole(), reflection.parametersAsTexels);
   } else {
     const VkPushConstantRange range = {stageBitOf(reflection.stage), reflection.pushConstantOffset,
                                        4 * countOf(parameters)};

@@ -35,6 +35,8 @@ private:
 
   void createImages(std::span<const PreparedStage> stages);
   DescriptorSets::Descriptor& add(const Reflection& reflection, u32 binding, VkDescriptorType type);
+  void addBuffer(const Reflection& reflection, u32 binding, const VkDescriptorBufferInfo& buffer,
+                 bool asTexels);
   void addBuffers(const PreparedStage& stage);
   void addSharedMemory(const Reflection& reflection, const std::array<u32, 3>& workgroups);
   void addImages(const PreparedStage& stage);
@@ -46,6 +48,7 @@ private:
   GuestMirror mirror_;
   std::vector<HostBuffer> buffers_;
   std::optional<HostBuffer> gds_;
+  std::vector<Owned<VkBufferView>> texelViews_;
   std::vector<Image> images_;
   std::vector<Owned<VkSampler>> samplers_;
   DescriptorSets descriptors_;

@@ -35,7 +35,8 @@ void DescriptorSets::allocate(const Pipeline& pipeline) {
                                         .descriptorCount = 1,
                                         .descriptorType = descriptor.slot.type,
                                         .pImageInfo = &descriptor.image,
-                                        .pBufferInfo = &descriptor.buffer};
+                                        .pBufferInfo = &descriptor.buffer,
+                                        .pTexelBufferView = &descriptor.texels};
     vk.vkUpdateDescriptorSets(device_.handle(), 1, &write, 0, nullptr);
   }
 }

@@ -11,6 +11,7 @@ public:
     PipelineRecipe::Binding slot;
     VkDescriptorBufferInfo buffer{};
     VkDescriptorImageInfo image{};
+    VkBufferView texels = VK_NULL_HANDLE;
   };
 
   explicit DescriptorSets(const Device& device) : device_(device) {}

@@ -24,6 +24,7 @@ std::vector<u32> mappedPages(const RegionMemory& memory) {
 VkBufferUsageFlags mirrorUsage(const Device& device) {
   const bool addressable = device.capabilities().deviceAddress.bufferDeviceAddress != 0;
   return VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_VERTEX_BUFFER_BIT |
+         VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT |
          (addressable ? VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT : 0);
 }
 

@@ -55,7 +55,8 @@ HostBuffer::HostBuffer(const Device& device, u64 size, VkBufferUsageFlags usage)
 }
 
 HostBuffer::HostBuffer(const Device& device, std::span<const u32> words)
-    : HostBuffer(device, words.size_bytes(), VK_BUFFER_USAGE_STORAGE_BUFFER_BIT) {
+    : HostBuffer(device, words.size_bytes(),
+                 VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT) {
   std::memcpy(bytes_.data(), words.data(), words.size_bytes());
 }
 

@@ -31,6 +31,33 @@ TEST(Workarounds, SubgroupBarriers) {
       ds_read_b32 v1, v2)");
 }
 
+/// The second wave runs `body` three times, and the first only once.
+std::string moreOftenInTheSecondWave(std::string_view body) {
+  return fmt::format(R"(
+      s_mov_b32 m0, -1
+      v_lshlrev_b32 v2, 2, v0
+      v_lshrrev_b32 v3, 6, v0
+      v_lshlrev_b32 v3, 1, v3
+    again:
+      {}
+      v_cmpx_ne_u32 vcc, 0, v3
+      v_add_i32 v3, vcc, -1, v3
+      s_cbranch_execnz again)",
+                     body);
+}
+
+TEST(Workarounds, WavesThatOrderMemoryUnequallyOftenAllFinish) {
+  for (const std::string_view body :
+       {"v_add_i32 v1, vcc, 1, v1\nbuffer_wbinvl1",
+        "buffer_load_dword v1, v0, s[0:3], 0 idxen glc\nbuffer_atomic_add v1, v0, s[0:3], 0 idxen "
+        "glc",
+        "ds_write_b32 v2, v1\nv_xor_b32 v4, 0x84, v2\nds_read_b32 v1, v4"}) {
+    CaseBuilder built = kernel(moreOftenInTheSecondWave(body), 128);
+    expectInterpretersAnswer(built);
+    EXPECT_EQ(failuresInEveryModel(built), "") << body;
+  }
+}
+
 TEST(Workarounds, WideCasts) {
   expectAvoids(&DeviceProfile::avoidWideCasts, "OpCompositeConstruct", R"(
       v_not_b32 v2, v1

@@ -96,9 +96,16 @@ Id Interface::variable(SpvStorageClass storage, Id type) {
   return id;
 }
 
+Id Interface::texelsOfWords() {
+  require(SpvCapabilitySampledBuffer);
+  return module_.intern(Op::TypeImage, Id::None,
+                        {type::U32, Literal(SpvDimBuffer), Literal(0), Literal(0), Literal(0),
+                         Literal(1), Literal(SpvImageFormatUnknown)});
+}
+
 u32 Interface::bind(Id variable) {
   bindAt(variable, nextBinding_);
-  return nextBinding_++;
+  return takeBinding();
 }
 
 void Interface::bindAt(Id variable, u32 binding) {

@@ -27,6 +27,9 @@ public:
   /// The same with as many units of another integer type as are bound.
   ir::Id blockOfUnits(ir::Id unit, u32 bytes);
   ir::Id variable(SpvStorageClass storage, ir::Id type);
+  /// The type of a uniform texel buffer of words.
+  ir::Id texelsOfWords();
+  u32 takeBinding() { return nextBinding_++; }
   /// Gives a variable the next binding, and returns that.
   u32 bind(ir::Id variable);
   void bindAt(ir::Id variable, u32 binding);

@@ -167,6 +167,9 @@ Value Lanes::any(Id instruction) {
       inInvocation = inInvocation | bit;
     }
   }
+  if (context_.shader.stage == Stage::Pixel) {
+    inInvocation = anyInQuad(inInvocation); // A helper invocation may have no vote of its own.
+  }
   return inInvocation.constant()
              ? inInvocation
              : subgroup(Op::GroupNonUniformAny, SpvCapabilityGroupNonUniformVote, type::Bool,

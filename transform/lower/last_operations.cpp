@@ -39,6 +39,13 @@ private:
       return;
     }
     const bool pushed = 4 * words <= layout.pushConstantBytes;
+    if (!pushed && context_.options.device.avoidHelperBufferLoads &&
+        context_.shader.stage == gcn::Stage::Pixel) {
+      parameters_ = interface.variable(SpvStorageClassUniformConstant, interface.texelsOfWords());
+      reflection.parameterBinding = interface.bind(parameters_);
+      reflection.parametersAsTexels = true;
+      return;
+    }
     const SpvStorageClass storage =
         pushed ? SpvStorageClassPushConstant : SpvStorageClassStorageBuffer;
     parameters_ = interface.variable(
@@ -61,24 +68,38 @@ private:
     }
   }
 
+  Id insertBefore(Id id, Op op, Id type, const OperandList& operands) {
+    return body_.emplace_back(
+        module_.create(op, type, operands, module_[id].block, module_[id].origin));
+  }
+
   /// Turns an instruction into two. The second keeps the id, so that its users need no change.
   void become(Id id, Op firstOp, Id firstType, const OperandList& firstOperands, Op secondOp,
               std::optional<u32> literal = {}) {
-    const Id first =
-        module_.create(firstOp, firstType, firstOperands, module_[id].block, module_[id].origin);
-    body_.push_back(first);
+    const Id first = insertBefore(id, firstOp, firstType, firstOperands);
     module_[id].op = secondOp;
     module_.setOperands(id, literal ? OperandList{first, Literal(*literal)} : OperandList{first});
+  }
+
+  void readParameter(Id id) {
+    Vec<Context::Node>& nodes = context_.tracer.plan.parameters;
+    const Id index = module_.constant(type::U32, nodes.size());
+    nodes.push_back(Context::Node{module_.literal(id, 0)});
+    if (context_.reflection.parametersAsTexels) {
+      const Id image =
+          insertBefore(id, Op::Load, context_.interface.texelsOfWords(), {parameters_});
+      become(id, Op::ImageFetch, module_.vectorType(type::U32, 4), {image, index},
+             Op::CompositeExtract, 0);
+    } else {
+      become(id, Op::AccessChain, parameterPointer_,
+             {parameters_, module_.constant(type::U32, 0), index}, Op::Load);
+    }
   }
 
   void replace(Id id) {
     const Op op = module_[id].op;
     if (op == Op::PlanValue) {
-      Vec<Context::Node>& nodes = context_.tracer.plan.parameters;
-      const Id index = module_.constant(type::U32, nodes.size());
-      nodes.push_back(Context::Node{module_.literal(id, 0)});
-      become(id, Op::AccessChain, parameterPointer_,
-             {parameters_, module_.constant(type::U32, 0), index}, Op::Load);
+      readParameter(id);
     } else if (op == Op::Pack64) {
       become(id, Op::CompositeConstruct, module_.vectorType(type::U32, 2),
              {module_.operand(id, 0), module_.operand(id, 1)}, Op::Bitcast);

@@ -78,7 +78,8 @@ WaveChoice chooseWaveModel(Module& module, Function& lifted, const Shapes& shape
   if (forced == WaveModel::Partial) {
     return {WaveModel::Partial, "forced"};
   }
-  if (proof.divergesInLoop && options.device.avoidDivergentLoops) {
+  const bool losesHelpers = options.device.avoidHelperLoops && shader.stage == Stage::Pixel;
+  if (proof.divergesInLoop && (options.device.avoidDivergentLoops || losesHelpers)) {
     if (forced) {
       fail(ErrorCode::Unsupported,
            "the lane wave model does not apply: the driver miscompiles divergent loops");

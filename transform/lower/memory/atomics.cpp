@@ -173,7 +173,8 @@ Value applyAtomic(Storage& storage, const Location& location, Value condition,
       return old;
     }
     // Workgroups that talk to each other publish their stores with an atomic.
-    const bool orders = space != Space::Workgroup && storage.use.synchronizesWorkgroups;
+    const bool orders = space != Space::Workgroup && storage.use.synchronizesWorkgroups &&
+                        !context.options.device.avoidDeviceBarriers;
     constexpr u32 ordering =
         SpvMemorySemanticsAcquireReleaseMask | SpvMemorySemanticsUniformMemoryMask;
     const SpvScope scope = space == Space::Workgroup ? SpvScopeWorkgroup : SpvScopeDevice;

@@ -9,6 +9,9 @@ void Barriers::synchronizeWorkgroup() {
 }
 
 void Barriers::invalidateCache() {
+  if (context_.options.device.avoidDeviceBarriers) {
+    return;
+  }
   Builder& builder = context_.builder;
   const Value scope = builder.word(SpvScopeDevice);
   const Value semantics =

@@ -8,8 +8,6 @@ using namespace ir;
 
 namespace {
 
-constexpr u32 wordView = 2;
-
 SpvStorageClass storageClassOf(Space space) {
   constexpr SpvStorageClass classes[] = {SpvStorageClassStorageBuffer, SpvStorageClassWorkgroup,
                                          SpvStorageClassPrivate};
@@ -19,11 +17,8 @@ SpvStorageClass storageClassOf(Space space) {
 } // namespace
 
 Region Storage::addBuffer(bool holdsGuestMemory) {
-  Interface& interface = context.interface;
   Buffer& buffer = buffers_.emplace_back();
-  buffer.views[wordView] =
-      interface.variable(SpvStorageClassStorageBuffer, interface.blockOfWords());
-  buffer.binding.binding = interface.bind(buffer.views[wordView]);
+  buffer.binding.binding = context.interface.takeBinding();
   buffer.holdsGuestMemory = holdsGuestMemory;
   return {.space = Space::Buffer, .buffer = static_cast<u32>(buffers_.size() - 1)};
 }
@@ -66,11 +61,31 @@ Id Storage::viewOf(Region region, u32 bytes) {
   Id& view = buffer.views[std::countr_zero(bytes)];
   if (view == Id::None) {
     Interface& interface = context.interface;
-    view = interface.variable(SpvStorageClassStorageBuffer,
-                              interface.blockOfUnits(unitType(bytes), bytes));
+    const Id block =
+        bytes == 4 ? interface.blockOfWords() : interface.blockOfUnits(unitType(bytes), bytes);
+    view = interface.variable(SpvStorageClassStorageBuffer, block);
     interface.bindAt(view, buffer.binding.binding);
   }
   return view;
+}
+
+bool Storage::isReadAsTexels(Region region) const {
+  return context.options.device.avoidHelperBufferLoads &&
+         context.shader.stage == gcn::Stage::Pixel && !use.writesBuffers &&
+         region.space == Space::Buffer && buffers_[region.buffer].holdsGuestMemory;
+}
+
+Value Storage::fetchTexel(const Location& location) {
+  Interface& interface = context.interface;
+  Buffer& buffer = buffers_[location.region.buffer];
+  if (!std::exchange(buffer.binding.asTexels, true)) {
+    buffer.texels = interface.variable(SpvStorageClassUniformConstant, interface.texelsOfWords());
+    interface.bindAt(buffer.texels, buffer.binding.binding);
+  }
+  const Value index = (location.address >> 2) + location.extraWords;
+  const Value image = builder.emit(Op::Load, interface.texelsOfWords(), {buffer.texels});
+  return builder.emit(Op::ImageFetch, context.module.vectorType(type::U32, 4), {image, index})
+      .component(0);
 }
 
 Value Storage::pointerInto(const Location& location, u32 bytes) {
@@ -106,6 +121,9 @@ Value Storage::load(const Location& location, bool isVolatile) {
     return zero;
   }
   noteRead(location.region);
+  if (isReadAsTexels(location.region)) {
+    return location.inRange.select(fetchTexel(location), zero);
+  }
   const auto loadFrom = [&](Value pointer) {
     OperandList operands{pointer};
     addMemoryOperands(operands, location.region, 4, isVolatile);

@@ -90,8 +90,9 @@ public:
 private:
   struct Buffer {
     BufferBinding binding;
-    /// The same memory as units of 1, 2, 4 and 8 bytes; all but words are declared when needed.
+    /// The same memory as units of 1, 2, 4 and 8 bytes, each declared when needed.
     std::array<ir::Id, 4> views{};
+    ir::Id texels = ir::Id::None; ///< In place of those.
     bool holdsGuestMemory = false;
     bool coherent = false;
   };
@@ -104,6 +105,8 @@ private:
 
   ir::Id unitType(u32 bytes);
   ir::Id viewOf(Region region, u32 bytes);
+  bool isReadAsTexels(Region region) const;
+  ir::Value fetchTexel(const Location& location);
   ir::Value pointerInto(const Location& location, u32 bytes);
   ir::Value pointerInto(const Page& page, u32 bytes);
   Page findPage(const Location& location);
