@@ -70,6 +70,9 @@ struct DeviceProfile {
   /// Workaround: the driver miscompiles values that leave a loop which the invocations of a
   /// subgroup leave at different times (lavapipe 22). Such loops are made to end together.
   bool avoidDivergentLoops = false;
+  /// Workaround: the empty slots of a subgroup run too, read zero from buffers, and so can stay in
+  /// a loop until the driver cuts all loops short (lavapipe 22). They are made to follow the rest.
+  bool avoidEmptySlotLoops = false;
   /// Workaround: the driver takes a subgroup's barrier for the workgroup's, and runs a subgroup in
   /// lockstep anyway (lavapipe). A memory barrier stands in.
   bool avoidSubgroupBarriers = false;
@@ -84,9 +87,9 @@ struct DeviceProfile {
   /// Workaround: the driver applies one pixel's MinLod operand to its whole quad (lavapipe 26).
   /// The shader chooses the level itself, unless the clamp is a constant.
   bool avoidVaryingMinLod = false;
-  /// Workaround: helper invocations read zero from storage buffers (lavapipe 22). A pixel shader
-  /// reads texel buffers instead, unless it writes buffers too.
-  bool avoidHelperBufferLoads = false;
+  /// Workaround: helper invocations and empty slots read zero from storage buffers (lavapipe 22).
+  /// A vertex or pixel shader reads texel buffers instead, unless it writes buffers too.
+  bool avoidStorageBufferLoads = false;
   /// Workaround: a loop ends once only helper invocations are left in it (lavapipe). A pixel
   /// shader's loops are made to end together.
   bool avoidHelperLoops = false;
@@ -115,6 +118,9 @@ struct TranslationOptions {
   /// For tests. A model that cannot give the hardware's answer for the shader is an error.
   std::optional<WaveModel> forcedWaveModel;
 
+  bool prefersTexelBuffers(gcn::Stage stage) const {
+    return device.avoidStorageBufferLoads && stage != gcn::Stage::Compute;
+  }
   bool hasExactFloats(gcn::Stage stage) const {
     return exactFloats == ExactFloats::Always ||
            (exactFloats == ExactFloats::InCompute && stage == gcn::Stage::Compute);

@@ -14,7 +14,7 @@ struct BufferBinding {
   u32 binding = 0;
   bool read = false;
   bool written = false;
-  /// A uniform texel buffer of R32_UINT instead: see DeviceProfile::avoidHelperBufferLoads.
+  /// A uniform texel buffer of R32_UINT instead: see DeviceProfile::avoidStorageBufferLoads.
   bool asTexels = false;
 };
 

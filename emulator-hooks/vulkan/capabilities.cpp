@@ -246,8 +246,9 @@ DeviceProfile Capabilities::profile() const {
   profile.vertexLayerAndViewport = has(VK_EXT_SHADER_VIEWPORT_INDEX_LAYER_EXTENSION_NAME);
   profile.attributeDivisors = divisors.vertexAttributeInstanceRateDivisor != 0;
   profile.clipAndCullDistances = limits().maxCombinedClipAndCullDistances;
-  profile.avoidDivergentLoops = profile.avoidDeviceBarriers = profile.avoidHelperBufferLoads =
-      isLavapipe() && VK_API_VERSION_MAJOR(device.driverVersion) < 26;
+  const bool isOldLavapipe = isLavapipe() && VK_API_VERSION_MAJOR(device.driverVersion) < 26;
+  profile.avoidDivergentLoops = profile.avoidEmptySlotLoops = isOldLavapipe;
+  profile.avoidDeviceBarriers = profile.avoidStorageBufferLoads = isOldLavapipe;
   profile.avoidSubgroupBarriers = profile.avoidHelperLoops = isLavapipe();
   profile.avoidWideCasts = profile.avoidRoundingDoubles = isWideLavapipe();
   profile.avoidVaryingMinLod = isLavapipe();

@@ -191,5 +191,34 @@ TEST(VertexAttributes, RunOutAtSixteen) {
             (Words{153, 0, 0, 0, 153 + 18 * 18}));
 }
 
+TEST(VertexLoops, AreCountedRightInADrawThatFillsNoSubgroup) {
+  CaseBuilder built = CaseBuilder::drawing(R"(
+      buffer_load_dwordx4 v[4:7], v0, s[0:3], 0 idxen
+      v_mov_b32 v8, 0
+      s_mov_b32 s21, 0
+    outer:
+      s_buffer_load_dword s20, s[4:7], s21
+    inner:
+      v_add_f32 v8, 1.0, v8
+      s_add_i32 s20, s20, -1
+      s_cmp_lg_u32 s20, 0
+      s_cbranch_scc1 inner
+      s_add_u32 s21, s21, 4
+      s_cmp_lt_u32 s21, 12
+      s_cbranch_scc1 outer
+      exp pos0 v4, v5, v6, v7 done
+      exp param0 v8, v8, v8, v8
+      s_endpgm)",
+                                           R"(
+      v_interp_mov_f32 v4, p0, attr0.x
+      exp mrt0 v4, v4, v4, v4 done vm
+      s_endpgm)",
+                                           1, 1);
+  built.addBuffer(bytesOf(wholeViewport), sizeof(Corner), Stage::Vertex);
+  built.addBuffer(bytesOf(Words{2, 3, 4}), 0, Stage::Vertex);
+  const u64 target = built.addTarget("R32_SFLOAT");
+  EXPECT_EQ(floatsAfter(built, target, 1), Floats{9});
+}
+
 } // namespace
 } // namespace gcnspv::test

@@ -58,6 +58,24 @@ TEST(Workarounds, WavesThatOrderMemoryUnequallyOftenAllFinish) {
   }
 }
 
+TEST(Workarounds, EmptySlotsDoNotCutLoopsShort) {
+  // A slot that read a count of zero would go round 2^32 times.
+  const std::string loop = R"(
+      s_buffer_load_dword s20, s[0:3], s21
+      s_and_b32 s20, s20, 0x7f
+    1:
+      v_mad_u32_u24 v1, v1, 3, s20
+      s_add_i32 s20, s20, -1
+      s_cmp_lg_u32 s20, 0
+      s_cbranch_scc1 1b
+      s_add_u32 s21, s21, 4
+      s_cmp_lt_u32 s21, 12
+      s_cbranch_scc1 0b)";
+  CaseBuilder built = kernel("s_mov_b32 s21, 0\n0:" + loop, 3);
+  expectInterpretersAnswer(built);
+  EXPECT_EQ(failuresInEveryModel(built), "");
+}
+
 TEST(Workarounds, WideCasts) {
   expectAvoids(&DeviceProfile::avoidWideCasts, "OpCompositeConstruct", R"(
       v_not_b32 v2, v1

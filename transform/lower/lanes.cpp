@@ -176,6 +176,13 @@ Value Lanes::any(Id instruction) {
                         inInvocation);
 }
 
+Value Lanes::steering(Value condition) {
+  return choice_.branchesByVote && !condition.constant()
+             ? subgroup(Op::GroupNonUniformAny, SpvCapabilityGroupNonUniformVote, type::Bool,
+                        condition)
+             : condition;
+}
+
 Value Lanes::ballot(auto bitOfLane) {
   const Id words = context_.module.vectorType(type::U32, 4);
   const Vec<Value> votes = inEachCopy([&] {

@@ -25,6 +25,8 @@ public:
   /// The value of LaunchMask, Ballot, WholeQuads, LaneBit, AnyBit, LaneId, ReadLane, ReadFirstLane,
   /// WriteLane or Swizzle.
   ir::Value lower(ir::Id instruction);
+  /// What a branch on this uniform condition tests.
+  ir::Value steering(ir::Value condition);
 
 private:
   /// What `perLane` returns for each of the invocation's lanes.

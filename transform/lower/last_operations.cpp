@@ -39,8 +39,7 @@ private:
       return;
     }
     const bool pushed = 4 * words <= layout.pushConstantBytes;
-    if (!pushed && context_.options.device.avoidHelperBufferLoads &&
-        context_.shader.stage == gcn::Stage::Pixel) {
+    if (!pushed && context_.options.prefersTexelBuffers(context_.shader.stage)) {
       parameters_ = interface.variable(SpvStorageClassUniformConstant, interface.texelsOfWords());
       reflection.parameterBinding = interface.bind(parameters_);
       reflection.parametersAsTexels = true;

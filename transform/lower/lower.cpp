@@ -187,7 +187,7 @@ private:
     } else if (block.successors.size() == 1) {
       builder_.branch(block.successors[0]);
     } else {
-      const Value condition = context_.operand(block.terminator, 0);
+      const Value condition = lanes_.steering(context_.operand(block.terminator, 0));
       builder_.branch(condition, block.successors[0], block.successors[1]);
       if (context_.layout.model == WaveModel::Lane &&
           context_.lifted[block.successors[0]].predecessors.size() == 1) {

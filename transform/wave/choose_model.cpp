@@ -1,6 +1,7 @@
 #include "transform/wave/choose_model.hpp"
 
 #include "ir/error.hpp"
+#include "ir/loops.hpp"
 #include "transform/wave/lockstep.hpp"
 #include "transform/wave/parted_barriers.hpp"
 
@@ -47,6 +48,14 @@ LaneProof tryLaneModel(Module& module, Function& lifted, const Shapes& shapes,
   return proveLanesIndependent(module, lifted, shapes, isCompute && !shader.hasFullWaves());
 }
 
+/// The driver starts a new subgroup with each row of a workgroup.
+bool emptySlotsMayLoop(const Function& lifted, const gcn::Shader& shader,
+                       const DeviceProfile& device) {
+  return device.avoidEmptySlotLoops && shader.stage == Stage::Compute &&
+         shader.registers.threadsAlong(0) % device.subgroupSize != 0 &&
+         !Loops(lifted).headers().empty();
+}
+
 } // namespace
 
 WaveChoice chooseWaveModel(Module& module, Function& lifted, const Shapes& shapes,
@@ -75,16 +84,18 @@ WaveChoice chooseWaveModel(Module& module, Function& lifted, const Shapes& shape
     }
     return {alwaysExact, proof.obstacle, {}, wavesPart};
   }
+  const DeviceProfile& device = options.device;
+  const bool votes = emptySlotsMayLoop(lifted, shader, device);
   if (forced == WaveModel::Partial) {
-    return {WaveModel::Partial, "forced"};
+    return {.model = WaveModel::Partial, .reason = "forced", .branchesByVote = votes};
   }
-  const bool losesHelpers = options.device.avoidHelperLoops && shader.stage == Stage::Pixel;
-  if (proof.divergesInLoop && (options.device.avoidDivergentLoops || losesHelpers)) {
+  const bool losesHelpers = device.avoidHelperLoops && shader.stage == Stage::Pixel;
+  if (votes || (proof.divergesInLoop && (device.avoidDivergentLoops || losesHelpers))) {
+    constexpr std::string_view reason = "the driver miscompiles loops that invocations leave apart";
     if (forced) {
-      fail(ErrorCode::Unsupported,
-           "the lane wave model does not apply: the driver miscompiles divergent loops");
+      fail(ErrorCode::Unsupported, "the lane wave model does not apply: {}", reason);
     }
-    return {WaveModel::Partial, "the driver miscompiles loops that lanes leave apart"};
+    return {.model = WaveModel::Partial, .reason = reason, .branchesByVote = votes};
   }
   return {WaveModel::Lane, "no lane can observe another", std::move(proof.ignoresOwnBit)};
 }

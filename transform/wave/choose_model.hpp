@@ -14,6 +14,8 @@ struct WaveChoice {
   Table<ir::Id, u8> ignoresOwnBit;
   /// See parted_barriers.hpp. Only in the folded model.
   bool wavesPartAtBarriers = false;
+  /// For DeviceProfile::avoidEmptySlotLoops. Only in the partial model.
+  bool branchesByVote = false;
 };
 
 /// The cheapest model that gives the hardware's answer, or the one that `options` force.

@@ -70,8 +70,7 @@ Id Storage::viewOf(Region region, u32 bytes) {
 }
 
 bool Storage::isReadAsTexels(Region region) const {
-  return context.options.device.avoidHelperBufferLoads &&
-         context.shader.stage == gcn::Stage::Pixel && !use.writesBuffers &&
+  return context.options.prefersTexelBuffers(context.shader.stage) && !use.writesBuffers &&
          region.space == Space::Buffer && buffers_[region.buffer].holdsGuestMemory;
 }
 
