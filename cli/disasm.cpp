@@ -1,6 +1,7 @@
 #include "cli/disasm.hpp"
 
 #include "cli/files.hpp"
+#include "cli/shader_source.hpp"
 #include "emulator-hooks/cases/case_file.hpp"
 #include "gcn/disassembler.hpp"
 #include "gcn/reachable_code.hpp"
@@ -34,7 +35,7 @@ std::string listing(const DisasmOptions& options) {
   if (options.raw) {
     return listBareCode(bytes);
   }
-  if (options.path.ends_with(".json")) {
+  if (namesCase(options.path)) {
     return listCase(orThrow(parseCase(bytes)));
   }
   const gcn::ShaderFile file = orThrow(gcn::readShaderFile(std::as_bytes(std::span(bytes))));

@@ -7,7 +7,7 @@ namespace gcnspv::cli {
 
 ShaderSource::ShaderSource(const Input& input) {
   const std::string bytes = input.read();
-  if (input.path.ends_with(".json")) {
+  if (namesCase(input.path)) {
     vulkan::requireKnownTargets(content_.emplace<Case>(orThrow(parseCase(bytes))));
   } else {
     content_ = orThrow(gcn::readShaderFile(std::as_bytes(std::span(bytes))));

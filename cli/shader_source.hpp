@@ -12,7 +12,11 @@ namespace gcnspv::cli {
 /// The files in a folder that hold shaders.
 inline constexpr std::array<std::string_view, 2> shaderSourceSuffixes = {caseFileSuffix, ".sb"};
 
-/// A case, if the file's name ends in ".json", or else a shader file.
+inline bool namesCase(std::string_view path) {
+  return path.ends_with(".json");
+}
+
+/// A case, if the file's name says so, or else a shader file.
 class ShaderSource {
 public:
   explicit ShaderSource(const Input& input);

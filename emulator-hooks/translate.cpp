@@ -31,7 +31,7 @@ void checkStages(const gcn::Registers& registers) {
          "VGT_SHADER_STAGES_EN is {:#x}, but geometry and tessellation stages are not supported",
          registers.vgtShaderStagesEn);
   }
-  if (registers.vgtPrimitiveType == gcn::patchPrimitive) {
+  if (gcn::vgtPrimitiveKind.of(registers.vgtPrimitiveType) == gcn::patchPrimitive) {
     fail(ErrorCode::Unsupported, "a patch_list needs tessellation, which is not supported");
   }
 }

@@ -43,6 +43,22 @@ enum class AtomicOperation : u8 {
   Wrap,   ///< Subtracts `data` if it can, and otherwise adds `second`.
 };
 
+/// Buffer, flat and image atomics come in one order of opcodes.
+constexpr AtomicOperation atomicInOpcodeOrder(u32 index) {
+  using enum AtomicOperation;
+  constexpr AtomicOperation inOrder[] = {
+      Swap,      CompareSwap, Add,       Subtract,    ReverseSubtract,
+      SignedMin, UnsignedMin, SignedMax, UnsignedMax, And,
+      Or,        Xor,         Increment, Decrement,   FloatCompareSwap,
+      FloatMin,  FloatMax};
+  return inOrder[index];
+}
+
+constexpr bool compares(AtomicOperation operation) {
+  return operation == AtomicOperation::CompareSwap ||
+         operation == AtomicOperation::FloatCompareSwap;
+}
+
 enum class FormatSource : u8 { None, Descriptor, Instruction };
 
 struct MemoryAccess {

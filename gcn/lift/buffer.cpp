@@ -8,19 +8,8 @@ using namespace ir;
 
 /// MUBUF and FLAT number their atomics alike, and the 64-bit ones lie 32 further on.
 AtomicOperation atomicOperationOf(const OpcodeInfo& info) {
-  using enum AtomicOperation;
   constexpr u32 firstCode = 48;
-  constexpr AtomicOperation byCode[] = {
-      Swap,      CompareSwap, Add,       Subtract,    ReverseSubtract,
-      SignedMin, UnsignedMin, SignedMax, UnsignedMax, And,
-      Or,        Xor,         Increment, Decrement,   FloatCompareSwap,
-      FloatMin,  FloatMax};
-  return byCode[(info.code - firstCode) % 32];
-}
-
-bool compares(AtomicOperation operation) {
-  return operation == AtomicOperation::CompareSwap ||
-         operation == AtomicOperation::FloatCompareSwap;
+  return atomicInOpcodeOrder((info.code - firstCode) % 32);
 }
 
 bool isFlat(const Instruction& in) {

@@ -91,7 +91,7 @@ Value atomic(const Place& place, Operand firstData) {
   if (in.src[2].exists() && operation != AtomicOperation::Swap) {
     second = readAtomicData(wave, in.src[2], place.access);
   }
-  if (operation == AtomicOperation::CompareSwap || operation == AtomicOperation::FloatCompareSwap) {
+  if (compares(operation)) {
     std::swap(data, second); // Unlike a buffer atomic, it has the comparand first.
   }
   return place.atomic(wave.guard(), operation, data, second);

@@ -38,13 +38,16 @@ Value asChannels(const Words& words) {
   return builder.vector(words).as(builder.module.vectorType(type::F32, 4));
 }
 
+Value oneOf(const Texture& texture) {
+  return oneIn(texture.builder.word(indexOf(texture.numberFormat())));
+}
+
 Value selectChannels(const Texture& texture, const Words& components) {
-  const Value one = oneIn(texture.builder.word(indexOf(texture.numberFormat())));
   Words channels;
   for (u32 channel = 0; channel < 4; ++channel) {
     const ChannelSource source = sourceOf(texture, channel);
     channels[channel] = source >= ChannelSource::X     ? components[indexOf(source) & 3]
-                        : source == ChannelSource::One ? one
+                        : source == ChannelSource::One ? oneOf(texture)
                                                        : texture.builder.word(0);
   }
   return asChannels(channels);
@@ -91,19 +94,15 @@ Value decodeTexel(const Texture& texture, const ImageBinding& view, Value texel)
 
 Value borderTexel(const Texture& texture, bool isWhite, bool isOpaque) {
   const Value zero = texture.builder.word(0);
-  const Value one = oneIn(texture.builder.word(indexOf(texture.numberFormat())));
+  const Value one = oneOf(texture);
   const Value color = isWhite ? one : zero;
   return selectChannels(texture, {color, color, color, isOpaque ? one : zero});
 }
 
 Value missedTexel(const Texture& texture) {
-  Words channels;
-  for (u32 channel = 0; channel < 4; ++channel) {
-    const bool isOne = !texture.control.packed && sourceOf(texture, channel) == ChannelSource::One;
-    channels[channel] = isOne ? oneIn(texture.builder.word(indexOf(texture.numberFormat())))
-                              : texture.builder.word(0);
-  }
-  return asChannels(channels);
+  Words zeros;
+  zeros.fill(texture.builder.word(0));
+  return texture.control.packed ? asChannels(zeros) : selectChannels(texture, zeros);
 }
 
 Value encodeTexel(const Texture& texture, const ImageBinding& view) {

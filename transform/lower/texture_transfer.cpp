@@ -67,16 +67,6 @@ bool isBasic(SpvImageFormat format) {
          (format >= SpvImageFormatRgba32ui && format <= SpvImageFormatR32ui);
 }
 
-AtomicOperation atomicOperation(u32 index) {
-  using enum AtomicOperation;
-  constexpr AtomicOperation byOpcode[] = {
-      Swap,      CompareSwap, Add,       Subtract,    ReverseSubtract,
-      SignedMin, UnsignedMin, SignedMax, UnsignedMax, And,
-      Or,        Xor,         Increment, Decrement,   FloatCompareSwap,
-      FloatMin,  FloatMax};
-  return byOpcode[index];
-}
-
 /// A load, store or atomic: one texel, by integer coordinates.
 class Transfer {
 public:
@@ -133,11 +123,9 @@ public:
   }
 
   Value atomic() {
-    const AtomicOperation operation = atomicOperation(control_.atomic);
-    const bool compares =
-        operation == AtomicOperation::CompareSwap || operation == AtomicOperation::FloatCompareSwap;
+    const AtomicOperation operation = atomicInOpcodeOrder(control_.atomic);
     chooseStorageView();
-    if (format_ != SpvImageFormatR32ui || control_.channels != (compares ? 3 : 1)) {
+    if (format_ != SpvImageFormatR32ui || control_.channels != (compares(operation) ? 3 : 1)) {
       context_.unsupported("image atomics on texels of other than 32 bits are not supported");
     }
     return inEachLevel(builder_.word(0), [&](Value image) {
