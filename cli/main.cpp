@@ -9,6 +9,8 @@
 
 #include <CLI/CLI.hpp>
 
+#include <cstdlib>
+
 namespace gcnspv::cli {
 namespace {
 
@@ -175,6 +177,14 @@ void addBench(Commands& commands) {
   addSubgroupSize(flags, options.subgroupSize);
 }
 
+/// Lavapipe's cache on disk hands code for one subgroup size to another, which crashes.
+void keepMesaCacheToOneWidth() {
+  static char setting[] = "MESA_SHADER_CACHE_DISABLE=true";
+  if (std::getenv("LP_NATIVE_VECTOR_WIDTH") != nullptr) {
+    putenv(setting);
+  }
+}
+
 ExitStatus runCommandLine(int argc, char** argv) {
   CLI::App app("Recompiles PS4 shaders to SPIR-V and runs them on Vulkan.", "gcnspv");
   app.set_version_flag("--version", GCNSPV_VERSION);
@@ -204,6 +214,7 @@ ExitStatus runCommandLine(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   using namespace gcnspv;
+  cli::keepMesaCacheToOneWidth();
   const auto status = guarded([&] { return cli::runCommandLine(argc, argv); });
   return static_cast<int>(status ? *status : cli::reportFailure("error", status.error()));
 }
