@@ -5,12 +5,14 @@ The driver is the one that VK_ICD_FILENAMES names. Growth counts the instruction
 
 import argparse
 import array
+import os
 import re
 import statistics
 import subprocess
 import sys
 import tempfile
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 MEDIAN_GROWTH = 1.5
@@ -73,10 +75,13 @@ def main() -> int:
 
     graphs = sorted(args.folder.glob("*.spvasm"))
     families: dict[str, list[float]] = defaultdict(list)
-    with tempfile.TemporaryDirectory() as scratch:
-        for graph in graphs:
+    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(os.cpu_count()) as pool:
+        checks = [
+            pool.submit(check, args, graph, Path(scratch, f"{graph.stem}.spv")) for graph in graphs
+        ]
+        for graph, checked in zip(graphs, checks):
             try:
-                growth = check(args, graph, Path(scratch) / "out.spv")
+                growth = checked.result()
                 families[graph.name.split("_")[0]].append(growth)
             except Failed as failure:
                 print(f"FAIL {graph.name}: {failure}")

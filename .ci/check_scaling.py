@@ -7,10 +7,12 @@ whole command.
 
 import argparse
 import itertools
+import os
 import re
 import sys
 import tempfile
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
@@ -68,10 +70,11 @@ def greatest(label: str, text: str) -> int:
 
 
 def measure(args: argparse.Namespace, graph: Path, scratch: Path) -> Cost:
-    module, log = scratch / "in.spv", scratch / "log"
+    folder = Path(tempfile.mkdtemp(dir=scratch))
+    module, output, log = folder / "in.spv", folder / "out.spv", folder / "log"
     run(args.assembler, "--target-env", "vulkan1.2", graph, "-o", module)
     words = module.stat().st_size // 4
-    command = [args.gcnspv, "structurize", module, "-o", scratch / "out.spv", "--no-validate"]
+    command = [args.gcnspv, "structurize", module, "-o", output, "--no-validate"]
 
     def count(tool: str, option: str, label: str) -> float:
         run("valgrind", f"--tool={tool}", f"--{tool}-out-file={log}", option, *command)
@@ -84,8 +87,7 @@ def measure(args: argparse.Namespace, graph: Path, scratch: Path) -> Cost:
     )
 
 
-def check(args: argparse.Namespace, family: str, graphs: list[Path], scratch: Path) -> None:
-    small, large = (measure(args, graph, scratch) for graph in graphs)
+def check(family: str, small: Cost, large: Cost) -> None:
     print(
         f"{family:12} instructions {small.instructions:.0f} -> {large.instructions:.0f}, "
         f"bytes {small.memory:.0f} -> {large.memory:.0f}, depth {small.depth} -> {large.depth}"
@@ -109,14 +111,18 @@ def main() -> int:
     if not families:
         parser.error("the folders hold no graphs")
     passed = 0
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(os.cpu_count()) as pool:
         for make, blocks in itertools.product((continues, functions), (1000, 10000)):
             graph = Path(scratch) / f"{make.__name__}{blocks}.spvasm"
             graph.write_text(make(blocks), encoding="utf-8")
             families[make.__name__].append(graph)
-        for family, graphs in families.items():
+        costs = {
+            family: [pool.submit(measure, args, graph, Path(scratch)) for graph in graphs]
+            for family, graphs in families.items()
+        }
+        for family, pair in costs.items():
             try:
-                check(args, family, graphs, Path(scratch))
+                check(family, *(cost.result() for cost in pair))
                 passed += 1
             except Failed as failure:
                 print(f"FAIL {family}: {failure}")
