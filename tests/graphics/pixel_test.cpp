@@ -235,6 +235,22 @@ TEST(Lds, KeepsEachPixelsSpillsUnderBranches) {
   EXPECT_EQ(spirvText(built, Stage::Pixel, {}).find("Workgroup"), std::string::npos);
 }
 
+TEST(Lds, ThatPassesBetweenPixelsIsRefused) {
+  CaseBuilder built = scene(R"(
+      s_mov_b32 m0, -1
+      v_mbcnt_lo_u32_b32 v4, -1, 0
+      v_mbcnt_hi_u32_b32 v4, -1, v4
+      v_lshlrev_b32 v4, 2, v4
+      ds_write_b32 v4, v2
+      v_and_b32 v4, -16, v4
+      ds_read_b32 v5, v4 offset:4
+      exp mrt0 v5, v5, v5, v5 done vm)",
+                            2, 2);
+  built.registers.program(Stage::Pixel).rsrc2 = gcn::rsrc2::pixelExtraLdsSize.holding(1);
+  built.addTarget("R32_SFLOAT");
+  expectRefusal(built, {}, ErrorCode::Unsupported, {"another wrote", "ds_read_b32"});
+}
+
 TEST(Discards, LeaveAUniformBranchAndItsSampleInTheLaneModel) {
   CaseBuilder built = scene(R"(
       s_mov_b64 s[20:21], exec

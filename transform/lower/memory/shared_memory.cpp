@@ -32,7 +32,9 @@ void SharedMemory::survey(const gcn::MemoryOperation& operation) {
   }
   hasWideAtomics_ |= operation.isAtomic() && operation.access.bytes == 8;
   if (context_.shader.stage != gcn::Stage::Compute) {
-    lanesKeepToColumns_ &= staysInOwnColumn(operation);
+    const bool stays = staysInOwnColumn(operation);
+    lanesKeepToColumns_ &= stays;
+    writesKeepToColumns_ &= stays || !operation.writes;
   }
 }
 
@@ -72,8 +74,9 @@ Location SharedMemory::locate(const gcn::MemoryOperation& operation) {
             .extraWords = address.like(0),
             .inRange = context_.builder.boolean(false)};
   }
-  Location location =
-      context_.shader.stage == gcn::Stage::Compute ? inLds(address) : inPrivateLds(address);
+  Location location = context_.shader.stage == gcn::Stage::Compute
+                          ? inLds(address)
+                          : inPrivateLds(operation, address);
   location.inRange = isInRange(operation, address, ldsBytes_);
   return location;
 }
@@ -153,7 +156,10 @@ Value SharedMemory::firstWordOfSlice() {
 }
 
 /// Pixels have no workgroup memory in Vulkan, and use LDS only to spill registers.
-Location SharedMemory::inPrivateLds(Value address) {
+Location SharedMemory::inPrivateLds(const gcn::MemoryOperation& operation, Value address) {
+  if (writesKeepToColumns_ && storage_.use.writesShared && !staysInOwnColumn(operation)) {
+    context_.unsupported("a pixel cannot read what another wrote to LDS");
+  }
   if (!privateLds_) {
     privateLds_.emplace(context_, ldsBytes_ / (lanesKeepToColumns_ ? rowBytes : 4));
     if (!lanesKeepToColumns_) {

@@ -24,7 +24,7 @@ private:
   Region addCoherentBuffer();
   Location inGds(const gcn::MemoryOperation& operation, ir::Value address);
   Location inLds(ir::Value address);
-  Location inPrivateLds(ir::Value address);
+  Location inPrivateLds(const gcn::MemoryOperation& operation, ir::Value address);
   ir::Value firstWordOfSlice();
 
   Storage& storage_;
@@ -34,6 +34,7 @@ private:
   bool hasWideAtomics_ = false;
   /// Each lane touches only its own word in each row of 64.
   bool lanesKeepToColumns_ = true;
+  bool writesKeepToColumns_ = true;
   std::optional<Region> lds_;
   std::optional<Region> gds_;
   std::optional<PrivateArray> privateLds_;
