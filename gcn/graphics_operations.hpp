@@ -68,13 +68,4 @@ struct TextureControl {
   bool hasSampler() const { return action >= TextureAction::Sample; }
 };
 
-/// The operands of TextureSample and TextureRead, which give four F32 that hold the channels' bits.
-/// TextureWrite has its guard before these, and four words of data before the address.
-namespace texture_operand {
-inline constexpr u32 control = 0;
-inline constexpr u32 texture = 1;
-inline constexpr u32 sampler = 2; ///< The T# again if there is none.
-inline constexpr u32 address = 3;
-} // namespace texture_operand
-
 } // namespace gcnspv::gcn

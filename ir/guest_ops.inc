@@ -63,7 +63,7 @@ GCNSPV_OP(BufferAtomic,      0, Guest | Result | Effect | PerLane)
 GCNSPV_OP(SharedLoad,        0, Guest | Result | PerLane)
 GCNSPV_OP(SharedStore,       0, Guest | Effect | PerLane)
 GCNSPV_OP(SharedAtomic,      0, Guest | Result | Effect | PerLane)
-// The operands of these three are in gcn/graphics_operations.hpp.
+// The operands of these three are in gcn/texture_operation.hpp.
 GCNSPV_OP(TextureSample,     0, Guest | Result | PerLane | Convergent) // with implicit derivatives
 GCNSPV_OP(TextureRead,       0, Guest | Result | PerLane)
 GCNSPV_OP(TextureWrite,      0, Guest | Result | Effect | PerLane)

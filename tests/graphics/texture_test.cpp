@@ -222,6 +222,43 @@ TEST(Stores, GoThroughDstSelBackwardsAndAreReadBack) {
   EXPECT_EQ(wordsAfter(probe, probe.address, 1), Words{0x04010203});
 }
 
+TEST(Stores, ReachTheOtherLanesOfTheWaveWithoutABarrier) {
+  Probe probe(R"(
+      v_mov_b32 v8, v0
+      image_store v0, v[8:9], s[0:7] dmask:1 unorm glc
+      v_xor_b32 v8, 33, v0
+      image_load v4, v[8:9], s[0:7] dmask:1 glc)",
+              64, Bytes(256));
+  Words expected(64);
+  std::ranges::generate(expected, [lane = 0U]() mutable { return lane++ ^ 33; });
+  EXPECT_EQ(probe.bind(64, 1, {}).words(), expected);
+}
+
+TEST(Stores, NeedLockstepOnlyWhereLanesCanMeet) {
+  constexpr std::string_view store = "image_store v4, v[0:1], s[0:7] dmask:1 unorm";
+  constexpr std::string_view add = "image_atomic_add v4, v[8:9], s[0:7] dmask:1 unorm";
+  const std::tuple<std::string_view, std::string_view, TextureType, bool> pairs[] = {
+      {"image_load v4, v[0:1], s[0:7] dmask:1", store, TextureType::T2D, false},
+      {"image_load v4, v[0:1], s[0:7] dmask:1", store, TextureType::T1D, true},
+      {"image_load v4, v[1:2], s[0:7] dmask:1", store, TextureType::T2D, true},
+      {store, "v_add_i32 v0, vcc, 8, v0\nimage_store v5, v[0:1], s[0:7] dmask:1 unorm",
+       TextureType::T2D, false},
+      {store, "v_add_i32 v1, vcc, 7, v1\nimage_store v5, v[0:1], s[0:7] dmask:1 unorm",
+       TextureType::T2D, true},
+      {add, add, TextureType::T2D, false},
+      {add, store, TextureType::T2D, true},
+  };
+  for (const auto& [first, second, type, needsLockstep] : pairs) {
+    Probe probe(fmt::format("{}\n{}\ns_barrier", first, second), 64, Bytes(1024));
+    probe.registers.computeNumThread = {8, 8, 1};
+    probe.bind(16, 1, {ofType(type)});
+    EXPECT_EQ(vulkan::translateStage(probe.shader(Stage::Compute), {}).reflection.waveModel,
+              needsLockstep ? WaveModel::Folded : WaveModel::Lane)
+        << first << "\n"
+        << second;
+  }
+}
+
 TEST(Loads, OutsideTheTextureGiveZerosAndTheOnesOfDstSel) {
   Probe probe(R"(
       v_mov_b32 v8, v0

@@ -13,8 +13,8 @@ Context::Context(Builder& builder, const Function& lifted, const gcn::Shader& sh
   copies_.reserve(module.idCount());
 }
 
-Value Context::operand(Id instruction, u32 index) const {
-  return withWhatIsKnown(lowered(module.operand(instruction, index)));
+Value Context::use(Id value) const {
+  return withWhatIsKnown(lowered(value));
 }
 
 void Context::define(Id value, Value result, bool varies) {

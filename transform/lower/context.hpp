@@ -46,7 +46,11 @@ public:
     const Slot slot = slots_.getOr(value);
     return builder.value(slot.first == 0 ? value : copies_[slot.first + slot.varies * copy]);
   }
-  ir::Value operand(ir::Id instruction, u32 index) const;
+  ir::Value operand(ir::Id instruction, u32 index) const {
+    return use(module.operand(instruction, index));
+  }
+  /// A lifted value as an operand in the current block.
+  ir::Value use(ir::Id value) const;
 
   /// Records the current lane's value. Copy 0 comes first.
   void define(ir::Id value, ir::Value result, bool varies);

@@ -143,6 +143,7 @@ private:
     case Op::TextureSample:
     case Op::TextureRead:
     case Op::TextureWrite:
+      memory_.keepWaveOrder({module_, id});
       return textures_.lower(id);
     case Op::VertexAttribute:
     case Op::InterpolateAlongI:

@@ -18,6 +18,8 @@ public:
   void begin();
   /// The current lane's result, if the instruction has one.
   ir::Value lower(ir::Id instruction);
+  /// Called before an image instruction is lowered.
+  void keepWaveOrder(const gcn::TextureOperation& operation) { barriers_.keepWaveOrder(operation); }
   /// Called after the last block.
   void finish();
 

@@ -85,25 +85,8 @@ void TextureBindings::makeCoherent(Id image) {
 Texture::Texture(Context& context, TextureBindings& bindings, Id instruction,
                  const TextureWords& words)
     : context(context), builder(context.builder), bindings(bindings), words(words),
-      control(controlOf(context.module, instruction)), type(findType()), kind(findKind()),
-      instruction_(instruction),
-      nextAddress_(operandIndex(context.module, instruction, texture_operand::address)) {}
-
-TextureControl Texture::controlOf(const Module& module, Id instruction) {
-  return std::bit_cast<TextureControl>(
-      module.literal(instruction, operandIndex(module, instruction, texture_operand::control)));
-}
-
-u32 Texture::operandIndex(const Module& module, Id instruction, u32 operand) {
-  if (module[instruction].op != Op::TextureWrite) {
-    return operand;
-  }
-  return 1 + operand + (operand == texture_operand::address ? 4 : 0);
-}
-
-Value Texture::data(u32 channel) const {
-  return context.operand(instruction_, 1 + texture_operand::address + channel);
-}
+      control(TextureOperation(context.module, instruction).control), type(findType()),
+      kind(findKind()), operation_(context.module, instruction) {}
 
 TextureType Texture::findType() const {
   const DescriptorField which = TextureDescriptor::type;

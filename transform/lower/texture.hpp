@@ -1,7 +1,7 @@
 #pragma once
 
-#include "gcn/graphics_operations.hpp"
 #include "gcn/texel_formats.hpp"
+#include "gcn/texture_operation.hpp"
 #include "transform/lower/context.hpp"
 
 namespace gcnspv::lower {
@@ -57,13 +57,9 @@ public:
   const gcn::TextureType type;
   const gcn::TexelKind kind;
 
-  static gcn::TextureControl controlOf(const ir::Module& module, ir::Id instruction);
-  /// Where an instruction has the operand that gcn::texture_operand gives for a read.
-  static u32 operandIndex(const ir::Module& module, ir::Id instruction, u32 operand);
-
   /// The next of the instruction's address VGPRs.
-  ir::Value nextAddress() { return context.operand(instruction_, nextAddress_++); }
-  ir::Value data(u32 channel) const;
+  ir::Value nextAddress() { return context.use(operation_.address(nextAddress_++)); }
+  ir::Value data(u32 channel) const { return context.use(operation_.data(channel)); }
 
   bool isNull() const { return type < gcn::TextureType::T1D; }
   bool isCube() const { return type == gcn::TextureType::Cube; }
@@ -103,8 +99,8 @@ private:
   gcn::TextureType findType() const;
   gcn::TexelKind findKind() const;
 
-  ir::Id instruction_;
-  u32 nextAddress_;
+  gcn::TextureOperation operation_;
+  u32 nextAddress_ = 0;
 };
 
 /// Each gives four floats that hold the channels' bits, but for `writeTexture`: an atomic's old

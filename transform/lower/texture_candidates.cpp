@@ -23,14 +23,11 @@ using Sources = std::array<Id, allWords>;
 using Nodes = std::array<Node, allWords>;
 
 Sources sourcesOf(const Module& module, Id instruction) {
-  const auto wordsOf = [&](u32 operand) {
-    return module.operands(
-        module.operand(instruction, Texture::operandIndex(module, instruction, operand)));
-  };
+  const TextureOperation operation(module, instruction);
   Sources sources{};
-  std::ranges::copy(wordsOf(texture_operand::texture), sources.begin());
-  if (Texture::controlOf(module, instruction).hasSampler()) {
-    std::ranges::copy(wordsOf(texture_operand::sampler), sources.begin() + textureWords);
+  std::ranges::copy(module.operands(operation.texture()), sources.begin());
+  if (operation.control.hasSampler()) {
+    std::ranges::copy(module.operands(operation.sampler()), sources.begin() + textureWords);
   }
   return sources;
 }

@@ -117,6 +117,9 @@ public:
     chooseStorageView();
     const Value texel = encodeTexel(texture_, view_);
     return inEachLevel(builder_.word(0), [&](Value image) {
+      if (context_.layout.model == WaveModel::Folded) {
+        texture_.bindings.makeCoherent(image.operand(0).id);
+      }
       builder_.emit(Op::ImageWrite, Id::None, withSample({image, position(), texel}));
       return builder_.word(0);
     });

@@ -162,6 +162,16 @@ AddressPatterns::patternOfSum(std::initializer_list<Id> values) const {
   return sum;
 }
 
+std::optional<AddressPattern>
+AddressPatterns::patternOfTexel(std::span<const Id> coordinates) const {
+  constexpr std::array<u32, 3> pitches = {1, 1 << 9, 1 << 15};
+  std::optional<AddressPattern> sum(std::in_place);
+  for (u32 axis = 0; sum && axis < coordinates.size(); ++axis) {
+    sum = addScaled(*sum, patternOf(coordinates[axis]), pitches[axis]);
+  }
+  return sum;
+}
+
 std::optional<AddressPattern> AddressPatterns::expand(Id value, u32 depth) const {
   const auto of = [&](u32 i) { return patternOf(module_.operand(value, i), depth); };
   const auto constant = [&](u32 i) { return module_.constantBits(module_.operand(value, i)); };

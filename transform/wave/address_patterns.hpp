@@ -52,6 +52,8 @@ public:
   AddressPattern patternOf(ir::Id value) const { return patternOf(value, deepest); }
   /// Of the sum of those that are not None; empty if that has too many terms.
   std::optional<AddressPattern> patternOfSum(std::initializer_list<ir::Id> values) const;
+  /// Of a texel's number in a texture of some fixed size: where those differ, so do the texels.
+  std::optional<AddressPattern> patternOfTexel(std::span<const ir::Id> coordinates) const;
   /// What the x id is below in every thread where the bool or mask `guard` holds.
   ThreadLimit threadLimitUnder(ir::Id guard) const { return threadLimitUnder(guard, deepest); }
 

@@ -2,6 +2,7 @@
 
 #include "ir/mask_logic.hpp"
 #include "transform/wave/buffer_traffic.hpp"
+#include "transform/wave/image_traffic.hpp"
 #include "transform/wave/lane_overlap.hpp"
 #include "transform/wave/scratch_accesses.hpp"
 
@@ -13,6 +14,8 @@ namespace {
 using namespace ir;
 using gcn::AtomicOperation;
 using gcn::MemoryOperation;
+using gcn::TextureAction;
+using gcn::TextureOperation;
 
 /// Blocks visited and pairs compared, after which the search takes a hazard for granted.
 constexpr u32 mostSteps = 20000;
@@ -36,7 +39,7 @@ public:
   HazardSearch(const Module& module, const Function& lifted, const Shapes& shapes,
                const gcn::Shader& shader, ResourceTracer& tracer)
       : module_(module), lifted_(lifted), shapes_(shapes), patterns_(module, shader),
-        traffic_(module, patterns_, tracer), blocks_(lifted.blockCount()) {
+        traffic_(module, patterns_, tracer), images_(tracer), blocks_(lifted.blockCount()) {
     const ScratchAccesses scratch(module, lifted, shader);
     for (const BlockId block : lifted.layout) {
       for (const Id id : lifted[block].body) {
@@ -64,7 +67,7 @@ public:
   }
 
 private:
-  enum class Memory : u8 { Lds, Gds, Guest, Barrier };
+  enum class Memory : u8 { Lds, Gds, Guest, Image, Barrier };
 
   /// An access or a barrier.
   struct Event {
@@ -96,13 +99,31 @@ private:
       if (const auto access = traffic_.add(id)) {
         events_.push_back({id, Memory::Guest, access->writes, *access});
       }
+    } else if (gcn::isTextureOperation(op)) {
+      collect(TextureOperation(module_, id));
+    }
+  }
+
+  void collect(const TextureOperation& image) {
+    if (image.writes) {
+      images_.addWrite(image);
+    }
+    if (image.writes || image.control.action == TextureAction::Load) {
+      events_.push_back({image.id, Memory::Image, image.writes});
     }
   }
 
   bool matters(const Event& event) {
-    return event.memory == Memory::Guest
-               ? traffic_.mayMeetWrite(event.access)
-               : event.memory == Memory::Barrier || sharedIsWritten_[indexOf(event.memory)];
+    switch (event.memory) {
+    case Memory::Guest:
+      return traffic_.mayMeetWrite(event.access);
+    case Memory::Image:
+      return images_.mayMeetWrite({module_, event.id});
+    case Memory::Barrier:
+      return true;
+    default:
+      return sharedIsWritten_[indexOf(event.memory)];
+    }
   }
 
   /// Each block of a cycle lies, in the layout, between the ends of an edge that goes back.
@@ -145,6 +166,9 @@ private:
     if (a.memory != b.memory || (!a.writes && !b.writes) || areUnorderedUpdates(a, b)) {
       return false;
     }
+    if (a.memory == Memory::Image && !images_.mayShareTexture({module_, a.id}, {module_, b.id})) {
+      return false;
+    }
     if (a.memory != Memory::Guest) {
       return footprintsMeet(a, b, inSameRun);
     }
@@ -163,11 +187,22 @@ private:
     if (!first.writes || !second.writes) {
       return false;
     }
-    const MemoryOperation a(module_, first.id);
-    const MemoryOperation b(module_, second.id);
-    return a.isAtomic() && b.isAtomic() && a.access.operation() == b.access.operation() &&
-           a.access.bytes == b.access.bytes && commutes(a.access.operation()) && !isUsed(a.id) &&
-           !isUsed(b.id);
+    const auto update = updateOf(first);
+    return update && update == updateOf(second) && commutes(update->first) && !isUsed(first.id) &&
+           !isUsed(second.id);
+  }
+
+  /// An atomic's operation and size.
+  std::optional<std::pair<AtomicOperation, u32>> updateOf(const Event& write) const {
+    if (write.memory == Memory::Image) {
+      const gcn::TextureControl control = TextureOperation(module_, write.id).control;
+      if (control.action == TextureAction::Atomic) {
+        return {{gcn::atomicInOpcodeOrder(control.atomic), 4}};
+      }
+    } else if (const MemoryOperation operation(module_, write.id); operation.isAtomic()) {
+      return {{operation.access.operation(), u32{operation.access.bytes}}};
+    }
+    return std::nullopt;
   }
 
   bool isUsed(Id value) {
@@ -242,10 +277,11 @@ private:
 
   const std::optional<Footprint>& footprintOf(Event& event) {
     if (event.footprint == 0) {
-      const Id guard = event.writes ? MemoryOperation(module_, event.id).guard() : constantTrue;
-      std::optional<Footprint>& footprint =
-          footprints_.emplace_back(event.memory == Memory::Guest ? measure(event.access, guard)
-                                                                 : measure({module_, event.id}));
+      const Id guard = event.writes ? module_.operand(event.id, 0) : constantTrue;
+      std::optional<Footprint>& footprint = footprints_.emplace_back(
+          event.memory == Memory::Guest   ? measure(event.access, guard)
+          : event.memory == Memory::Image ? measure(TextureOperation(module_, event.id))
+                                          : measure(MemoryOperation(module_, event.id)));
       if (footprint) {
         footprint->threadLimit = patterns_.threadLimitUnder(guard);
       }
@@ -262,6 +298,16 @@ private:
       widenForRounding(footprint, unit);
     }
     return footprint;
+  }
+
+  std::optional<Footprint> measure(const TextureOperation& image) {
+    const u32 axes = images_.axesOf(image);
+    std::array<Id, 3> coordinates{};
+    for (u32 axis = 0; axis < axes; ++axis) {
+      coordinates[axis] = underGuard(image.address(axis), image.guard());
+    }
+    const auto texel = patterns_.patternOfTexel(std::span(coordinates).first(axes));
+    return axes != 0 && texel ? std::optional(Footprint{*texel}) : std::nullopt;
   }
 
   /// A register as the lanes of `exec` have it, past the writes under other masks.
@@ -327,6 +373,7 @@ private:
   const Shapes& shapes_;
   AddressPatterns patterns_;
   BufferTraffic traffic_;
+  ImageTraffic images_;
   Table<BlockId, BlockFacts> blocks_;
   std::array<bool, 2> sharedIsWritten_{};
   Vec<Event> events_;

@@ -20,18 +20,30 @@ void Barriers::invalidateCache() {
 }
 
 void Barriers::keepWaveOrder(const gcn::MemoryOperation& operation, Space space) {
-  if (context_.layout.model != WaveModel::Folded || context_.copy != 0 || space == Space::Private) {
+  if (space != Space::Private) {
+    noteAccess(gcn::isSharedOperation(operation.op) ? shared_ : buffers_, operation.writes);
+  }
+}
+
+void Barriers::keepWaveOrder(const gcn::TextureOperation& operation) {
+  if (operation.writes || operation.control.action == gcn::TextureAction::Load) {
+    noteAccess(images_, operation.writes);
+  }
+}
+
+void Barriers::noteAccess(Traffic& traffic, bool writes) {
+  if (context_.layout.model != WaveModel::Folded || context_.copy != 0) {
     return;
   }
   if (std::exchange(block_, context_.liftedBlock) != context_.liftedBlock) {
     shared_ = {true, use_.writesShared};
     buffers_ = {true, use_.writesBuffers};
+    images_ = {true, use_.writesImages};
   }
-  Traffic& traffic = gcn::isSharedOperation(operation.op) ? shared_ : buffers_;
-  if (traffic.writes || (traffic.reads && operation.writes)) {
+  if (traffic.writes || (traffic.reads && writes)) {
     emitBarrier(SpvScopeSubgroup);
   }
-  (operation.writes ? traffic.writes : traffic.reads) = true;
+  (writes ? traffic.writes : traffic.reads) = true;
 }
 
 void Barriers::emitBarrier(SpvScope scope) {
@@ -50,7 +62,7 @@ void Barriers::emitBarrier(SpvScope scope) {
     builder.emit(Op::ControlBarrier, Id::None, {among, among, builder.word(semantics)});
   }
   block_ = context_.liftedBlock;
-  shared_ = buffers_ = {};
+  shared_ = buffers_ = images_ = {};
 }
 
 } // namespace gcnspv::lower

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gcn/memory_operations.hpp"
+#include "gcn/texture_operation.hpp"
 #include "transform/lower/memory/storage.hpp"
 
 namespace gcnspv::lower {
@@ -15,6 +16,7 @@ public:
   /// Called before each access. In the folded model, it waits for the subgroup if an earlier
   /// access might touch the same memory.
   void keepWaveOrder(const gcn::MemoryOperation& operation, Space space);
+  void keepWaveOrder(const gcn::TextureOperation& operation);
 
 private:
   /// What has happened since the last barrier.
@@ -23,6 +25,7 @@ private:
     bool writes = false;
   };
 
+  void noteAccess(Traffic& traffic, bool writes);
   void emitBarrier(SpvScope scope);
 
   Context& context_;
@@ -30,6 +33,7 @@ private:
   ir::BlockId block_ = ir::BlockId::Entry;
   Traffic shared_;
   Traffic buffers_;
+  Traffic images_;
 };
 
 } // namespace gcnspv::lower
