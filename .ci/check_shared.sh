@@ -76,6 +76,15 @@ done
 step "conformance on ${drivers[1]}"
 VK_ICD_FILENAMES=${drivers[1]} "$gcnspv" conform --validation-layer | grep -v '^PASS '
 
+# Lavapipe's rounding depends on the subgroup size and the CPU: see docs/drivers.md.
+step "conformance of rounding without AVX-512"
+for driver in "${drivers[@]}"; do
+  for width in 256 512; do
+    GALLIUM_OVERRIDE_CPU_CAPS=avx VK_ICD_FILENAMES=$driver LP_NATIVE_VECTOR_WIDTH=$width \
+      "$gcnspv" conform --filter v_trunc v_rndne v_floor v_ceil v_fract v_cvt_pk | grep -v '^PASS '
+  done
+done
+
 step "structurizer"
 .ci/check_structurizer.sh "$cases/.." "$conda"
 

@@ -82,7 +82,10 @@ struct DeviceProfile {
   /// Workaround: the driver crashes on a cast of two words to a 64-bit value (lavapipe 26 with
   /// subgroups of 16). A shift stands in.
   bool avoidWideCasts = false;
-  /// Workaround: Trunc and RoundEven of doubles are wrong (lavapipe with subgroups of 16).
+  /// Workaround: singles that round to zero lose their sign, and RoundEven takes halves away
+  /// from zero (lavapipe with subgroups of 16).
+  bool avoidRoundingSingles = false;
+  /// Workaround: Trunc and RoundEven of doubles are wrong (lavapipe).
   bool avoidRoundingDoubles = false;
   /// Workaround: the driver applies one pixel's MinLod operand to its whole quad (lavapipe 26).
   /// The shader chooses the level itself, unless the clamp is a constant.

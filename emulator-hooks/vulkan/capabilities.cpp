@@ -250,8 +250,8 @@ DeviceProfile Capabilities::profile() const {
   profile.avoidDivergentLoops = profile.avoidEmptySlotLoops = isOldLavapipe;
   profile.avoidDeviceBarriers = profile.avoidStorageBufferLoads = isOldLavapipe;
   profile.avoidSubgroupBarriers = profile.avoidHelperLoops = isLavapipe();
-  profile.avoidWideCasts = profile.avoidRoundingDoubles = isWideLavapipe();
-  profile.avoidVaryingMinLod = isLavapipe();
+  profile.avoidWideCasts = profile.avoidRoundingSingles = isWideLavapipe();
+  profile.avoidVaryingMinLod = profile.avoidRoundingDoubles = isLavapipe();
   return profile;
 }
 

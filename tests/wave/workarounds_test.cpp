@@ -82,6 +82,34 @@ TEST(Workarounds, WideCasts) {
       v_lshr_b64 v[1:2], v[1:2], v0)");
 }
 
+/// The first wave rounds the quarters from -8 to 8, and the second its input.
+std::string roundingSingles(std::string_view mnemonic) {
+  return fmt::format(R"(
+      v_subrev_i32 v2, vcc, 32, v0
+      v_cmp_gt_u32 vcc, 64, v0
+      v_cndmask_b32 v2, v1, v2, vcc
+      v_cvt_f32_i32 v2, v2
+      v_ldexp_f32 v2, v2, -2
+      {} v1, v2)",
+                     mnemonic);
+}
+
+TEST(Workarounds, RoundingSingles) {
+  constexpr auto workaround = &DeviceProfile::avoidRoundingSingles;
+  expectAvoids(workaround, "RoundEven", roundingSingles("v_rndne_f32"));
+  expectAvoids(workaround, "Trunc", roundingSingles("v_trunc_f32"));
+  expectAvoids(workaround, "Trunc", roundingSingles("v_cvt_pkrtz_f16_f32") + ", v2");
+
+  // These two stay in the module, and only their sign is mended.
+  TranslationOptions options = sharedExecutor().translationOptions();
+  options.device.*workaround = true;
+  for (const std::string_view mnemonic : {"v_floor_f32", "v_ceil_f32"}) {
+    CaseBuilder built = kernel(roundingSingles(mnemonic), 128);
+    expectInterpretersAnswer(built);
+    EXPECT_EQ(judge(built, sharedExecutor().run(built, options)).why, "") << mnemonic;
+  }
+}
+
 TEST(Workarounds, RoundingDoubles) {
   // Quarters from -16 to 16, and numbers that are whole already.
   constexpr std::string_view body = R"(
