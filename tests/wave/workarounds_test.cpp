@@ -7,11 +7,17 @@
 namespace gcnspv::test {
 namespace {
 
+void expectRightWith(bool DeviceProfile::*workaround, CaseBuilder built) {
+  expectInterpretersAnswer(built);
+  TranslationOptions options = sharedExecutor().translationOptions();
+  options.device.*workaround = true;
+  EXPECT_EQ(judge(built, sharedExecutor().run(built, options)).why, "");
+}
+
 /// The workaround must take `avoided` out of the module, and change no result.
 void expectAvoids(bool DeviceProfile::*workaround, std::string_view avoided,
                   std::string_view body) {
-  CaseBuilder built = kernel(body, 128);
-  expectInterpretersAnswer(built);
+  const CaseBuilder built = kernel(body, 128);
   TranslationOptions options = sharedExecutor().translationOptions();
   for (const bool isOn : {false, true}) {
     options.device.*workaround = isOn;
@@ -19,7 +25,7 @@ void expectAvoids(bool DeviceProfile::*workaround, std::string_view avoided,
         orThrow(spv::disassemble(orThrow(translateChecked(built, options)).spirv));
     EXPECT_EQ(text.find(avoided) == std::string::npos, isOn) << text;
   }
-  EXPECT_EQ(judge(built, sharedExecutor().run(built, options)).why, "");
+  expectRightWith(workaround, built);
 }
 
 TEST(Workarounds, SubgroupBarriers) {
@@ -101,12 +107,9 @@ TEST(Workarounds, RoundingSingles) {
   expectAvoids(workaround, "Trunc", roundingSingles("v_cvt_pkrtz_f16_f32") + ", v2");
 
   // These two stay in the module, and only their sign is mended.
-  TranslationOptions options = sharedExecutor().translationOptions();
-  options.device.*workaround = true;
   for (const std::string_view mnemonic : {"v_floor_f32", "v_ceil_f32"}) {
-    CaseBuilder built = kernel(roundingSingles(mnemonic), 128);
-    expectInterpretersAnswer(built);
-    EXPECT_EQ(judge(built, sharedExecutor().run(built, options)).why, "") << mnemonic;
+    SCOPED_TRACE(mnemonic);
+    expectRightWith(workaround, kernel(roundingSingles(mnemonic), 128));
   }
 }
 
