@@ -46,6 +46,8 @@ struct Function {
   /// The blocks in use, in the order in which they are written. The entry is first, and has no
   /// predecessor. A block comes after its dominators.
   Vec<BlockId> layout;
+  /// A hint, which may be empty: marks values that are the same in all invocations of a subgroup.
+  Table<Id, u8> uniformValues;
 
   Block& operator[](BlockId block) { return blocks[indexOf(block)]; }
   const Block& operator[](BlockId block) const { return blocks[indexOf(block)]; }

@@ -392,7 +392,8 @@ TEST(SsaRepair, APointerIsComputedAgainFromAPhiOfItsIndex) {
 }
 
 /// The text of a function that leaves its loop from two blocks, each with values of its own.
-std::string afterTwoExits(std::string_view first, std::string_view second) {
+std::string afterTwoExits(std::string_view first, std::string_view second,
+                          bool firstIsUniform = false) {
   ir::Module module = orThrow(ir::parse(fmt::format(R"(
 .globals
   %g = Variable:(TypePointer [6] u32) [6]
@@ -418,7 +419,12 @@ useRight:
   Store %g %b
   Return)",
                                                     first, second)));
-  structurizeCfg(module, module.functions[0]);
+  ir::Function& function = module.functions[0];
+  if (firstIsUniform) {
+    const BlockId left = function[function[BlockId::Entry].successors[0]].successors[0];
+    function.uniformValues.grownTo(function[left].body[0]) = 1;
+  }
+  structurizeCfg(module, function);
   orThrow(ir::verify(module));
   return ir::print(module);
 }
@@ -427,6 +433,47 @@ TEST(PhiTidying, ValuesOnDisjointPathsShareAPhi) {
   const std::string text = afterTwoExits("%a = Load:u32 %g", "%b = Load:u32 %g");
   EXPECT_NE(text.find("Phi:u32"), std::string::npos) << text;
   EXPECT_EQ(text.find("Phi:u32"), text.rfind("Phi:u32")) << text;
+}
+
+TEST(PhiTidying, AUniformValueSharesWithNoOther) {
+  const std::string text = afterTwoExits("%a = Load:u32 %g", "%b = Load:u32 %g", true);
+  EXPECT_NE(text.find("Phi:u32"), text.rfind("Phi:u32")) << text;
+}
+
+TEST(PhiTidying, ADispatchHeaderCarriesEachVariableOnce) {
+  ir::Module module = orThrow(ir::parse(R"(
+.globals
+  %g = Variable:(TypePointer [6] u32) [6]
+entry:
+  BranchConditional true -> left right
+left:
+  %x = Load:u32 %g
+  Branch -> first
+right:
+  %y = Load:u32 %g
+  Branch -> second
+first:
+  %a = Phi:u32 left %x second %d
+  %c = IAdd:u32 %a 1
+  Branch -> second
+second:
+  %b = Phi:u32 right %y first %c
+  %d = IMul:u32 %b 3
+  Store %g %d
+  BranchConditional true -> first end
+end:
+  Return)"));
+  ir::Function& function = module.functions[0];
+  structurizeCfg(module, function);
+  orThrow(ir::verify(module));
+  const auto header = std::ranges::find_if(function.layout, [&](BlockId block) {
+    return function[block].continueTarget != BlockId::None;
+  });
+  ASSERT_NE(header, function.layout.end());
+  EXPECT_EQ(std::ranges::count(function[*header].phis, ir::type::U32,
+                               [&](Id phi) { return module[phi].type; }),
+            1)
+      << ir::print(module);
 }
 
 TEST(PhiTidying, AValueThatDominatesNeedsNone) {

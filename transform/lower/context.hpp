@@ -68,6 +68,8 @@ public:
       defineLaterCopy(value, result.id);
     }
   }
+  /// None if nothing has been recorded.
+  ir::Id firstCopyOf(ir::Id value) const { return firstCopies_[value]; }
   void defineFirst(ir::Id value, ir::Value result) { firstCopies_[value] = result.id; }
   /// In the lifted blocks that `block` dominates, a lowered bool is known to hold.
   void learnThat(ir::Value truth, ir::BlockId block);

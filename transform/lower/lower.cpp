@@ -50,6 +50,7 @@ public:
       lowerBlock(block);
     }
     completePhis();
+    markUniformValues();
     memory_.finish();
     if (rings_) {
       rings_->finish();
@@ -288,6 +289,23 @@ private:
       module_.setOperands(phi.lowered, {operands});
     }
     context_.copy = 0;
+  }
+
+  /// A hint for the structurizer, which seldom makes phis in a small graph.
+  void markUniformValues() {
+    constexpr u32 fewBlocks = 4;
+    if (context_.lifted.blockCount() <= fewBlocks) {
+      return;
+    }
+    Table<Id, u8>& isUniform = builder_.function.uniformValues;
+    isUniform.assign(module_.idCount());
+    for (const Block& block : context_.lifted.blocks) {
+      for (const Vec<Id>* values : {&block.phis, &block.body}) {
+        for (const Id id : *values) {
+          isUniform[context_.firstCopyOf(id)] |= shapes_.varies(id) ? 0 : 1;
+        }
+      }
+    }
   }
 
   Context& context_;

@@ -28,6 +28,14 @@ std::span<const Copy> copiesOf(const Vec<Copy>& copies, Id original) {
   return {first, std::upper_bound(first, copies.end(), Copy{original, Id{~0U}})};
 }
 
+bool anyPhiIsDecorated(const Module& module) {
+  bool found = false;
+  for (const Id annotation : module.section(Section::Annotations)) {
+    module.forEachUse(annotation, [&](Id target) { found |= module[target].op == Op::Phi; });
+  }
+  return found;
+}
+
 void updateDecorations(Module& module, Vec<Copy> copies) {
   std::sort(copies.begin(), copies.end());
   Vec<Id>& annotations = module.section(Section::Annotations);

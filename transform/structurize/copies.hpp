@@ -14,6 +14,8 @@ struct Copy {
 /// `copies` must be sorted.
 std::span<const Copy> copiesOf(const Vec<Copy>& copies, ir::Id original);
 
+bool anyPhiIsDecorated(const ir::Module& module);
+
 /// Gives copies the decorations of their originals, and drops the names and decorations of
 /// instructions that have become Nops.
 void updateDecorations(ir::Module& module, Vec<Copy> copies);

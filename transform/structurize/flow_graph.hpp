@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ir/dominators.hpp"
 #include "transform/structurize/copies.hpp"
 #include "transform/structurize/structurize.hpp"
 
@@ -117,6 +118,12 @@ public:
   bool isSwitch(BlockId block) const {
     return edges(block).count > 1 && module[function[block].terminator].op == Op::Switch;
   }
+  /// Needs `inputDominators`.
+  bool isInInput(BlockId block) const {
+    return block != BlockId::None && inputDominators->contains(block);
+  }
+  /// Whether edits have parted values from their uses. Trampolines leave dominance as it was.
+  bool hasNewPaths() const { return stats.selectors != 0 || stats.clones != 0; }
   /// Whether what the block does may depend on which invocations run it together.
   bool isConvergent(BlockId block) const;
   /// Its instructions, with label and terminator but without phis.
@@ -140,6 +147,10 @@ public:
   StructurizeStats stats;
   Vec<Selector> selectors;
   Vec<Copy> copies;
+  /// Taken before the edits are written back, if it `hasNewPaths`.
+  std::optional<ir::Dominators> inputDominators;
+  /// Whether the module decorates any phi.
+  bool hasDecoratedPhis = false;
   /// Set when an edit makes values cross back edges that they did not cross before.
   bool needsMemory = false;
 

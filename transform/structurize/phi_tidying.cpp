@@ -6,10 +6,12 @@ namespace gcnspv::structurizer {
 namespace {
 
 /// Pairs the phis of one block, at a cost that is linear in their operands. An operand that may be
-/// anything is None.
+/// anything is None. A uniform value gets no other as its partner: the driver would take it for
+/// divergent, and with it every branch that it steers.
 class PhiSharing {
 public:
-  explicit PhiSharing(ir::Module& module) : module_(module) {}
+  PhiSharing(ir::Module& module, const Table<Id, u8>& isUniform)
+      : module_(module), isUniform_(isUniform) {}
 
   void start(const ir::Block& block) {
     slots_.assign(std::bit_ceil(2 * block.phis.size() * block.predecessors.size()), {});
@@ -26,7 +28,7 @@ public:
         if (operands[i] == Id::None) {
           continue;
         }
-        const Id partner = find(module_[phi].type, i, wantsGap ? Id::None : operands[i]);
+        const Id partner = find(phi, i, wantsGap ? Id::None : operands[i]);
         if (partner != Id::None && absorbs(partner, phi)) {
           return partner;
         }
@@ -60,20 +62,21 @@ private:
     return slots_[at];
   }
 
-  static u64 keyOf(Id type, u32 index, Id operand) {
-    return join64(indexOf(operand != Id::None ? operand : type), index);
+  u64 keyOf(Id phi, u32 index, Id operand) const {
+    const Id subject = operand != Id::None ? operand : module_[phi].type;
+    return join64(indexOf(subject), 2 * index + isUniform_.getOr(phi));
   }
 
   void remember(Id phi, u32 index) {
-    const u64 key = keyOf(module_[phi].type, index, module_.operand(phi, index));
+    const u64 key = keyOf(phi, index, module_.operand(phi, index));
     Slot& slot = slotFor(key);
     links_.push_back({phi, slot.head});
     slot = {key, static_cast<u32>(links_.size() - 1)};
   }
 
   /// Forgets the gaps that have been filled.
-  Id find(Id type, u32 index, Id operand) {
-    u32& head = slotFor(keyOf(type, index, operand)).head;
+  Id find(Id like, u32 index, Id operand) {
+    u32& head = slotFor(keyOf(like, index, operand)).head;
     while (head != 0 && module_.operand(links_[head].phi, index) != operand) {
       head = links_[head].next;
     }
@@ -100,6 +103,7 @@ private:
   }
 
   ir::Module& module_;
+  const Table<Id, u8>& isUniform_;
   Vec<Slot> slots_;
   Vec<Link> links_; ///< The first is empty, and ends every list.
 };
@@ -107,13 +111,18 @@ private:
 class Tidier {
 public:
   Tidier(FlowGraph& graph, const ConstructTree& tree)
-      : graph_(graph), module_(graph.module), tree_(tree), sharing_(graph.module) {}
+      : graph_(graph), module_(graph.module), tree_(tree), isUniform_(graph.function.uniformValues),
+        sharing_(graph.module, isUniform_) {}
 
   bool run() {
-    const bool mayBeAnywhere = graph_.stats.selectors != 0 || graph_.stats.clones != 0;
+    for (const Copy& copy : graph_.copies) {
+      if (isUniform_.getOr(copy.original) != 0) {
+        isUniform_.grownTo(copy.copy) = 1;
+      }
+    }
     for (const BlockId id : tree_.layout()) {
       ir::Block& block = graph_.function[id];
-      if (!block.phis.empty() && (mayBeAnywhere || hasRemoved_ || graph_[id].isRegrouped)) {
+      if (!block.phis.empty() && (graph_.hasNewPaths() || hasRemoved_ || graph_[id].isRegrouped)) {
         tidy(id);
       }
       if (hasRemoved_) {
@@ -164,9 +173,22 @@ private:
            replace(id, module_.operand(id, condition == Op::ConstantTrue ? 1 : 2));
   }
 
-  /// The input's phis, and so their clones, may be decorated.
+  /// A clone has the decorations of its original.
   bool isShareable(Id phi) const {
-    return phi >= graph_.firstNewId && graph_.function[module_[phi].block].role != BlockRole::Clone;
+    return !graph_.hasDecoratedPhis ||
+           (phi >= graph_.firstNewId &&
+            graph_.function[module_[phi].block].role != BlockRole::Clone);
+  }
+
+  void noteIfUniform(Id phi) {
+    const auto isUniform = [&](Id value) {
+      return value == Id::None || value == phi || module_.isConstant(value) ||
+             isUniform_.getOr(value) != 0;
+    };
+    if (isUniform_.size() != 0 && phi >= graph_.firstNewId &&
+        std::ranges::all_of(module_.operands(phi), isUniform)) {
+      isUniform_.grownTo(phi) = 1;
+    }
   }
 
   void tidy(BlockId id) {
@@ -174,11 +196,14 @@ private:
     u32 shareable = 0;
     std::erase_if(block.phis, [&](Id phi) {
       const bool isGone = replace(phi, soleValue(phi));
-      shareable += !isGone && isShareable(phi) ? 1 : 0;
+      if (!isGone && isShareable(phi)) {
+        noteIfUniform(phi);
+        ++shareable;
+      }
       return isGone;
     });
     // Without selectors and clones, a new phi is a part of an old one and has no gaps.
-    if (shareable > 1 && graph_.stats.selectors + graph_.stats.clones != 0) {
+    if (shareable > 1 && graph_.hasNewPaths()) {
       sharing_.start(block);
       std::erase_if(block.phis,
                     [&](Id phi) { return isShareable(phi) && replace(phi, sharing_.share(phi)); });
@@ -221,6 +246,7 @@ private:
   FlowGraph& graph_;
   ir::Module& module_;
   const ConstructTree& tree_;
+  Table<Id, u8>& isUniform_;
   PhiSharing sharing_;
   bool hasRemoved_ = false;
 };

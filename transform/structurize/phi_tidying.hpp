@@ -4,7 +4,7 @@
 
 namespace gcnspv::structurizer {
 
-/// Removes each phi that has one value wherever it has any, if that value dominates it. New phis
+/// Removes each phi that has one value wherever it has any, if that value dominates it. Phis
 /// that differ only where one of them may be anything become one: `phi(a, undef)` and
 /// `phi(undef, b)` make `phi(a, b)`. Folds the selects whose conditions thereby become constant.
 /// Returns whether it removed an instruction.

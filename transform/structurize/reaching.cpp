@@ -33,8 +33,10 @@ ReachingDefinitions::ReachingDefinitions(FlowGraph& graph, const ConstructTree& 
   }
 }
 
-void ReachingDefinitions::start(std::span<const Definition> definitions, std::size_t reads) {
+void ReachingDefinitions::start(std::span<const Definition> definitions, std::size_t reads,
+                                BlockId home) {
   ++variable_;
+  home_ = graph_.isInInput(home) ? home : BlockId::None;
   allowance_ =
       graph_.needsMemory
           ? -1
@@ -48,7 +50,15 @@ void ReachingDefinitions::start(std::span<const Definition> definitions, std::si
   inputs_.clear();
 }
 
+bool ReachingDefinitions::isDeadOn(const Edge& edge) const {
+  return home_ != BlockId::None && graph_.isInInput(edge.origin) &&
+         (edge.origin == home_ || !graph_.inputDominators->dominates(home_, edge.origin));
+}
+
 ReachingDefinitions::Step ReachingDefinitions::follow(EdgeId edge) const {
+  if (isDeadOn(graph_[edge])) {
+    return {};
+  }
   const BlockId from = graph_[edge].from;
   const u32 place = tree_.place(from);
   auto found =
@@ -185,22 +195,14 @@ Id ReachingDefinitions::select(BlockId block, Id type, Id ifTrue, Id ifFalse) {
 
 /// An operand that may be anything is None until tidyPhis.
 Id ReachingDefinitions::makePhi(BlockId block, Id type, std::span<const Id> operands) {
-  // The operands of a block's phis may be read anywhere on their way: repairSsa will see to them.
-  const bool isOnEdges = definitions_[0].edge != EdgeId::None;
-  const auto first =
-      std::find_if(operands.begin(), operands.end(), [](Id id) { return id != Id::None; });
-  if (first == operands.end()) {
-    return Id::None;
+  if (std::ranges::all_of(operands, [&](Id id) { return id == operands[0]; })) {
+    return operands[0];
   }
-  if (std::all_of(operands.begin(), operands.end(),
-                  [&](Id id) { return id == *first || (isOnEdges && id == Id::None); })) {
-    return *first;
-  }
-
   ir::Module& module = graph_.module;
   const Id phi = module.create(Op::Phi, type, {operands}, block);
   graph_.function[block].phis.push_back(phi);
-  if (graph_.isLoopHeader(block)) {
+  // What is on its way to a phi gets there in the same iteration.
+  if (graph_.isLoopHeader(block) && definitions_[0].edge == EdgeId::None) {
     module.operands(phi)[graph_.function[block].predecessorIndex(graph_.loopOf(block).latch)] = phi;
   }
   return phi;

@@ -30,8 +30,10 @@ public:
 
   ReachingDefinitions(FlowGraph& graph, const ConstructTree& tree);
 
-  /// Turns to another variable, to be looked up about `reads` times.
-  void start(std::span<const Definition> definitions, std::size_t reads);
+  /// Turns to another variable, to be looked up about `reads` times. If it has a `home`, it is dead
+  /// on each edge whose target in the input is not below that block.
+  void start(std::span<const Definition> definitions, std::size_t reads,
+             BlockId home = BlockId::None);
   /// Sorted by the place of their blocks.
   std::span<const Definition> definitions() const { return definitions_; }
 
@@ -71,6 +73,7 @@ private:
     BlockId block = BlockId::None;
   };
 
+  bool isDeadOn(const Edge& edge) const;
   Step follow(EdgeId edge) const;
   Step climb(BlockId block) const;
   Source resolve(Step step);
@@ -83,6 +86,7 @@ private:
   Vec<EdgeId> edgesIn_; ///< By target, in the order of its predecessors.
 
   u32 variable_ = 0;
+  BlockId home_ = BlockId::None;
   i64 allowance_ = 0;
   Vec<Definition> definitions_;
   Vec<Join> joins_; ///< Each after those that it reads.

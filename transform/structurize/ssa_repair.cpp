@@ -140,7 +140,13 @@ private:
     for (u32 row = 0; row < rows_.size(); ++row) {
       definitions_.push_back({module_[rows_[row]].block, EdgeId::None, row});
     }
-    reaching_.start(definitions_, uses.size());
+    // What a new block reads is on its way to a phi, and so is alive beyond the value's own blocks.
+    const bool staysBelowHome = std::ranges::all_of(uses, [&](const Use& use) {
+      const BlockRole role = function_[use.block].role;
+      return role == BlockRole::Original || role == BlockRole::Clone;
+    });
+    reaching_.start(definitions_, uses.size(),
+                    staysBelowHome ? module_[value].block : BlockId::None);
     sources_.clear();
     for (const Use& use : uses) {
       sources_.push_back(reaching_.atStartOf(use.block));

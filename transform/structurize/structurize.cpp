@@ -106,8 +106,16 @@ struct Changes {
     }
   }
 
+  bool decoratesPhis(const ir::Module& module) {
+    if (!hasDecoratedPhis) {
+      hasDecoratedPhis = anyPhiIsDecorated(module);
+    }
+    return *hasDecoratedPhis;
+  }
+
   Vec<Copy> copies;
   bool hasRemovals = false;
+  std::optional<bool> hasDecoratedPhis;
 };
 
 /// Returns whether it removed an instruction.
@@ -122,8 +130,7 @@ bool restoreSsa(FlowGraph& graph, const ConstructTree& tree) {
   Memory memory(graph);
   placePhis(graph, reaching, memory);
   dropIdleConditions(graph);
-  // Trampolines leave dominance as it was.
-  if (graph.stats.selectors != 0 || graph.stats.clones != 0) {
+  if (graph.hasNewPaths()) {
     repairSsa(graph, reaching, memory);
   }
   memory.declare();
@@ -142,6 +149,10 @@ StructurizeStats structurize(ir::Module& module, ir::Function& function,
   buildLoopNest(graph, reachable, limits.loopDepth);
   const ConstructTree tree = Structurizer(graph, reachable, limits).run();
 
+  if (graph.hasNewPaths()) {
+    graph.inputDominators.emplace(function);
+    graph.hasDecoratedPhis = changes.decoratesPhis(module);
+  }
   writeBack(graph, tree);
   changes.hasRemovals |= restoreSsa(graph, tree);
   changes.hasRemovals |= clearDroppedBlocks(module, function);
