@@ -65,7 +65,8 @@ TEST(DivisionIdiom, IsNotSeenInOtherSequences) {
   EXPECT_NE(wordsOfSpirv(division("-v20, v23, v22", "v11, v10", 0)), wordsOfSpirv(division()));
 }
 
-Snippet divisionOfDoubles(std::string_view remainder = "-v[20:21], v[26:27], v[24:25]") {
+Snippet divisionOfDoubles(std::string_view remainder = "-v[20:21], v[26:27], v[24:25]",
+                          std::string_view fixedOperands = "v[6:7], v[4:5]") {
   return {fmt::format(R"(
     v_div_scale_f64 v[20:21], s[20:21], v[6:7], v[6:7], v[4:5]
     v_rcp_f64 v[22:23], v[20:21]
@@ -77,17 +78,18 @@ Snippet divisionOfDoubles(std::string_view remainder = "-v[20:21], v[26:27], v[2
     v_mul_f64 v[26:27], v[24:25], v[22:23]
     v_fma_f64 v[20:21], {}
     v_div_fmas_f64 v[20:21], v[20:21], v[22:23], v[26:27]
-    v_div_fixup_f64 v[16:17], v[20:21], v[6:7], v[4:5])",
-                      remainder),
+    v_div_fixup_f64 v[16:17], v[20:21], {})",
+                      remainder, fixedOperands),
           gcn::OperandType::F64};
 }
 
-/// Half of them have denormal quotients within a hair of a tie.
+/// Half of them have denormal quotients within a hair of a tie, or on one.
 std::vector<Row> hardQuotientsOfDoubles() {
   std::vector<Row> rows = hardRows(8192);
   std::mt19937_64 random(4); // NOLINT(cert-msc32-c,cert-msc51-cpp): runs must be alike
   for (std::size_t i = 0; i < rows.size(); i += 2) {
-    const double denominator = std::ldexp(1 + static_cast<double>(random() >> 12) * 0x1p-52, 200);
+    const u64 fraction = random() >> 12 & (i % 4 == 0 ? ~0ULL : ~0xfffffULL);
+    const double denominator = std::ldexp(1 + static_cast<double>(fraction) * 0x1p-52, 200);
     const u64 bits = random();
     const double tie = static_cast<double>(bits >> (13 + bits % 51)) + 0.5;
     rows[i].doubles[0] = std::bit_cast<u64>(std::ldexp(denominator * tie, -1074)) ^ bits << 63;
@@ -99,6 +101,29 @@ std::vector<Row> hardQuotientsOfDoubles() {
 TEST(DivisionIdiom, OfDoublesRoundsDenormalsOnce) {
   const Bench bench({divisionOfDoubles()}, hardQuotientsOfDoubles());
   EXPECT_EQ(bench.differences(sharedExecutor().translationOptions()), "");
+}
+
+TEST(DivisionIdiom, OfDoublesGivesTheHostsQuotientNearTiesAndOverAllOnes) {
+  std::vector<Row> rows = hardRows(8192);
+  std::mt19937_64 random(5); // NOLINT(cert-msc32-c,cert-msc51-cpp): runs must be alike
+  for (std::size_t i = 0; i < rows.size(); i += 2) {
+    // Quotients of numbers a few units from powers of two come nearest to ties.
+    const auto nearPowerOfTwo = [&] { return ((random() % 2046 + 1) << 52) + random() % 8 - 4; };
+    rows[i].doubles[0] = i % 4 == 0 ? nearPowerOfTwo() : random();
+    rows[i].doubles[1] = nearPowerOfTwo();
+  }
+  const Bench bench({divisionOfDoubles(),
+                     divisionOfDoubles("-v[20:21], v[26:27], v[24:25]", "-v[6:7], |v[4:5]|")},
+                    rows);
+  const RegionMemory memory = orThrow(sharedExecutor().run(bench.built));
+  EXPECT_EQ(bench.differences(memory), "");
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    const double quotient =
+        std::bit_cast<double>(rows[i].doubles[0]) / std::bit_cast<double>(rows[i].doubles[1]);
+    if (std::isnormal(quotient)) {
+      ASSERT_EQ(bench.resultIn(memory, 0, i), std::bit_cast<u64>(quotient)) << i;
+    }
+  }
 }
 
 TEST(DivisionIdiom, OfDoublesIsNotSeenInOtherSequences) {

@@ -52,23 +52,6 @@ WithCarry preScale(const FloatUnit& unit) {
   return {scaled, quotientIsHuge | quotientIsTiny};
 }
 
-/// (a * b + quotient) times 2 to `power`, where the product is small beside the quotient. Scaling
-/// down to a denormal rounds a second time. That errs only at a tie that the first rounding made.
-Value correctedQuotient(const FloatUnit& unit, Value a, Value b, Value quotient, Value power) {
-  constexpr double up = 0x1p128;
-  constexpr double halfStep = 0x1p-947; // Half the least denormal, before it is scaled down.
-  const Value sum = unit.fusedMultiplyAdd(a, b, quotient);
-  const Value factor = powerOfTwo(power, sum);
-  const Value scaled = sum * factor;
-  const Value lostInScaling = sum - scaled * powerOfTwo(-power, sum);
-  const Value larger = a * up;
-  const Value lostInSum = unit.fusedMultiplyAdd(larger, b, (quotient - sum) * up);
-  const Value isTie = lostInScaling.apply(Op::GlslFAbs) == halfStep;
-  const Value isFalseTie = isTie & (lostInSum != 0);
-  const Value lostAlike = !(lostInSum.high() ^ lostInScaling.high()).signedLess(0);
-  return (isFalseTie & lostAlike).select((sum + lostInScaling) * factor, scaled);
-}
-
 Value scaledMultiplyAdd(const FloatUnit& unit) {
   const Value a = unit.source(0);
   const Value b = unit.source(1);
@@ -76,8 +59,7 @@ Value scaledMultiplyAdd(const FloatUnit& unit) {
   const Value up = unit.wave.builder.word(scalingOf(a).power);
   const Value ifScaled = (biasedExponent(quotient) > formatOf(a).bias()).select(up, -up);
   const Value power = unit.wave.laneBit({Operand::vcc}).select(ifScaled, 0);
-  return unit.wave.division.correctsQuotient(unit) ? correctedQuotient(unit, a, b, quotient, power)
-                                                   : unit.fusedMultiplyAdd(a, b, quotient, power);
+  return unit.fusedMultiplyAdd(a, b, quotient, power);
 }
 
 Value fixUp(const FloatUnit& unit) {
@@ -124,12 +106,11 @@ Value divisionStep(const FloatUnit& unit) {
   case v_div_fmas_f32:
   case v_div_fmas_f64:
     return scaledMultiplyAdd(unit.admittingDenormals(typeOf(in.info().dst)));
-  case v_div_fixup_f32: {
+  case v_div_fixup_f32:
+  case v_div_fixup_f64: {
     const Value whole = unit.wave.division.finish(unit);
     return whole.exists() ? whole : fixUp(unit);
   }
-  case v_div_fixup_f64:
-    return fixUp(unit);
   default:
     return {};
   }

@@ -1,6 +1,6 @@
 #include "gcn/lift/vector/division_idiom.hpp"
 
-#include "gcn/lift/vector/float_unit.hpp"
+#include "gcn/lift/vector/quotients.hpp"
 
 namespace gcnspv::gcn {
 namespace {
@@ -9,7 +9,7 @@ using namespace ir;
 
 constexpr u32 keepsDenormals = 3;
 
-/// The value that `x` differs from in nothing but the sign.
+/// The word that `x` differs from in nothing but the sign.
 Id signlessOrigin(Value x) {
   for (;;) {
     const Op op = x.op();
@@ -21,6 +21,18 @@ Id signlessOrigin(Value x) {
     }
     x = x.operand(0);
   }
+}
+
+bool differOnlyInSign(Value a, Value b) {
+  if (a.type() == type::F32) {
+    return signlessOrigin(a) == signlessOrigin(b);
+  }
+  for (Value* x : {&a, &b}) {
+    while (x->op() == Op::FNegate || x->op() == Op::GlslFAbs) {
+      *x = x->operand(0);
+    }
+  }
+  return a.low().is(b.low()) && signlessOrigin(a.high()) == signlessOrigin(b.high());
 }
 
 /// Whether the instruction has no output modifier, rounds to nearest, and has this denormal mode.
@@ -38,6 +50,10 @@ bool runsOnDevicesDoubles(const FloatUnit& unit) {
          unit.wave.knownMode().of(mode::denormalDouble) == keepsDenormals;
 }
 
+bool startsOrEndsPlainly(const FloatUnit& unit, Id type) {
+  return type == type::F64 ? runsOnDevicesDoubles(unit) : runsPlainly(unit, 0);
+}
+
 Value firstSource(const FloatUnit& unit) {
   const Instruction& in = unit.wave.instruction();
   return unit.wave.read(in.src[0], in.info().src[0]);
@@ -46,57 +62,6 @@ Value firstSource(const FloatUnit& unit) {
 template <typename Role>
 std::optional<Role> when(bool holds, Role role) {
   return holds ? std::optional(role) : std::nullopt;
-}
-
-/// Of significands with 2^23 <= `divisor` <= `dividend` < 2 * `divisor`: their quotient times 2^23,
-/// to the nearest integer. A quotient of singles is never a tie. The device's division may be a few
-/// units off, which the remainder makes good: that is small, so its low 32 bits are all of it.
-Value nearestQuotient(Value dividend, Value divisor) {
-  const Value asSingle = divisor.to(Op::ConvertUToF, type::F32);
-  const Value reciprocal = asSingle.like(1).apply(Op::FDiv, asSingle);
-  const Value scaled = dividend.to(Op::ConvertUToF, type::F32) * 0x1p23;
-  const Value estimate = (scaled * reciprocal).to(Op::ConvertFToU, type::U32);
-  const Value shifted = dividend << 23;
-  const Value remainder = shifted - estimate * divisor;
-  const Value missing = (remainder.to(Op::ConvertSToF, type::F32) * reciprocal)
-                            .apply(Op::GlslFloor)
-                            .to(Op::ConvertFToS, type::U32);
-  const Value rest = remainder - missing * divisor;
-  const Value roundsUp = (divisor >> 1).signedLess(rest);
-  const Value whole = estimate + missing;
-  return whole + asWord(roundsUp);
-}
-
-/// Rounded to nearest, with denormal operands and results taken for zero.
-Value flushedQuotient(Value numerator, Value denominator) {
-  const FloatFormat& format = singleFormat;
-  const auto significand = [&](Value x) {
-    return (topWord(x) & (format.leastNormal() - 1)) | format.leastNormal();
-  };
-  const Value above = biasedExponent(numerator);
-  const Value below = biasedExponent(denominator);
-  const Value dividend = significand(numerator);
-  const Value divisor = significand(denominator);
-  const Value isSmaller = dividend < divisor;
-  const Value quotient = nearestQuotient(dividend << asWord(isSmaller), divisor);
-  // The quotient's leading bit adds one to it.
-  const Value gap = above - below;
-  const Value exponent = gap - asWord(isSmaller) + (format.bias() - 1);
-
-  const u32 special = format.specialExponent();
-  const Value isZeroOver = above == 0;
-  const Value vanishes = isZeroOver | (below == special);
-  const Value isOverZero = below == 0;
-  const Value explodes = isOverZero | (above == special);
-  const Value finite = (exponent << format.fractionBits) + quotient;
-  const Value inRange = exponent.signedLess(special - 1).select(finite, format.infinity());
-  const Value bounded = (vanishes | exponent.signedLess(0)).select(0, inRange);
-  const Value magnitude = explodes.select(format.infinity(), bounded);
-  const Value sign = (topWord(numerator) ^ topWord(denominator)) & format.sign();
-  const Value numeratorIsNan = isNan(numerator);
-  const Value hasNan = numeratorIsNan | isNan(denominator);
-  const Value isUndefined = hasNan | (vanishes & explodes);
-  return isUndefined.select(format.quietNan(), magnitude | sign).as(type::F32);
 }
 
 } // namespace
@@ -116,7 +81,7 @@ bool DivisionIdiom::plays(Value value, Role role, Operands of) const {
 }
 
 void DivisionIdiom::begin(const FloatUnit& unit, Value scaled, Value flag) {
-  if (!(scaled.type() == type::F64 ? runsOnDevicesDoubles(unit) : runsPlainly(unit, 0))) {
+  if (!startsOrEndsPlainly(unit, scaled.type())) {
     return;
   }
   const Value x = unit.wave.source(0);
@@ -217,14 +182,6 @@ std::optional<DivisionIdiom::Role> DivisionIdiom::roleAfterDoubles(const FloatUn
   }
 }
 
-bool DivisionIdiom::correctsQuotient(const FloatUnit& unit) const {
-  const Value first = firstSource(unit);
-  return first.type() == type::F64 && std::ranges::any_of(recentTerms(), [&](const Term& term) {
-           return term.value == first.id &&
-                  roleAfterDoubles(unit, term.role, term.of) == Role::Quotient;
-         });
-}
-
 void DivisionIdiom::follow(const FloatUnit& unit, Value result) {
   if (!isFloat(unit.wave.instruction().info().src[0])) {
     return;
@@ -249,13 +206,17 @@ Value DivisionIdiom::finish(const FloatUnit& unit) const {
   const Value denominator = wave.source(1);
   const Value numerator = wave.source(2);
   const auto isAlike = [&](Id scaled, Value fixed) {
-    return signlessOrigin(wave.builder.value(scaled)) == signlessOrigin(fixed);
+    return differOnlyInSign(wave.builder.value(scaled), fixed);
   };
   const bool ends = std::ranges::any_of(recentTerms(), [&](const Term& term) {
     return term.value == quotient.id && term.role == Role::Quotient &&
            isAlike(term.of.numerator, numerator) && isAlike(term.of.denominator, denominator);
   });
-  return ends && runsPlainly(unit, 0) ? flushedQuotient(numerator, denominator) : Value();
+  if (!ends || !startsOrEndsPlainly(unit, quotient.type())) {
+    return {};
+  }
+  return quotient.type() == type::F64 ? quotientOfDoubles(unit, numerator, denominator)
+                                      : quotientOfSingles(numerator, denominator);
 }
 
 } // namespace gcnspv::gcn

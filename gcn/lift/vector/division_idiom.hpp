@@ -8,8 +8,8 @@ class FloatUnit;
 
 /// Follows the sequences that compilers emit for an IEEE division. That of singles switches
 /// denormals on for its six middle steps, which a device that flushes would have to do in software.
-/// The whole is cheaper than those parts, and equal to them. Of doubles, only the last step gets
-/// cheaper.
+/// The whole is cheaper than those parts, and equal to them. So it is for doubles, whose
+/// scaling and last step are dear.
 class DivisionIdiom {
 public:
   /// The instructions of one division that run while denormals are kept.
@@ -20,9 +20,7 @@ public:
   void begin(const FloatUnit& unit, ir::Value scaled, ir::Value flag);
   /// Called with the result of any later instruction on floats.
   void follow(const FloatUnit& unit, ir::Value result);
-  /// Whether a v_div_fmas_f64 only corrects the last bits of a quotient.
-  bool correctsQuotient(const FloatUnit& unit) const;
-  /// The result of a v_div_fixup_f32, if it ends the sequence.
+  /// The result of a v_div_fixup, if it ends the sequence.
   ir::Value finish(const FloatUnit& unit) const;
 
 private:
