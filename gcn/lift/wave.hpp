@@ -18,12 +18,13 @@ public:
   /// never launched are then not seen by anyone, and writes need not spare them.
   Wave(ir::Builder& builder, RegisterFile& registers, const Shader& shader, const Program& program,
        const FloatEnvironment& floats, bool lanesAreAlone)
-      : builder(builder), registers(registers), shader(shader), floats(floats),
+      : builder(builder), registers(registers), shader(shader), program(program), floats(floats),
         lanesAreAlone(lanesAreAlone), scalarCache_(program) {}
 
   ir::Builder& builder;
   RegisterFile& registers;
   const Shader& shader;
+  const Program& program;
   const FloatEnvironment& floats;
   const bool lanesAreAlone;
   /// Marks the selects that give no denormal, so that FloatUnit flushes a value only once.

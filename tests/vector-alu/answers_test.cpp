@@ -152,6 +152,43 @@ TEST(VectorAlu, ComparesAConvertedFloatAsItsInteger) {
   EXPECT_EQ(Bench(snippets, rows).differences(sharedExecutor().translationOptions()), "");
 }
 
+TEST(VectorAlu, TellsClassesByAConstantMask) {
+  std::vector<Snippet> snippets;
+  for (u32 mask = 0; mask < 1024; mask += mask < 16 ? 1 : 13) {
+    for (const u32 classes : {mask, mask ^ 1023}) {
+      const char* test = snippets.size() % 3 == 0 ? "f64 vcc, v[4:5]" : "f32 vcc, v10";
+      snippets.push_back({fmt::format("v_mov_b32 v20, {}\nv_cmp_class_{}, v20", classes, test)});
+    }
+  }
+  for (const u32 eitherSign : {0x60, 0x90, 0x108, 0x204, 0x207, 0x1f8, 0x264}) {
+    snippets.push_back(
+        {fmt::format("v_mov_b32 v20, {}\nv_cmp_class_f32 vcc, v10, v20", eitherSign)});
+  }
+  std::vector<Row> rows;
+  for (const auto& [single, top] : std::initializer_list<std::pair<u32, u64>>{
+           {1, 1}, {0x800000, 1ULL << 52}, {infinity, 0x7ffULL << 52}, {nan, 0xfffULL << 51}}) {
+    for (u32 i = 0; i < 6; ++i) {
+      rows.push_back({.doubles = {top + i / 2 - 1 + (u64{i} << 63)},
+                      .singles = {single + i / 2 - 1 + (i << 31)}});
+    }
+  }
+  rows.resize(64, {.doubles = {~0ULL}, .singles = {~0U}});
+  EXPECT_EQ(Bench(snippets, rows).differences(sharedExecutor().translationOptions()), "");
+}
+
+TEST(VectorAlu, TakesRootsOfNegativeNumbersAndZerosWhateverMadeThem) {
+  const std::string isNan = "\nv_cmp_u_f32 vcc, v16, v16\nv_cndmask_b32 v16, 0, 1, vcc";
+  const std::string root = "\nv_rsq_f32 v16, v16";
+  expectAnswers({{"v_mul_f32 v16, v10, v10" + root, {minus}, infinity},
+                 {"v_mul_f32 v16, |v10|, v11" + root, {one, minus}, minus + infinity},
+                 {"v_mul_f32 v16, |v10|, -2.0" + root + isNan, {one}, 1},
+                 {"v_fma_f32 v16, v10, v10, v11" + root + isNan, {one, minus + two}, 1},
+                 {"v_sub_f32 v16, |v10|, |v11|" + root + isNan, {one, two}, 1},
+                 {"v_and_b32 v16, 0x7fffffff, v10" + root, {minus}, infinity},
+                 {"v_and_b32 v16, 0xff800000, v10" + root, {minus}, minus + infinity}},
+                ExactFloats::InCompute);
+}
+
 TEST(VectorAlu, IndexesRegistersByAnM0ThatIsKnownOnlyAtRunTime) {
   constexpr u32 groups = 3;
   const Row row{.singles = {10, 20, 30}};

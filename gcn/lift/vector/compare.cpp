@@ -67,26 +67,54 @@ Value compareIntegers(const Wave& wave, u32 condition, bool isSigned, Value a, V
   return direct.exists() ? direct : a.test(op, b);
 }
 
-/// `classes` has a bit each for signalling NaN, quiet NaN, and then from -infinity up to +infinity.
-Value isInClass(Value x, Value classes) {
+// v_cmp_class has a bit each for signalling NaN, quiet NaN, and then from -infinity up to
+// +infinity. Here they are in the order of the floats' bits, from +0 and then from -0.
+constexpr std::array<u32, 12> classBits = {6, 7, 8, 9, 0, 1, 5, 4, 3, 2, 0, 1};
+constexpr u32 classesPerSign = 6;
+
+/// Where that entry of `classBits` begins; past the last, zero.
+u32 firstOfClass(const FloatFormat& format, u32 place) {
+  const u32 bounds[] = {
+      0, 1, format.leastNormal(), format.infinity(), format.infinity() + 1, format.quietNan()};
+  return bounds[place % classesPerSign] + place / classesPerSign * format.sign();
+}
+
+/// Neighbouring classes make one range, and one comparison.
+Value isInKnownClass(Value x, u32 classes) {
   const FloatFormat& format = formatOf(x);
-  const Value magnitude = magnitudeBits(x);
-  const u32 bounds[] = {1, format.leastNormal(), format.infinity(), format.infinity() + 1,
-                        format.quietNan()};
-  const auto has = [&](u32 bit) { return classes.bits(bit, 1) != 0; };
-  // From zero outward. With constant classes, only the bounds where the answer changes are tested.
-  const auto onSide = [&](const std::array<u32, 6>& bits) {
-    Value holds = has(bits[0]);
-    for (u32 i = 1; i < bits.size(); ++i) {
-      if (const Value next = has(bits[i]); !next.is(has(bits[i - 1]))) {
-        holds = (magnitude >= bounds[i - 1]).select(next, holds);
+  const auto has = [&](u32 place) { return (classes >> classBits[place] & 1) != 0; };
+  bool ignoresSign = true;
+  for (u32 place = 0; place < classesPerSign; ++place) {
+    ignoresSign &= has(place) == has(place + classesPerSign);
+  }
+  const u32 places = ignoresSign ? classesPerSign : classBits.size();
+  const Value bits = ignoresSign ? magnitudeBits(x) : topWordSticky(x);
+  Value holds = x.builder->boolean(false);
+  for (u32 place = 0; place < places; ++place) {
+    if (has(place)) {
+      const u32 first = firstOfClass(format, place);
+      while (place + 1 < places && has(place + 1)) {
+        ++place;
       }
+      const u32 last = firstOfClass(format, place + 1) - 1;
+      holds = holds | (place + 1 == places ? bits >= first
+                       : first == last     ? bits == first
+                                           : bits - first <= last - first);
     }
-    return holds;
-  };
-  const Value ifNegative = onSide({5, 4, 3, 2, 0, 1});
-  const Value ifPositive = onSide({6, 7, 8, 9, 0, 1});
-  return hasSignBit(x).select(ifNegative, ifPositive);
+  }
+  return holds;
+}
+
+Value isInClass(Value x, Value classes) {
+  if (const auto known = classes.constant()) {
+    return isInKnownClass(x, static_cast<u32>(*known));
+  }
+  const Value bits = topWordSticky(x);
+  Value bit = bits.like(classBits[0]);
+  for (u32 place = 1; place < classBits.size(); ++place) {
+    bit = (bits >= firstOfClass(formatOf(x), place)).select(classBits[place], bit);
+  }
+  return classes.bits(bit, 1) != 0;
 }
 
 Value compare(Wave& wave) {

@@ -1,4 +1,5 @@
 #include "gcn/lift/vector/parts.hpp"
+#include "ir/fold.hpp"
 
 #include <numbers>
 
@@ -28,17 +29,20 @@ Value residualByHalves(Value a, Value b) {
 }
 
 /// Integer division is compiled on the strength of a reciprocal within 1 ulp, and Vulkan allows
-/// 2.5. One Newton step closes the gap, for every number whose terms are clear of the denormals.
+/// 2.5. One Newton step closes the gap, but makes NaN of a zero or an infinity.
 Value refinedReciprocal(const FloatUnit& unit, Value x) {
   const Value estimate = x.like(1).apply(Op::FDiv, x);
+  const bool fuses = unit.wave.floats.fusesSingles;
   const Value refined =
-      unit.wave.floats.fusesSingles
-          ? estimate.apply(Op::GlslFma, (-x).apply(Op::GlslFma, estimate, x.like(1)), estimate)
-          : estimate + estimate * residualByHalves(x, estimate);
+      fuses ? estimate.apply(Op::GlslFma, (-x).apply(Op::GlslFma, estimate, x.like(1)), estimate)
+            : estimate + estimate * residualByHalves(x, estimate);
   if (x.op() == Op::ConvertUToF || x.op() == Op::ConvertSToF) {
     return (x == 0).select(estimate, refined);
   }
-  constexpr u32 reach = 72;
+  if (fuses) {
+    return isNan(refined).select(estimate, refined);
+  }
+  constexpr u32 reach = 72; // Within it, the products of halves are clear of the denormals.
   return (biasedExponent(x) - (singleFormat.bias() - reach) <= 2 * reach).select(refined, estimate);
 }
 
@@ -53,9 +57,16 @@ Value withAllOnesMended(Value x, Value reciprocal) {
   return (isNormal & ((bits & fraction) == fraction)).select(exact, reciprocal);
 }
 
+/// Whether it may be a result of v_div_scale_f32, which is never one of these operations.
+bool mayBeScaledDenominator(const FloatUnit& unit, Value x) {
+  constexpr std::array others = {Op::FAdd, Op::FSub, Op::GlslFAbs, Op::GlslFma, Op::GlslSqrt};
+  return unit.wave.program.hasAny(v_div_scale_f32) && std::ranges::count(others, x.op()) == 0;
+}
+
 Value reciprocal(const FloatUnit& unit, Value x) {
   if (x.type() == type::F32 && unit.isExact()) {
-    return unit.result(withAllOnesMended(x, refinedReciprocal(unit, x)));
+    const Value refined = refinedReciprocal(unit, x);
+    return unit.result(mayBeScaledDenominator(unit, x) ? withAllOnesMended(x, refined) : refined);
   }
   if (!unit.emulatesDenormals(x.type())) {
     return unit.result(x.like(1).apply(Op::FDiv, x));
@@ -65,6 +76,35 @@ Value reciprocal(const FloatUnit& unit, Value x) {
   return unit.scale(estimate, -parts.exponent);
 }
 
+/// Whether its sign is plainly clear, unless it is a NaN.
+bool isNeverNegative(Value x, unsigned depth = 4) {
+  const auto holdsFor = [&](u32 operand) {
+    return depth > 0 && isNeverNegative(x.operand(operand), depth - 1);
+  };
+  const auto holdsForProduct = [&] {
+    return x.operand(0).is(x.operand(1)) || (holdsFor(0) && holdsFor(1));
+  };
+  switch (x.op()) {
+  case Op::Constant:
+    return hasSignBit(x).id == constantFalse;
+  case Op::ConvertUToF:
+  case Op::GlslFAbs:
+    return true;
+  case Op::Bitcast:
+    return x.type() == type::F32 && possibleBits(x.builder->module, x.operand(0).id) >> 31 == 0;
+  case Op::FAdd:
+    return holdsFor(0) && holdsFor(1);
+  case Op::FMul:
+    return holdsForProduct();
+  case Op::GlslFma:
+    return holdsForProduct() && holdsFor(2);
+  case Op::Select:
+    return holdsFor(1) && holdsFor(2);
+  default:
+    return false;
+  }
+}
+
 /// Vulkan leaves a function undefined outside its domain.
 Value ofPositive(const FloatUnit& unit, Op function, Value x, Value atZero) {
   const Value result = x.apply(function);
@@ -72,7 +112,7 @@ Value ofPositive(const FloatUnit& unit, Op function, Value x, Value atZero) {
     return result;
   }
   const Value defined = atZero.exists() ? (x == 0).select(atZero, result) : result;
-  return (x < 0).select(nanLike(x), defined);
+  return isNeverNegative(x) ? defined : (x < 0).select(nanLike(x), defined);
 }
 
 Value root(const FloatUnit& unit, Value x, bool isInverse) {
@@ -80,8 +120,10 @@ Value root(const FloatUnit& unit, Value x, bool isInverse) {
     if (!isInverse) {
       return ofPositive(unit, Op::GlslSqrt, number, {});
     }
-    const Value atZero = unit.isExact() ? withSignOf(infinityLike(number), number) : Value();
-    return ofPositive(unit, Op::GlslInverseSqrt, number, atZero);
+    const Value infinity = unit.isExact() ? infinityLike(number) : Value();
+    const bool hasSign = unit.isExact() && !isNeverNegative(number);
+    return ofPositive(unit, Op::GlslInverseSqrt, number,
+                      hasSign ? withSignOf(infinity, number) : infinity);
   };
   if (!unit.emulatesDenormals(x.type())) {
     return of(x);
