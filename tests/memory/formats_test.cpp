@@ -157,6 +157,30 @@ TEST(BufferFormats, EveryUnormShortIsRoundedRight) {
   EXPECT_EQ(failureOnDevice(built), "");
 }
 
+TEST(BufferFormats, NormalizedStoresRoundOnceNearEveryTie) {
+  for (const auto& [format, steps] :
+       {std::pair("8,BUF_NUM_FORMAT_UNORM", 255), std::pair("8,BUF_NUM_FORMAT_SNORM", 127),
+        std::pair("16,BUF_NUM_FORMAT_UNORM", 65535), std::pair("16,BUF_NUM_FORMAT_SNORM", 32767)}) {
+    CaseBuilder built = CaseBuilder::compute(fmt::format(R"(
+        s_lshl_b32 s8, s8, 8
+        v_add_i32 v0, vcc, s8, v0
+        buffer_load_dword v1, v0, s[0:3], 0 idxen
+        tbuffer_store_format_x v1, v0, s[4:7], 0 format:[BUF_DATA_FORMAT_{}] idxen
+        s_endpgm)",
+                                                         format),
+                                             256);
+    std::vector<u32> values = {0x7fc00000, 0xff800001, 0x7f800000, 0xff800000, 0x80000000, 1};
+    for (int step = -steps - 1; step <= steps; ++step) {
+      const auto tie = std::bit_cast<u32>(static_cast<float>((step + 0.5) / steps));
+      values.insert(values.end(), {tie - 1, tie, tie + 1});
+    }
+    built.dispatch[0] = static_cast<u32>(values.size() / 256 + 1);
+    built.addBuffer(bytesOf(values), 4);
+    built.addBuffer(Bytes(4 * values.size(), 0xcd), 4);
+    EXPECT_EQ(differenceFromInterpreter(built), "") << format;
+  }
+}
+
 TEST(BufferFormats, FormatsThatVulkanLacks) {
   const auto expectLoads = [](DataFormat data, NumberFormat number, u32 element,
                               std::array<float, 4> expected) {

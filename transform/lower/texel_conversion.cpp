@@ -128,7 +128,10 @@ Value encodeTexel(const Texture& texture, const ImageBinding& view) {
   Words bits;
   bits.fill(builder.word(0));
   forEachComponent(texture, [&](u32 component, u32 word, Value first, Value width) {
-    bits[word] = bits[word] | encodeComponent(words[component], width, number) << first;
+    bits[word] =
+        bits[word] |
+        encodeComponent(words[component], width, number, texture.context.options.device.floats)
+            << first;
   });
   return builder.vector(bits);
 }

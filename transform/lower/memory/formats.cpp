@@ -194,6 +194,17 @@ Value denormalized(Value word, Value width, Value numberFormat) {
                                 withZero);
 }
 
+/// UNORM or SNORM of at most 16 bits. A sum with 1.5 * 2^23 has no bits left for a fraction, so a
+/// fused one rounds the product once, to an integer in its low bits.
+Value denormalizedByFusing(Value number, u32 width, bool hasSign) {
+  const Value defined = hasSign ? number.test(Op::IsNan).select(0, number) : number;
+  const Value bounded =
+      defined.apply(Op::GlslNClamp, number.like(hasSign ? -1 : 0), number.like(1));
+  const u32 mask = (1U << width) - 1;
+  const Value steps = number.like(hasSign ? mask >> 1 : mask);
+  return bounded.apply(Op::GlslFma, steps, number.like(0x1.8p23)).as(type::U32) & mask;
+}
+
 Value encodeFixedPoint(Value word, Value width, Value numberFormat) {
   const Value number = ((word & 0x7fffffff) > 0x7f800000).select(0, word);
   return isScaled(numberFormat)
@@ -234,7 +245,13 @@ Value decodeComponent(Value word, Value first, Value width, Value numberFormat, 
   return (numberFormat == indexOf(NumberFormat::Float)).selectLazily(asFloat, asOther);
 }
 
-Value encodeComponent(Value word, Value width, Value numberFormat) {
+Value encodeComponent(Value word, Value width, Value numberFormat, const FloatProfile& device) {
+  const bool isSnorm = numberFormat.constant() == indexOf(NumberFormat::Snorm);
+  if (const u64 bits = width.constant().value_or(32);
+      (isSnorm || numberFormat.constant() == indexOf(NumberFormat::Unorm)) && bits < 32 &&
+      device.fusesSingles && device.canRoundToEven && device.canPreserveSpecials) {
+    return denormalizedByFusing(word.as(type::F32), static_cast<u32>(bits), isSnorm);
+  }
   const auto asIs = [&] { return word; };
   const auto asFloat = [&] {
     return (width == 32).selectLazily(asIs, [&] { return encodeSmallFloat(word, width); });

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ir/builder.hpp"
+#include "transform/options.hpp"
 
 // Conversions between registers and the components of typed buffers. Formats are values: with
 // constants, only the conversion in question is built; otherwise the shader chooses as it runs.
@@ -28,7 +29,8 @@ private:
 ir::Value decodeComponent(ir::Value word, ir::Value first, ir::Value width, ir::Value numberFormat,
                           bool isExact = true);
 /// A register as a component, with the bits above `width` clear.
-ir::Value encodeComponent(ir::Value word, ir::Value width, ir::Value numberFormat);
+ir::Value encodeComponent(ir::Value word, ir::Value width, ir::Value numberFormat,
+                          const FloatProfile& device);
 /// What DST_SEL's constant one is.
 ir::Value oneIn(ir::Value numberFormat);
 

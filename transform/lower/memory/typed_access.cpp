@@ -119,7 +119,7 @@ Value TypedAccess::encoded(u32 component, Value width) {
     word = (sourceOf(channel) == firstComponent + component)
                .select(storage_.context.lowered(operation_.data(channel)), word);
   }
-  return encodeComponent(word, width, numberFormat_);
+  return encodeComponent(word, width, numberFormat_, storage_.context.options.device.floats);
 }
 
 void TypedAccess::storePart(const Slot& slot, Value bits) {
