@@ -341,6 +341,46 @@ TEST(FlatMemory, CrossesPagesAndIgnoresUnmappedOnes) {
   EXPECT_EQ(refusalOf(built, options), "the device lacks bufferDeviceAddress");
 }
 
+// The second page's end is followed by no page, and the first one's start follows none.
+TEST(FlatMemory, LoadsOfSeveralWordsCrossPagesAtEveryWord) {
+  constexpr u32 page = 1U << page_table::pageBits;
+  for (const char* load :
+       {"flat_load_dwordx2 v[4:5], v[2:3]", "flat_load_dwordx3 v[4:6], v[2:3]",
+        "flat_load_dwordx4 v[4:7], v[2:3]", "s_load_dwordx2 s[16:17], s[12:13], 0",
+        "s_load_dwordx8 s[16:23], s[12:13], 0", "s_buffer_load_dwordx8 s[16:23], s[12:15], 0",
+        "s_buffer_load_dwordx4 s[16:19], s[12:15], s14",
+        "s_buffer_load_dwordx4 s[16:19], s[12:15], s24"}) {
+    CaseBuilder built = CaseBuilder::compute(fmt::format(R"(
+        s_lshl_b32 s10, s8, 2
+        s_mul_i32 s11, s9, {}
+        s_add_u32 s12, s0, s10
+        s_add_u32 s12, s12, s11
+        s_mov_b32 s13, s1
+        s_lshl_b32 s14, s10, 1
+        s_mov_b32 s15, s7
+        s_mov_b32 s24, s10
+        v_mov_b32 v2, s12
+        v_mov_b32 v3, s13
+        {}
+        v_xor_b32 v4, s16, v4
+        v_xor_b32 v5, s17, v5
+        v_xor_b32 v6, s19, v6
+        v_xor_b32 v7, s22, v7
+        s_lshl_b32 s9, s9, 8
+        s_lshl_b32 s10, s10, 2
+        s_add_u32 s9, s9, s10
+        buffer_store_dwordx4 v[4:7], off, s[4:7], s9
+        s_endpgm)",
+                                                         page, load),
+                                             1);
+    built.dispatch = {10, 3, 1};
+    built.memory.map(0x1'0001'0000, randomBytes(std::size_t{2} * page, 5));
+    built.addUserData(std::array{0x10000U - 32, 1U, 0U, 0U});
+    built.addBuffer(Bytes(1024, 0xcd));
+    EXPECT_EQ(differenceFromInterpreter(built), "") << load;
+  }
+}
+
 TEST(FlatMemory, AStoreShowsInTheReflection) {
   const auto writes = [](const std::string& code) {
     return translated(CaseBuilder::compute(code + "\ns_endpgm")).reflection.writesThroughPageTable;

@@ -24,6 +24,37 @@ std::pair<Value, u32> splitScalarOffset(Value offset) {
                                : std::pair(offset, 0U);
 }
 
+/// What a scalar load reads from, the variable part of its offset, and the constant part.
+std::tuple<Id, Id, u64> placeOfScalarLoad(const Module& module, Id load) {
+  const Id source = module.operand(load, 0);
+  if (module[load].op == Op::ScalarLoad) {
+    return {source, Id::None, module.literal(load, 1)};
+  }
+  const Id offset = module.operand(load, 1);
+  const bool isSum = module[offset].op == Op::IAdd;
+  if (const auto known = module.constantBits(isSum ? module.operand(offset, 1) : offset)) {
+    return {source, isSum ? module.operand(offset, 0) : Id::None, *known};
+  }
+  return {source, offset, 0};
+}
+
+/// `first` and up to three words after it. One guest instruction loads them, so none wraps round.
+void findWordsLoadedWith(const Module& module, Id first, Vec<Id>& words) {
+  const auto [source, variable, offset] = placeOfScalarLoad(module, first);
+  words.clear();
+  for (u32 next = indexOf(first); next < module.idCount() && words.size() < 4; ++next) {
+    const Instruction& other = module[Id{next}];
+    if (other.block != BlockId::Interned && other.origin != module[first].origin) {
+      break;
+    }
+    if (other.op == module[first].op && other.block == module[first].block &&
+        placeOfScalarLoad(module, Id{next}) ==
+            std::tuple(source, variable, offset + 4 * words.size())) {
+      words.push_back(Id{next});
+    }
+  }
+}
+
 /// At most `farthestOffset`, which makes a farther bound needless.
 Value keptNear(Value offset) {
   const bool isBounded =
@@ -114,10 +145,26 @@ Value Memory::lower(Id instruction) {
 Value Memory::loadScalar(Id instruction) {
   Builder& builder = context_.builder;
   const Value address = context_.operand(instruction, 0);
-  return storage_.load({.address = address.low(),
-                        .extraWords = builder.word(context_.module.literal(instruction, 1) / 4),
-                        .inRange = builder.boolean(true),
-                        .addressHigh = address.high()});
+  return loadScalarWord(instruction,
+                        {.address = address.low(),
+                         .extraWords = builder.word(context_.module.literal(instruction, 1) / 4),
+                         .inRange = builder.boolean(true),
+                         .addressHigh = address.high()});
+}
+
+Value Memory::loadScalarWord(Id instruction, const Location& location) {
+  if (location.region.space != Space::Guest) {
+    return storage_.load(location);
+  }
+  if (std::ranges::count(scalarWords_, instruction) == 0) {
+    findWordsLoadedWith(context_.module, instruction, scalarWords_);
+    const auto words = static_cast<u32>(scalarWords_.size());
+    scalarVector_ = words == 1 ? storage_.load(location) : storage_.loadTogether(location, words);
+  }
+  const auto index =
+      static_cast<u32>(std::ranges::find(scalarWords_, instruction) - scalarWords_.begin());
+  return index == 0 ? scalarVector_.component(0)
+                    : location.inRange.select(scalarVector_.component(index), 0);
 }
 
 Value Memory::loadScalarFromBuffer(Id instruction) {
@@ -125,8 +172,8 @@ Value Memory::loadScalarFromBuffer(Id instruction) {
   const Value offset = context_.operand(instruction, 1);
   if (!views_.endsWithBinding(view)) {
     const Value word = offset >> 2;
-    return storage_.load(
-        {view.region, view.base, word, word < views_.sizeInWords(view), view.baseHigh});
+    return loadScalarWord(instruction, {view.region, view.base, word,
+                                        word < views_.sizeInWords(view), view.baseHigh});
   }
   const Value always = context_.builder.boolean(true);
   if (const auto known = offset.constant()) {
@@ -220,6 +267,13 @@ Value Memory::load(const gcn::MemoryOperation& operation, const BufferAddress& a
     return storage_.loadNarrow(address.first(), access.bytes, access.coherent != 0);
   }
   std::array<Value, 4> words;
+  if (access.words() > 1 && address.first().region.space == Space::Guest && !address.maySwizzle()) {
+    const Value all = storage_.loadTogether(address.first(), access.words(), access.coherent != 0);
+    for (u32 i = 0; i < access.words(); ++i) {
+      words[i] = address.checkedWord(i).inRange.select(all.component(i), 0);
+    }
+    return context_.builder.vector(std::span(words).first(access.words()));
+  }
   // One choice of address then stands for a choice of each word.
   const bool isSteered = access.words() > 1 && storage_.canSteer(address.first()) &&
                          storage_.readsZeroFarAway(address.first().region) &&

@@ -29,6 +29,7 @@ private:
   void survey(ir::Id instruction);
   void surveyScalarLoads();
   ir::Value loadScalar(ir::Id instruction);
+  ir::Value loadScalarWord(ir::Id instruction, const Location& location);
   ir::Value loadScalarFromBuffer(ir::Id instruction);
   BufferAddress addressOf(const gcn::MemoryOperation& operation);
   ir::Value load(const gcn::MemoryOperation& operation, const BufferAddress& address);
@@ -46,6 +47,9 @@ private:
   SharedMemory shared_;
   Barriers barriers_;
   VertexAttributes attributes_;
+  /// The lifted words of a scalar load that went through the page table together, and their vector.
+  Vec<ir::Id> scalarWords_;
+  ir::Value scalarVector_;
 };
 
 } // namespace gcnspv::lower

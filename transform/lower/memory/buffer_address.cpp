@@ -76,12 +76,12 @@ void BufferAddress::pointAtField(BufferViews& views, const gcn::MemoryOperation&
   first_.counting = Counting::Words;
   // Records at constant distances share one clamp. It has a sign, as the sums may wrap round.
   const u32 nearRecords = longestReach / stride;
-  const u64 added =
-      index_.op() == Op::IAdd ? index_.operand(1).constant().value_or(nearRecords) : nearRecords;
-  if (added < nearRecords && view_.base.constant() == 0 &&
-      !views.needsBoundAtRunTime(view_, operation)) {
-    const Value start = index_.operand(0).apply(Op::GlslSClamp, index_.like(0 - nearRecords),
-                                                index_.like(farRecord));
+  const u32 added = nearDistanceIn(index_.builder->module, index_.id, stride);
+  if ((added != 0 || views.hasNearRecords(operation.index(), stride)) &&
+      view_.base.constant() == 0 && !views.needsBoundAtRunTime(view_, operation)) {
+    const Value start =
+        (added != 0 ? index_.operand(0) : index_)
+            .apply(Op::GlslSClamp, index_.like(0 - nearRecords), index_.like(farRecord));
     first_.address = start * (stride / 4);
     first_.extraWords = first_.extraWords + added * (stride / 4);
     return;
@@ -124,8 +124,9 @@ void BufferAddress::addressByRecord(Context& context, BufferViews& views,
   hasStride_ = stride_ != 0;
   const Value isSwizzled = isSet(context, descriptor, Descriptor::swizzleEnable);
   if (isSwizzled.id != constantFalse) {
-    swizzle_ = {isSwizzled, context.specializedField(descriptor, Descriptor::elementSize) + 1,
-                context.specializedField(descriptor, Descriptor::indexStride) + 3};
+    swizzle_ = {
+        context.specializedField(descriptor, Descriptor::elementSize) + 1,
+        isSwizzled.select(context.specializedField(descriptor, Descriptor::indexStride) + 3, 0)};
   }
   checkRange(context, operation.access.indexed != 0, addsThreadId);
   moveTo(first_, distanceTo(offset_));
@@ -157,18 +158,15 @@ Value BufferAddress::checkedOffset(Value offset) const {
 
 /// From the base, less the scalar offset.
 Value BufferAddress::distanceTo(Value offset) const {
-  const auto linear = [&] { return index_ * stride_ + offset; };
   if (!swizzle_) {
-    return linear();
+    return index_ * stride_ + offset;
   }
-  const auto [enabled, elementBits, indexBits] = *swizzle_;
-  const auto swizzled = [&] {
-    const Value withinElement = offset.bits(0, elementBits);
-    const Value record = (index_ >> indexBits) * stride_;
-    const Value row = (record + (offset - withinElement)) << indexBits;
-    return row + (index_.bits(0, indexBits) << elementBits) + withinElement;
-  };
-  return enabled.selectLazily(swizzled, linear);
+  const auto [elementBits, indexBits] = *swizzle_;
+  const Value elements = (offset >> elementBits) << elementBits;
+  const Value group = index_ >> indexBits;
+  const Value row = (group * stride_ + elements) << indexBits;
+  const Value column = (index_ - (group << indexBits)) << elementBits;
+  return row + column + (offset - elements);
 }
 
 void BufferAddress::moveTo(Location& location, Value distance) const {

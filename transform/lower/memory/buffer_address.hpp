@@ -28,9 +28,8 @@ public:
 
 private:
   struct Swizzle {
-    ir::Value enabled;
     ir::Value elementBits;
-    ir::Value indexBits;
+    ir::Value indexBits; ///< Zero where swizzling is off.
   };
 
   void leaveRangeToDevice(BufferViews& views, const gcn::MemoryOperation& operation);

@@ -23,6 +23,12 @@ u64 uncheckedReach(const Context& context, const gcn::MemoryOperation& operation
 
 } // namespace
 
+u32 nearDistanceIn(const Module& module, Id index, u32 stride) {
+  const u64 added =
+      module[index].op == Op::IAdd ? module.constantBits(module.operand(index, 1)).value_or(0) : 0;
+  return added < longestReach / stride ? static_cast<u32>(added) : 0;
+}
+
 Value dataFormatField(Context& context, const gcn::MemoryOperation& operation) {
   return operation.access.formatSource() == gcn::FormatSource::Instruction
              ? context.builder.word(operation.access.dataFormat)
@@ -95,6 +101,9 @@ bool BufferViews::keepsToWholeWords(const BufferView& view, const gcn::MemoryOpe
       module.constantBits(operation.scalarOffset()) != 0 ||
       context_.specialize(view.descriptor, Descriptor::addThreadId) != 0U) {
     return false;
+  }
+  if (nearDistanceIn(module, operation.index(), stride) != 0) {
+    nearStrides_.grownTo(module.operand(operation.index(), 0)) = static_cast<u16>(stride);
   }
   const auto room = static_cast<u32>(stride - offset);
   return movesPlainWords(operation) ? operation.access.bytes <= room

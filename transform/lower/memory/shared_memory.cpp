@@ -135,7 +135,8 @@ Location SharedMemory::inLds(Value address) {
     Interface& interface = context_.interface;
     const Id words = interface.arrayOf(type::U32, ldsBytes_ / 4);
     lds_ = {.space = Space::Workgroup,
-            .variable = interface.variable(SpvStorageClassWorkgroup, words)};
+            .variable = interface.variable(SpvStorageClassWorkgroup, words),
+            .bytes = ldsBytes_};
   }
   return {*lds_, address, isInBuffer() ? firstWordOfSlice() : address.like(0)};
 }

@@ -151,8 +151,10 @@ Value Storage::load(const Location& location, bool isVolatile) {
   }
   // Robust access makes any index of a buffer safe; other arrays have no such net.
   Location safe = location;
-  if (location.region.space != Space::Buffer) {
-    safe.address = location.inRange.select(location.address, 0);
+  if (location.region.space != Space::Buffer && location.inRange.id != constantTrue) {
+    const u32 size = location.region.bytes;
+    safe.address = std::has_single_bit(size) ? location.address & (size - 1)
+                                             : location.inRange.select(location.address, 0);
   }
   const Value word = loadFrom(pointerInto(safe, 4));
   return location.inRange.id == constantTrue ? word : location.inRange.select(word, zero);

@@ -16,6 +16,7 @@ struct Region {
   Space space = Space::Guest;
   u32 buffer = 0;                 ///< Which of Storage's.
   ir::Id variable = ir::Id::None; ///< In the Workgroup and Private spaces.
+  u32 bytes = 0;                  ///< Of that, if it is known.
 };
 
 /// What an address counts. Only an access to whole words of a storage buffer uses the last two,
@@ -90,6 +91,8 @@ public:
 
   /// The word at `location`.
   ir::Value load(const Location& location, bool isVolatile = false);
+  /// A vector of two to four words of guest memory, which share their search for a page.
+  ir::Value loadTogether(const Location& first, u32 words, bool isVolatile = false);
   /// The byte or short at `location`, zero-extended.
   ir::Value loadNarrow(const Location& location, u32 bytes, bool isVolatile = false);
 
@@ -132,7 +135,7 @@ private:
   struct Page {
     ir::Value isMapped;
     ir::Value deviceAddress;
-    ir::Value guestAddress;
+    ir::Value offset; ///< Of the location.
   };
 
   ir::Id unitType(u32 bytes);
@@ -141,6 +144,7 @@ private:
   ir::Value fetchTexel(const Location& location);
   ir::Value pointerInto(const Location& location, u32 bytes);
   ir::Value pointerInto(const Page& page, u32 bytes);
+  ir::Value loadFromPage(const Page& page, u32 words, ir::Value condition, bool isVolatile);
   Page findPage(const Location& location);
   void storeUnit(const Location& location, u32 bytes, ir::Value unit);
   void addMemoryOperands(ir::OperandList& operands, Region region, u32 bytes,
