@@ -309,6 +309,33 @@ TEST_P(WaveModels, TheCheapestExactOneIsChosenAndAllThatApplyAgree) {
 INSTANTIATE_TEST_SUITE_P(Idioms, WaveModels, testing::ValuesIn(idioms),
                          [](const auto& entry) { return entry.param.name; });
 
+TEST(WaveModel, SumsOfThreadIdsAreRightInEveryShapeOfWorkgroup) {
+  for (const auto& [x, y, z] : {std::array{8U, 8U, 2U}, {4U, 3U, 5U}, {8U, 1U, 4U}, {1U, 4U, 6U}}) {
+    // v3 and v4 move with the thread's number; v5 does not.
+    CaseBuilder built = CaseBuilder::compute(fmt::format(R"(
+        v_mad_u32_u24 v3, v2, {1}, v1
+        v_mad_u32_u24 v3, v3, {0}, v0
+        s_or_saveexec_b64 s[10:11], -1
+        v_mul_u32_u24 v4, {1}, v2
+        v_add_i32 v4, vcc, v1, v4
+        v_mul_u32_u24 v4, {0}, v4
+        v_add_i32 v4, vcc, s4, v4
+        v_add_i32 v4, vcc, v0, v4
+        v_readlane_b32 s12, v4, 23
+        s_mov_b64 exec, s[10:11]
+        v_mad_u32_u24 v5, v1, 7, v0
+        v_mad_u32_u24 v6, s12, 3, v5
+        buffer_store_dwordx4 v[3:6], v3, s[0:3], 0 idxen
+        s_endpgm)",
+                                                         x, y));
+    built.registers.computeNumThread = {x, y, z};
+    built.addBuffer(Bytes(2048, 0xcd), 16);
+    built.addUserData(std::array{1000U});
+    expectInterpretersAnswer(built);
+    EXPECT_EQ(failuresInEveryModel(built), "") << x << " by " << y << " by " << z;
+  }
+}
+
 TEST(WaveModel, ForcingOneThatWouldBeWrongIsAnError) {
   const auto made = translateChecked(kernel("v_readlane_b32 s16, v1, 5\n v_mov_b32 v1, s16"),
                                      {.forcedWaveModel = WaveModel::Lane});

@@ -110,6 +110,9 @@ Value Lanes::computeView(Id mask) {
 Value Lanes::pickBit(Value mask) {
   const Value lane = context_.laneId();
   const WaveLayout& layout = context_.layout;
+  if (layout.copies == 1 && context_.options.device.int64) {
+    return ((mask >> lane).low() & 1) != 0;
+  }
   const Value inLowHalf =
       layout.copies > 1 ? builder_.boolean(context_.copy * layout.subgroupSize < 32) : lane < 32;
   const Value half =
@@ -233,7 +236,7 @@ Value Lanes::readLane(Id value, Value lane) {
     held = (wantedCopy == copy).select(copies[copy], held);
   }
   return subgroup(Op::GroupNonUniformShuffle, SpvCapabilityGroupNonUniformShuffle, type::U32, held,
-                  lane & (size - 1));
+                  size == gcn::waveSize ? lane : lane & (size - 1));
 }
 
 Value Lanes::readFirstLane(Id value, Id mask) {

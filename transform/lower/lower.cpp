@@ -11,6 +11,7 @@
 #include "transform/lower/ring_stage.hpp"
 #include "transform/lower/stage_io.hpp"
 #include "transform/lower/textures.hpp"
+#include "transform/lower/thread_sums.hpp"
 #include "transform/lower/workarounds.hpp"
 #include "transform/passes.hpp"
 
@@ -26,7 +27,8 @@ class Lowering {
 public:
   Lowering(Context& context, const Shapes& shapes, const WaveChoice& choice)
       : context_(context), builder_(context.builder), module_(context.module), shapes_(shapes),
-        lanes_(context, shapes, choice), memory_(context), textures_(context), stageIo_(context) {}
+        lanes_(context, shapes, choice), memory_(context), textures_(context), stageIo_(context),
+        threadSums_(context) {}
 
   void run() {
     const Function& lifted = context_.lifted;
@@ -98,13 +100,13 @@ private:
         return lowered;
       });
     }
-    const bool hasOneCopy = context_.layout.copies == 1;
+    const bool isPlain = context_.layout.copies == 1 && !threadSums_.any();
     for (const Id instruction : block.body) {
       const Op op = module_[instruction].op;
       if (op == Op::UserData) {
         continue; // Context::lowered makes it once it is used.
       }
-      if (!hasOneCopy || module_[instruction].type == type::U64) {
+      if (!isPlain || module_[instruction].type == type::U64) {
         lowerEachView(instruction);
       } else if (op == Op::FMul || op == Op::FAdd) {
         copyArithmetic(instruction);
@@ -128,8 +130,13 @@ private:
   }
 
   [[gnu::noinline]] void lowerEachView(Id id) {
-    lowerViews(id,
-               [&](bool isView) { return isView ? lanes_.computeView(id) : lowerInstruction(id); });
+    lowerViews(id, [&](bool isView) {
+      if (isView) {
+        return lanes_.computeView(id);
+      }
+      const Value sum = threadSums_.any() ? threadSums_.lower(id) : Value();
+      return sum.exists() ? sum : lowerInstruction(id);
+    });
   }
 
   void lowerViews(Id id, auto make) {
@@ -316,6 +323,7 @@ private:
   Memory memory_;
   Textures textures_;
   StageIo stageIo_;
+  ThreadSums threadSums_;
   std::optional<RingStage> rings_;
   Vec<Phi> phis_;
   Table<BlockId, BlockId> endOf_; ///< The lifted block that a new one is the end of.
