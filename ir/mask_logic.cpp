@@ -2,6 +2,8 @@
 
 #include "ir/evaluate.hpp"
 
+#include <cmath>
+
 namespace gcnspv::ir {
 namespace {
 
@@ -40,6 +42,37 @@ u64 combine(Op op, u64 a, u64 b) {
 
 [[gnu::always_inline]] inline bool isAllSet(const Module& module, Id mask) {
   return mask == constantTrue || module.constantBits(mask) == allOnes(64);
+}
+
+/// The test of a value against a constant for equality that a mask or a bool is, or None.
+[[gnu::always_inline]] inline Id equalityIn(const Module& module, Id mask) {
+  const Id test = module[mask].op == Op::Ballot ? module.operand(mask, 0) : mask;
+  const Op op = module[test].op;
+  const bool isEquality = op == Op::IEqual || op == Op::FOrdEqual || op == Op::FUnordEqual;
+  return isEquality && module.isConstant(module.operand(test, 1)) ? test : Id::None;
+}
+
+/// Whether two such tests never both hold, as in the chain that a `switch` becomes.
+bool excludeEachOther(const Module& module, Id a, Id b) {
+  if (module.operand(a, 0) != module.operand(b, 0) ||
+      module.operand(a, 1) == module.operand(b, 1)) {
+    return false;
+  }
+  if (module[a].op == Op::IEqual) {
+    return true;
+  }
+  // Denormals may equal each other, and -0 equals +0.
+  const auto classOf = [&](Id test) {
+    const Id constant = module.operand(test, 1);
+    const auto bits = static_cast<u32>(module.constantBits(constant).value_or(1));
+    return module[constant].type == type::F32 ? std::fpclassify(std::bit_cast<float>(bits))
+                                              : FP_NAN;
+  };
+  const auto excludes = [&](Id test, Id other) {
+    return module[test].op == Op::FOrdEqual && classOf(test) == FP_NORMAL &&
+           classOf(other) != FP_NAN;
+  };
+  return excludes(a, b) || excludes(b, a);
 }
 
 /// The newest instructions that some masks are made from, as truth tables over at most six
@@ -125,8 +158,20 @@ private:
         tables_[i] = isClear(module_, id) ? 0 : allOnes(64);
       } else {
         tables_[i] = *column++;
+        if (const Id test = equalityIn(module_, id); test != Id::None) {
+          tables_[i] &= ~rowsExcluding(test, i + 1);
+        }
       }
     }
+  }
+
+  u64 rowsExcluding(Id test, u32 from) const {
+    u64 rows = 0;
+    for (u32 i = from; i < count_; ++i) {
+      const Id other = equalityIn(module_, ids_[i]);
+      rows |= other != Id::None && excludeEachOther(module_, test, other) ? tables_[i] : 0;
+    }
+    return rows;
   }
 
   const Module& module_;

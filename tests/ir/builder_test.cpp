@@ -57,6 +57,26 @@ TEST_F(Building, ExecIsRecognisedAfterAnIfAndAnElse) {
   EXPECT_TRUE((elseArm | thenArm).is(exec));
 }
 
+TEST_F(Building, AValueEqualsOnlyOneOfTwoConstants) {
+  const auto canBothHold = [&](Value x, Op first, u32 a, Op second, u32 b) {
+    const auto lanes = [&](Op op, u32 bits) {
+      return x.test(op, builder.constant(x.type(), bits)).to(Op::Ballot, type::U64);
+    };
+    const Value some = lanes(first, a) & unknown(type::U64);
+    return !(some & ~lanes(second, b)).is(some);
+  };
+  constexpr u32 one = 0x3f800000;
+  EXPECT_FALSE(canBothHold(unknown(type::U32), Op::IEqual, 1, Op::IEqual, 2));
+  EXPECT_TRUE(canBothHold(unknown(type::U32), Op::IEqual, 1, Op::IEqual, 1));
+  const Value x = unknown(type::F32);
+  EXPECT_FALSE(canBothHold(x, Op::FOrdEqual, one, Op::FUnordEqual, 0));
+  EXPECT_TRUE(canBothHold(x, Op::FOrdEqual, one, Op::FUnordEqual, one));
+  EXPECT_TRUE(canBothHold(x, Op::FOrdEqual, one, Op::FUnordEqual, 0x7fc00000));
+  EXPECT_TRUE(canBothHold(x, Op::FUnordEqual, one, Op::FUnordEqual, 0));
+  EXPECT_TRUE(canBothHold(x, Op::FOrdEqual, 0x80000000, Op::FOrdEqual, 0));
+  EXPECT_TRUE(canBothHold(x, Op::FOrdEqual, 1, Op::FOrdEqual, 2));
+}
+
 /// Each value is built beside the number that it must equal. Folding may only return a value that
 /// was there before if the two numbers are the same, and likewise for subsets.
 TEST_F(Building, RandomMaskLogicKeepsItsMeaning) {

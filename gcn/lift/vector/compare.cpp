@@ -42,6 +42,9 @@ Value compareUnconverted(const Wave& wave, Op onIntegers, u32 condition, Value a
   if (!(sourceOf(a).exists() && isSmall(b)) && !(sourceOf(b).exists() && isSmall(a))) {
     return {};
   }
+  if (a.constant() && onIntegers == Op::IEqual) {
+    std::swap(a, b); // Where the logic of masks looks for a constant.
+  }
   const auto atZero = [](Value integer) { return integer.constant() ? integer : integer.like(0); };
   const auto asFloat = [&](Value integer) {
     return integer.constant()
