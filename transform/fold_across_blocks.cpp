@@ -67,6 +67,19 @@ private:
   bool any_ = false;
 };
 
+/// Of a word that starts at constants and only has constants added: the low bits that stay clear.
+u32 clearBitsOfCounter(const Module& module, Id phi) {
+  if (module[phi].op != Op::Phi || module[phi].type != type::U32) {
+    return 0;
+  }
+  u32 steps = 0;
+  for (const Id source : module.operands(phi)) {
+    const bool isStep = module[source].op == Op::IAdd && module.operand(source, 0) == phi;
+    steps |= module.constantBits(isStep ? module.operand(source, 1) : source).value_or(1);
+  }
+  return ~(steps | (0 - steps));
+}
+
 class Rewriter {
 public:
   Rewriter(Module& module, Function& function)
@@ -77,9 +90,9 @@ public:
     for (const BlockId id : function.layout) {
       Block& block = function[id];
       const auto isSole = [&](Id phi) { return soleValues.of(phi) != phi; };
-      const auto joinsMasks = [&](Id each) { return this->joinsMasks(each); };
+      const auto mayFold = [&](Id each) { return joinsMasks(each) || keepsCounter(each); };
       if (!changed_ && std::ranges::none_of(block.phis, isSole) &&
-          std::ranges::none_of(block.body, joinsMasks)) {
+          std::ranges::none_of(block.body, mayFold)) {
         continue;
       }
       builder_.setBlock(id);
@@ -117,6 +130,17 @@ private:
 
   bool joinsMasks(Id id) const {
     return module_[id].op == Op::BitwiseOr && module_[id].type == type::U64;
+  }
+
+  /// Whether it aligns or bounds a counter that needs neither, as a scalar load does its offset.
+  bool keepsCounter(Id id) const {
+    const Op op = module_[id].op;
+    if (op != Op::BitwiseAnd && op != Op::GlslUMin) {
+      return false;
+    }
+    const u32 clear = clearBitsOfCounter(module_, module_.operand(id, 0));
+    const u64 kept = module_.constantBits(module_.operand(id, 1)).value_or(0);
+    return clear != 0 && (kept | clear) == ~0U;
   }
 
   /// Of `a | b` where one mask lies within the other, the larger.
@@ -157,6 +181,10 @@ private:
       replace(id, mask);
       return;
     }
+    if (keepsCounter(id)) {
+      replace(id, module_.operand(id, 0));
+      return;
+    }
     builder_.function[builder_.block()].body.push_back(id);
   }
 
@@ -171,10 +199,12 @@ private:
 
 bool foldAcrossBlocks(Module& module, Function& function) {
   const SoleValues soleValues(module, function);
-  const bool mergesMasks = std::ranges::any_of(function.blocks, [&](const Block& block) {
-    return std::ranges::any_of(block.phis, [&](Id phi) { return module[phi].type == type::U64; });
+  const bool hasMasksOrCounters = std::ranges::any_of(function.blocks, [&](const Block& block) {
+    return std::ranges::any_of(block.phis, [&](Id phi) {
+      return module[phi].type == type::U64 || clearBitsOfCounter(module, phi) % 4 == 3;
+    });
   });
-  return (soleValues.any() || mergesMasks) && Rewriter(module, function).run(soleValues);
+  return (soleValues.any() || hasMasksOrCounters) && Rewriter(module, function).run(soleValues);
 }
 
 } // namespace gcnspv

@@ -11,8 +11,8 @@ namespace gcnspv {
 void tidyCfg(ir::Module& module, ir::Function& function);
 
 /// Folds what the builder could not while phis were incomplete: phis that can only have one value,
-/// what used them, and masks restored after a loop. Blocks must be numbered in reverse post-order.
-/// True if anything changed.
+/// what used them, masks restored after a loop, and the alignment of counters. Blocks must be
+/// numbered in reverse post-order. True if anything changed.
 bool foldAcrossBlocks(ir::Module& module, ir::Function& function);
 
 /// The two above, until neither finds more. Blocks end up numbered in reverse post-order.

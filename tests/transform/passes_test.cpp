@@ -60,6 +60,28 @@ TEST(Simplify, FoldsWhatARemovedPhiUncovers) {
             asPrinted("entry:\n JumpTarget 42\n Return"));
 }
 
+TEST(Simplify, DropsOnlyTheAlignmentThatACounterAlreadyHas) {
+  constexpr std::string_view loop = R"(
+    entry:
+      Branch -> loop
+    loop:
+      %i = Phi:u32 entry {} loop %next
+      %next = IAdd:u32 %i {}
+      %aligned = BitwiseAnd:u32 %i 0xfffffffc
+      %bounded = GlslUMin:u32 %aligned 0xfffffff0
+      %more = ULessThan:bool %bounded 99
+      BranchConditional %more -> loop done
+    done:
+      Return)";
+  const auto keeps = [&](u32 start, u32 step, std::string_view op) {
+    return cleaned(fmt::format(loop, start, step)).find(op) != std::string::npos;
+  };
+  EXPECT_FALSE(keeps(0, 32, "GlslUMin"));
+  EXPECT_FALSE(keeps(8, 32, "BitwiseAnd"));
+  EXPECT_TRUE(keeps(8, 32, "GlslUMin"));
+  EXPECT_TRUE(keeps(0, 6, "BitwiseAnd"));
+}
+
 TEST(Simplify, KeepsACounterThatIsUsedAndDropsOneThatOnlyFeedsItself) {
   constexpr std::string_view loop = R"(
     entry:
