@@ -17,8 +17,8 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[2] / ".ci"))
 from check_real_draws import write_cases
 
 MOST_HOST_INSTRUCTIONS = 1_480_000
-MOST_COMPUTE_ROUND_TRIP = 1.71
-MOST_PAIR_ROUND_TRIP = 1.14
+MOST_COMPUTE_ROUND_TRIP = 1.63
+MOST_PAIR_ROUND_TRIP = 1.10
 SHADPS4_BYTES = {"fragment_solid": 2584, "vertex_default": 6040,
                  "fragment_texture_yuv_bt709": 4308, "frag": 13984}
 PHASES = {"lift": ["LiftedShader::lift", "chooseWaveModel"], "lower": ["lowerWave"],

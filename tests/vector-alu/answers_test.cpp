@@ -106,6 +106,25 @@ TEST(VectorAlu, TreatsDenormalsAndZerosAsModeSays) {
                 ExactFloats::InCompute);
 }
 
+TEST(VectorAlu, PassesNanThroughClampedSumsAndTheirProduct) {
+  const auto withoutDx10Clamp = [](std::string_view code) { return withMode(8, 1, 0, 1, code); };
+  const std::string product = withoutDx10Clamp(R"(
+      v_sub_f32 v16, 0.5, v10 clamp
+      v_add_f32 v20, v11, 0.5 clamp
+      v_mul_f32 v16, v16, v20)");
+  const std::string infinite = withoutDx10Clamp(R"(
+      v_mov_b32 v20, 0x7f800000
+      v_sub_f32 v16, v20, v10 clamp)");
+  const std::string isNan = "\nv_cmp_u_f32 vcc, v16, v16\nv_cndmask_b32 v16, 0, 1, vcc";
+  const std::vector<Answer> answers = {{product, {minus + infinity, 0}, 0x3f000000},
+                                       {product, {two, infinity}, 0},
+                                       {product + isNan, {nan, minus + two}, 1},
+                                       {product + isNan, {two, nan}, 1},
+                                       {infinite + isNan, {infinity}, 1}};
+  expectAnswers(answers, ExactFloats::Never);
+  expectAnswers(answers, ExactFloats::InCompute);
+}
+
 TEST(VectorAlu, IsExactWhereADriverWouldFoldConstants) {
   const std::string isNan = "\nv_cmp_u_f32 vcc, v16, v16\nv_cndmask_b32 v16, 0, 1, vcc";
   const std::string least = "v_mov_b32 v20, 0x800000\n";

@@ -21,8 +21,9 @@ Value saturatedInteger(Value x, bool isSigned) {
   }
   // The greatest integer is not a single.
   if (isSigned) {
-    const Value magnitude =
-        clamped(x.apply(Op::GlslFAbs), 0, 0x1p31).to(Op::ConvertFToU, type::U32);
+    // Comparisons of the result use the same truncation, which spares drivers a flush.
+    const Value whole = x.apply(Op::GlslTrunc).apply(Op::GlslFAbs);
+    const Value magnitude = clamped(whole, 0, 0x1p31).to(Op::ConvertFToU, type::U32);
     const Value positive = magnitude.apply(Op::GlslUMin, magnitude.like(0x7fffffff));
     const Value negative = -magnitude;
     return hasSignBit(x).select(negative, positive);

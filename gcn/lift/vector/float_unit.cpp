@@ -79,6 +79,19 @@ bool isModest(Value power, const FloatFormat& format) {
           isModestConstant(power.operand(2)));
 }
 
+/// A value that is a NaN just when `x` is. If that is another, a driver can fuse `x` with its
+/// clamp.
+Value sourceOfNan(Value x) {
+  const bool isSum = x.op() == Op::FAdd || x.op() == Op::FSub;
+  for (u32 side = 0; isSum && side < 2; ++side) {
+    const Value term = x.operand(side);
+    if (term.constant() && biasedExponent(term).constant() != formatOf(x).specialExponent()) {
+      return x.operand(1 - side);
+    }
+  }
+  return x;
+}
+
 Value clampSigned(Value word, i32 bound) {
   return word.apply(Op::GlslSClamp, word.like(-bound), word.like(bound));
 }
@@ -420,8 +433,11 @@ Value FloatUnit::withClamp(Value x) const {
     return (bits <= formatOf(x).infinity()).select(bounded, 0);
   };
   const Value clamped = isExact() ? exactly() : x.apply(Op::GlslNClamp, x.like(0), x.like(1));
-  return modeFlag(mode::dx10Clamp)
-      .selectLazily([&] { return clamped; }, [&] { return isNan(x).select(x, clamped); });
+  const auto passingNan = [&] {
+    const Value source = sourceOfNan(x);
+    return isNan(source).select(source, clamped);
+  };
+  return modeFlag(mode::dx10Clamp).selectLazily([&] { return clamped; }, passingNan);
 }
 
 } // namespace gcnspv::gcn

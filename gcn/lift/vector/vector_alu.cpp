@@ -55,6 +55,19 @@ void writeIndexed(Wave& wave, Value value) {
   });
 }
 
+/// Whether it is some other value unless the one that it tests is a NaN, as a clamp may be.
+bool passesNan(Value x) {
+  return x.op() == Op::Select && x.operand(0).op() == Op::IsNan &&
+         x.operand(0).operand(0).is(x.operand(1));
+}
+
+/// Of two values that `passesNan`, with one choice for both.
+[[gnu::noinline]] Value productPassingNan(Value a, Value b) {
+  const Value product = a.operand(2) * b.operand(2);
+  const Value nan = a.builder->word(~0U).as(type::F32); // Radeons need no register for this one.
+  return (a.operand(0) | b.operand(0)).select(nan, product);
+}
+
 /// Most of a graphics shader is sums and products that the device's own will do for.
 [[gnu::always_inline]] inline Value plainArithmetic(Wave& wave) {
   using enum Opcode;
@@ -68,6 +81,9 @@ void writeIndexed(Wave& wave, Value value) {
   }
   const Value a = wave.source(0);
   const Value b = wave.source(1);
+  if (in.opcode == v_mul_f32 && passesNan(a) && passesNan(b)) {
+    return productPassingNan(a, b);
+  }
   const Value addend = hasAddend ? wave.source(2) : Value();
   const Value first = wave.builder.emitFirst(isSum ? Op::FAdd : Op::FMul, type::F32, {a, b});
   return hasAddend ? wave.builder.emitFirst(Op::FAdd, type::F32, {first, addend}) : first;
