@@ -173,6 +173,9 @@ Value foldField(Op op, Value word, Value offset, Value count) {
     if (isNarrower || possibleBits(word.builder->module, word.id, 2) >> unchanged == 0) {
       return word;
     }
+    if (isSigned && word.op() == Op::BitFieldUExtract && word.operand(2).is(count)) {
+      return word.operand(0).apply(op, word.operand(1), count);
+    }
   }
   if (word.op() == Op::BitwiseOr && offset.constant() && count.constant()) {
     const u64 field = ((u64{1} << (*count.constant() & 63)) - 1) << (*offset.constant() & 63);
@@ -242,8 +245,10 @@ Value repeatedBit(Value mask) {
 Value foldWaveOperation(Op op, Value first) {
   switch (op) {
   case Op::LaneBit:
-  case Op::AnyBit:
     return repeatedBit(first);
+  case Op::AnyBit:
+    // No wave is launched empty.
+    return first.op() == Op::LaunchMask ? first.builder->boolean(true) : repeatedBit(first);
   case Op::Ballot:
     if (const auto known = first.constant()) {
       return first.builder->constant(type::U64, 0 - *known);

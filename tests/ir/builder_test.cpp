@@ -57,6 +57,12 @@ TEST_F(Building, ExecIsRecognisedAfterAnIfAndAnElse) {
   EXPECT_TRUE((elseArm | thenArm).is(exec));
 }
 
+TEST_F(Building, AWaveHasSomeLaneButNotEach) {
+  const Value launched = builder.emit(Op::LaunchMask, type::U64, {});
+  EXPECT_EQ(launched.test(Op::AnyBit).id, constantTrue);
+  EXPECT_EQ(launched.test(Op::LaneBit).op(), Op::LaneBit);
+}
+
 TEST_F(Building, AValueEqualsOnlyOneOfTwoConstants) {
   const auto canBothHold = [&](Value x, Op first, u32 a, Op second, u32 b) {
     const auto lanes = [&](Op op, u32 bits) {
