@@ -278,6 +278,24 @@ TEST(Buffers, OffsetsDoNotWrapAround) {
   }
 }
 
+TEST(Buffers, RecordsAtConstantDistancesWrapRoundAndEndEachForItself) {
+  for (const u32 start : {0U, 40U, 0U - 35, 0x7fffffe0U, 0x3fffffe0U, 0x1fffffe0U}) {
+    CaseBuilder built = CaseBuilder::compute(R"(
+        v_add_i32 v1, vcc, s8, v0
+        v_add_i32 v2, vcc, 1, v1
+        v_add_i32 v3, vcc, 30, v1
+        buffer_load_dword v4, v1, s[0:3], 0 idxen
+        buffer_load_dword v5, v2, s[0:3], 0 idxen offset:4
+        buffer_load_dwordx2 v[6:7], v3, s[0:3], 0 idxen
+        buffer_store_dwordx4 v[4:7], v0, s[4:7], 0 idxen
+        s_endpgm)");
+    built.addBuffer(randomBytes(640, 6), 8);
+    built.addBuffer(Bytes(1024, 0xcd), 16);
+    built.addUserData(std::array{start});
+    EXPECT_EQ(differenceFromInterpreter(built), "") << start;
+  }
+}
+
 TEST(Buffers, AStoreIsSeenThroughAnotherDescriptor) {
   CaseBuilder built = copying("v_not_b32 v3, v0\n buffer_store_dword v3, v0, s[4:7], 0 idxen",
                               perThread(64, [](u32 lane) { return ~lane; }));

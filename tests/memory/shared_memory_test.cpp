@@ -50,6 +50,18 @@ TEST(Lds, EndsAtM0OrTheAllocation) {
   }
 }
 
+TEST(Lds, AShaderWithNoneReadsZerosOfEveryWidth) {
+  for (const char* access :
+       {"ds_read_u8 v2, v1", "ds_read_b32 v2, v1", "ds_read_b64 v[2:3], v1",
+        "ds_read_b96 v[2:4], v1", "ds_read_b128 v[2:5], v1", "ds_read2_b64 v[2:5], v1 offset1:1",
+        "ds_add_rtn_u64 v[2:3], v1, v[0:1]", "ds_wrxchg2_rtn_b32 v[2:3], v1, v0, v0 offset1:1"}) {
+    CaseBuilder built = withLds(
+        fmt::format("ds_write_b64 v1, v[0:1]\n{}\nv_add_i32 v2, vcc, 1, v2", access), 64, 0);
+    addOutput(built, std::vector<u32>(64, 1));
+    EXPECT_EQ(failureOnDevice(built), "") << access;
+  }
+}
+
 TEST(Lds, AnAccessThatStartsBeforeTheEndIsDoneWhole) {
   CaseBuilder built = withLds(R"(
       v_lshlrev_b32 v3, 3, v0

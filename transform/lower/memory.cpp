@@ -152,6 +152,7 @@ Value Memory::loadScalar(Id instruction) {
                          .addressHigh = address.high()});
 }
 
+// The words of one guest instruction are lowered in order. The first fetches for those after it.
 Value Memory::loadScalarWord(Id instruction, const Location& location) {
   if (location.region.space != Space::Guest) {
     return storage_.load(location);

@@ -6,6 +6,16 @@ namespace gcnspv::lower {
 
 using namespace ir;
 
+namespace {
+
+Value zeroWords(Builder& builder, u32 count) {
+  const Value zero = builder.word(0);
+  const std::array zeros{zero, zero, zero, zero};
+  return builder.vector(std::span(zeros).first(count));
+}
+
+} // namespace
+
 Storage::Page Storage::findPage(const Location& location) {
   using namespace page_table;
   if (!pageTable_) {
@@ -41,9 +51,7 @@ Value Storage::pointerInto(const Page& page, u32 bytes) {
 }
 
 Value Storage::loadFromPage(const Page& page, u32 words, Value condition, bool isVolatile) {
-  const Value zero = builder.word(0);
-  const std::array zeros{zero, zero, zero, zero};
-  const Value unmapped = builder.vector(std::span(zeros).first(words));
+  const Value unmapped = zeroWords(builder, words);
   return builder.when(condition & page.isMapped, unmapped, [&] {
     const Id type =
         context.interface.pointerTo(SpvStorageClassPhysicalStorageBuffer, unmapped.type());
@@ -56,6 +64,9 @@ Value Storage::loadFromPage(const Page& page, u32 words, Value condition, bool i
 // The rare load that crosses into the next page reads the last words of the one and the first of
 // the other, and picks its own from those.
 Value Storage::loadTogether(const Location& first, u32 words, bool isVolatile) {
+  if (first.inRange.id == constantFalse) {
+    return zeroWords(builder, words);
+  }
   Page page = findPage(first);
   const Value offset = page.offset & ~3U;
   const u32 lastStart = (1U << page_table::pageBits) - 4 * words;
