@@ -82,6 +82,11 @@ done
 step "conformance on ${drivers[1]}"
 VK_ICD_FILENAMES=${drivers[1]} "$gcnspv" conform --validation-layer | grep -v '^PASS '
 
+# Only this one fuses a product and a sum, which these translations use.
+step "divisions and normalized stores on ${drivers[1]}"
+VK_ICD_FILENAMES=${drivers[1]} build/tests/vector_alu_tests --gtest_brief=1 --gtest_filter='Division*'
+VK_ICD_FILENAMES=${drivers[1]} build/tests/memory_tests --gtest_brief=1 --gtest_filter='*Normalized*'
+
 # Lavapipe's rounding depends on the subgroup size and the CPU: see docs/drivers.md.
 step "conformance of rounding without AVX-512"
 for driver in "${drivers[@]}"; do

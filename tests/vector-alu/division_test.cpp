@@ -126,6 +126,27 @@ TEST(DivisionIdiom, OfDoublesGivesTheHostsQuotientNearTiesAndOverAllOnes) {
   }
 }
 
+TEST(DivisionIdiom, OfDoublesTakesConstantOperands) {
+  std::vector<Snippet> snippets;
+  for (const u32 top : {0U, 0x80000000U, 0x7ff00000U, 0x7ff80000U, 0x3ff00000U, 0xc0080000U, 1U}) {
+    for (const u32 low : {4, 6}) {
+      Snippet snippet = divisionOfDoubles();
+      snippet.code = fmt::format(R"(
+          v_mov_b32 v28, v{0}
+          v_mov_b32 v29, v{1}
+          v_mov_b32 v{0}, 0
+          v_mov_b32 v{1}, {2}
+          {3}
+          v_mov_b32 v{0}, v28
+          v_mov_b32 v{1}, v29)",
+                                 low, low + 1, top, snippet.code);
+      snippets.push_back(snippet);
+    }
+  }
+  const Bench bench(snippets, hardRows(1024));
+  EXPECT_EQ(bench.differences(sharedExecutor().translationOptions()), "");
+}
+
 TEST(DivisionIdiom, OfDoublesIsNotSeenInOtherSequences) {
   EXPECT_GT(wordsOfSpirv(divisionOfDoubles("v[20:21], v[26:27], v[24:25]")),
             2 * wordsOfSpirv(divisionOfDoubles()));

@@ -47,7 +47,17 @@ bool runsPlainly(const FloatUnit& unit, u32 denormals) {
 bool runsOnDevicesDoubles(const FloatUnit& unit) {
   const Instruction& in = unit.wave.instruction();
   return unit.isExact() && in.omod == 0 && !in.clamp && !unit.emulates(type::F64) &&
+         unit.wave.floats.fusesDoubles &&
          unit.wave.knownMode().of(mode::denormalDouble) == keepsDenormals;
+}
+
+/// A driver drops the product that `quotientOfDoubles` makes with a zero that it can see.
+bool mayBeSpecialConstant(const FloatUnit& unit, Value x) {
+  if (!unit.followsFromConstants(x)) {
+    return false;
+  }
+  const u64 exponent = biasedExponent(x).constant().value_or(0);
+  return exponent == 0 || exponent == doubleFormat.specialExponent();
 }
 
 bool startsOrEndsPlainly(const FloatUnit& unit, Id type) {
@@ -215,8 +225,12 @@ Value DivisionIdiom::finish(const FloatUnit& unit) const {
   if (!ends || !startsOrEndsPlainly(unit, quotient.type())) {
     return {};
   }
-  return quotient.type() == type::F64 ? quotientOfDoubles(unit, numerator, denominator)
-                                      : quotientOfSingles(numerator, denominator);
+  if (quotient.type() == type::F32) {
+    return quotientOfSingles(numerator, denominator);
+  }
+  return mayBeSpecialConstant(unit, numerator) || mayBeSpecialConstant(unit, denominator)
+             ? Value()
+             : quotientOfDoubles(unit, numerator, denominator);
 }
 
 } // namespace gcnspv::gcn

@@ -6,10 +6,10 @@ namespace gcnspv::gcn {
 
 class FloatUnit;
 
-/// Follows the sequences that compilers emit for an IEEE division. That of singles switches
-/// denormals on for its six middle steps, which a device that flushes would have to do in software.
-/// The whole is cheaper than those parts, and equal to them. So it is for doubles, whose
-/// scaling and last step are dear.
+/// Follows the sequences that compilers emit for an IEEE division, whose result is cheaper to
+/// compute whole than step by step. That of singles switches denormals on for its six middle steps,
+/// which a device that flushes would have to do in software. That of doubles is dear in its
+/// scaling.
 class DivisionIdiom {
 public:
   /// The instructions of one division that run while denormals are kept.

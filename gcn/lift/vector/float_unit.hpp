@@ -41,6 +41,8 @@ public:
   /// Likewise, of a result that was put together from bits.
   ir::Value flushedOutput(ir::Value x) const;
   bool isNeverDenormal(ir::Value x) const { return isNeverDenormal(x, 3); }
+  /// Whether a driver may work it out while compiling.
+  bool followsFromConstants(ir::Value x, unsigned depth = 3) const;
 
   SoftFloat soft(ir::Value x) const { return SoftFloat::of(admitted(x)); }
   ir::Value rounded(const SoftFloat& number, const FloatFormat& format) const;
@@ -72,7 +74,6 @@ private:
   bool isNeverDenormal(ir::Value x, unsigned depth) const;
   bool flushesForDevice(ir::Id type) const;
   bool flushesForDevice(ir::Value x) const;
-  bool followsFromConstants(ir::Value x, unsigned depth = 3) const;
   Denormals onDevice(ir::Id type) const;
   ir::Value withOmod(ir::Value x) const;
   ir::Value withClamp(ir::Value x) const;

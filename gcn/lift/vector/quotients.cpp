@@ -89,7 +89,8 @@ Value quotientOfSingles(Value numerator, Value denominator) {
 // on the other side is tried too, and the smaller remainder wins.
 Value quotientOfDoubles(const FloatUnit& unit, Value numerator, Value denominator) {
   constexpr i32 pastAnyDouble = 1100;
-  // A wrong rounding misses by 1/2 to 3/4 of a unit. So much times that rounds to one, even twice.
+  // A wrong rounding misses by 1/2 to 3/4 of a unit. This factor makes that 0.8 to 1.2 units, which
+  // ends on the neighbour even if it is rounded twice.
   constexpr double toNeighbour = 1.625;
   const NormalDouble above(numerator);
   const NormalDouble below(denominator);
