@@ -116,11 +116,14 @@ TEST(VectorAlu, PassesNanThroughClampedSumsAndTheirProduct) {
       v_mov_b32 v20, 0x7f800000
       v_sub_f32 v16, v20, v10 clamp)");
   const std::string isNan = "\nv_cmp_u_f32 vcc, v16, v16\nv_cndmask_b32 v16, 0, 1, vcc";
+  const std::string sum = withoutDx10Clamp("v_add_f32 v16, v10, 0.5 clamp");
+  const std::string quietBits = "\nv_and_b32 v16, 0x7fc00000, v16";
   const std::vector<Answer> answers = {{product, {minus + infinity, 0}, 0x3f000000},
                                        {product, {two, infinity}, 0},
                                        {product + isNan, {nan, minus + two}, 1},
                                        {product + isNan, {two, nan}, 1},
-                                       {infinite + isNan, {infinity}, 1}};
+                                       {infinite + isNan, {infinity}, 1},
+                                       {sum + quietBits, {infinity + 1}, nan}};
   expectAnswers(answers, ExactFloats::Never);
   expectAnswers(answers, ExactFloats::InCompute);
 }

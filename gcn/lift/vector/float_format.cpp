@@ -96,6 +96,11 @@ Value nanLike(Value x) {
   return fromTopWord(x.builder->word(formatOf(x).quietNan()), x);
 }
 
+Value cheapestNanLike(Value x) {
+  const Value ones = x.builder->word(~0U);
+  return x.type() == type::F64 ? pack64(ones, ones, type::F64) : ones.as(type::F32);
+}
+
 Value largestLike(Value x) {
   return x.like(isDouble(x) ? std::numeric_limits<double>::max()
                             : std::numeric_limits<float>::max());

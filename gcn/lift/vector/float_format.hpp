@@ -56,6 +56,8 @@ ir::Value signedZero(ir::Value x);
 ir::Value withSignOf(ir::Value positive, ir::Value x);
 ir::Value infinityLike(ir::Value x);
 ir::Value nanLike(ir::Value x);
+/// A quiet one that Radeons have as an inline constant.
+ir::Value cheapestNanLike(ir::Value x);
 ir::Value largestLike(ir::Value x);
 /// The result must be normal.
 ir::Value powerOfTwo(ir::Value exponent, ir::Value like);

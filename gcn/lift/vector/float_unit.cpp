@@ -435,7 +435,8 @@ Value FloatUnit::withClamp(Value x) const {
   const Value clamped = isExact() ? exactly() : x.apply(Op::GlslNClamp, x.like(0), x.like(1));
   const auto passingNan = [&] {
     const Value source = sourceOfNan(x);
-    return isNan(source).select(source, clamped);
+    // The sum would have made a signalling NaN quiet.
+    return isNan(source).select(source.is(x) ? x : cheapestNanLike(x), clamped);
   };
   return modeFlag(mode::dx10Clamp).selectLazily([&] { return clamped; }, passingNan);
 }

@@ -55,17 +55,19 @@ void writeIndexed(Wave& wave, Value value) {
   });
 }
 
-/// Whether it is some other value unless the one that it tests is a NaN, as a clamp may be.
+/// Whether it is a select that gives a NaN if its test for NaN holds, as a clamp may be.
 bool passesNan(Value x) {
-  return x.op() == Op::Select && x.operand(0).op() == Op::IsNan &&
-         x.operand(0).operand(0).is(x.operand(1));
+  if (x.op() != Op::Select || x.operand(0).op() != Op::IsNan) {
+    return false;
+  }
+  const Value passed = x.operand(1);
+  return passed.is(x.operand(0).operand(0)) || passed.is(cheapestNanLike(x));
 }
 
 /// Of two values that `passesNan`, with one choice for both.
 [[gnu::noinline]] Value productPassingNan(Value a, Value b) {
   const Value product = a.operand(2) * b.operand(2);
-  const Value nan = a.builder->word(~0U).as(type::F32); // Radeons need no register for this one.
-  return (a.operand(0) | b.operand(0)).select(nan, product);
+  return (a.operand(0) | b.operand(0)).select(cheapestNanLike(a), product);
 }
 
 /// Most of a graphics shader is sums and products that the device's own will do for.
