@@ -69,7 +69,9 @@ private:
 
 /// Of a word that starts at constants and only has constants added: the low bits that stay clear.
 u32 clearBitsOfCounter(const Module& module, Id phi) {
-  if (module[phi].op != Op::Phi || module[phi].type != type::U32) {
+  constexpr u32 mostSources = 8; // Each use of the phi asks anew.
+  if (module[phi].op != Op::Phi || module[phi].type != type::U32 ||
+      module[phi].operandCount > mostSources) {
     return 0;
   }
   u32 steps = 0;
@@ -78,6 +80,11 @@ u32 clearBitsOfCounter(const Module& module, Id phi) {
     steps |= module.constantBits(isStep ? module.operand(source, 1) : source).value_or(1);
   }
   return ~(steps | (0 - steps));
+}
+
+/// Other counters are not worth a pass over the function.
+bool countsWholeWords(const Module& module, Id phi) {
+  return (clearBitsOfCounter(module, phi) & 3) == 3;
 }
 
 class Rewriter {
@@ -90,7 +97,7 @@ public:
     for (const BlockId id : function.layout) {
       Block& block = function[id];
       const auto isSole = [&](Id phi) { return soleValues.of(phi) != phi; };
-      const auto mayFold = [&](Id each) { return joinsMasks(each) || keepsCounter(each); };
+      const auto mayFold = [&](Id each) { return joinsMasks(each) || leavesCounterAsItIs(each); };
       if (!changed_ && std::ranges::none_of(block.phis, isSole) &&
           std::ranges::none_of(block.body, mayFold)) {
         continue;
@@ -133,7 +140,7 @@ private:
   }
 
   /// Whether it aligns or bounds a counter that needs neither, as a scalar load does its offset.
-  bool keepsCounter(Id id) const {
+  bool leavesCounterAsItIs(Id id) const {
     const Op op = module_[id].op;
     if (op != Op::BitwiseAnd && op != Op::GlslUMin) {
       return false;
@@ -181,7 +188,7 @@ private:
       replace(id, mask);
       return;
     }
-    if (keepsCounter(id)) {
+    if (leavesCounterAsItIs(id)) {
       replace(id, module_.operand(id, 0));
       return;
     }
@@ -201,7 +208,7 @@ bool foldAcrossBlocks(Module& module, Function& function) {
   const SoleValues soleValues(module, function);
   const bool hasMasksOrCounters = std::ranges::any_of(function.blocks, [&](const Block& block) {
     return std::ranges::any_of(block.phis, [&](Id phi) {
-      return module[phi].type == type::U64 || clearBitsOfCounter(module, phi) % 4 == 3;
+      return module[phi].type == type::U64 || countsWholeWords(module, phi);
     });
   });
   return (soleValues.any() || hasMasksOrCounters) && Rewriter(module, function).run(soleValues);
