@@ -9,6 +9,7 @@
 #include "transform/structurize/trampolines.hpp"
 
 #include <gtest/gtest.h>
+#include <spirv/unified1/spirv.h>
 
 namespace gcnspv::test {
 namespace {
@@ -474,6 +475,44 @@ end:
                                [&](Id phi) { return module[phi].type; }),
             1)
       << ir::print(module);
+}
+
+TEST(PhiTidying, ADecoratedPhiSharesWithNoOther) {
+  for (const bool isDecorated : {false, true}) {
+    ir::Module module = orThrow(ir::parse(R"(
+.globals
+  %g = Variable:(TypePointer [6] u32) [6]
+entry:
+  BranchConditional true -> side join
+side:
+  Store %g 3
+  Branch -> join
+join:
+  %a = Phi:u32 entry 1 side 2
+  %b = Phi:u32 entry 1 side 2
+  Store %g %a
+  Store %g %b
+  BranchConditional true -> first second
+first:
+  Store %g 4
+  Branch -> second
+second:
+  BranchConditional true -> first end
+end:
+  Return)"));
+    ir::Function& function = module.functions[0];
+    const ir::Block& join = function[function[BlockId::Entry].successors[1]];
+    if (isDecorated) {
+      const ir::OperandList operands{join.phis[0], ir::Literal(SpvDecorationRelaxedPrecision)};
+      module.declare(ir::Section::Annotations, ir::Op::Decorate, Id::None, operands);
+    }
+    const Id first = join.body[0];
+    const Id second = join.body[1];
+    structurizeCfg(module, function);
+    orThrow(ir::verify(module));
+    EXPECT_EQ(module.operand(first, 1) != module.operand(second, 1), isDecorated)
+        << ir::print(module);
+  }
 }
 
 TEST(PhiTidying, AValueThatDominatesNeedsNone) {
