@@ -98,6 +98,9 @@ struct DeviceProfile {
   /// Workaround: a loop ends once only helper invocations are left in it (lavapipe). A pixel
   /// shader's loops are made to end together.
   bool avoidHelperLoops = false;
+  /// Workaround: a choice between the bits of 1.0 and -0.0, or of -1.0 and 0.0, gives the other
+  /// zero (Mesa 22). The choice is made between other constants, and mended after.
+  bool avoidSignedZeroChoices = false;
 };
 
 /// Where the host wants one stage's resources.

@@ -40,7 +40,8 @@ constexpr std::array workaroundBits = {
     &DeviceProfile::avoidSubgroupBarriers,   &DeviceProfile::avoidDeviceBarriers,
     &DeviceProfile::avoidWideCasts,          &DeviceProfile::avoidRoundingSingles,
     &DeviceProfile::avoidRoundingDoubles,    &DeviceProfile::avoidVaryingMinLod,
-    &DeviceProfile::avoidStorageBufferLoads, &DeviceProfile::avoidHelperLoops};
+    &DeviceProfile::avoidStorageBufferLoads, &DeviceProfile::avoidHelperLoops,
+    &DeviceProfile::avoidSignedZeroChoices};
 
 struct DenormalBits {
   gcn::Denormals FloatProfile::*member;

@@ -225,6 +225,7 @@ DeviceProfile Capabilities::profile() const {
   const bool isOldLavapipe = isLavapipe() && VK_API_VERSION_MAJOR(device.driverVersion) < 26;
   profile.avoidDivergentLoops = profile.avoidEmptySlotLoops = isOldLavapipe;
   profile.avoidDeviceBarriers = profile.avoidStorageBufferLoads = isOldLavapipe;
+  profile.avoidSignedZeroChoices = isOldLavapipe;
   profile.avoidSubgroupBarriers = profile.avoidHelperLoops = isLavapipe();
   profile.avoidWideCasts = profile.avoidRoundingSingles = isWideLavapipe();
   profile.avoidVaryingMinLod = profile.avoidRoundingDoubles = isLavapipe();

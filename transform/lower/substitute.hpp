@@ -4,6 +4,11 @@
 
 namespace gcnspv::lower {
 
+inline void replaceByCopy(ir::Module& module, ir::Id id, ir::Value bits) {
+  module[id].op = bits.type() == module[id].type ? ir::Op::CopyObject : ir::Op::Bitcast;
+  module.setOperands(id, ir::OperandList{bits});
+}
+
 /// For each instruction that `isChosen(Id)`, has `build(Value)` make its bits anew in front of it.
 /// The instruction becomes a copy of those, so its users need no change.
 void substitute(ir::Module& module, ir::Function& function, auto isChosen, auto build) {
@@ -17,8 +22,7 @@ void substitute(ir::Module& module, ir::Function& function, auto isChosen, auto 
     for (const Id id : std::exchange(function[block].body, {})) {
       builder.origin = module[id].origin;
       if (const Value bits = isChosen(id) ? build(builder.value(id)) : Value(); bits.exists()) {
-        module[id].op = bits.type() == module[id].type ? Op::CopyObject : Op::Bitcast;
-        module.setOperands(id, OperandList{bits});
+        replaceByCopy(module, id, bits);
       }
       function[block].body.push_back(id);
     }
