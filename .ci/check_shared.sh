@@ -82,9 +82,10 @@ done
 step "conformance on ${drivers[1]}"
 VK_ICD_FILENAMES=${drivers[1]} "$gcnspv" conform --validation-layer | grep -v '^PASS '
 
-# Only this one fuses a product and a sum, which these translations use.
-step "divisions and normalized stores on ${drivers[1]}"
-VK_ICD_FILENAMES=${drivers[1]} build/tests/vector_alu_tests --gtest_brief=1 --gtest_filter='Division*'
+# Only this one fuses a product and a sum, and it folds constants by other rules.
+step "divisions, constants and normalized stores on ${drivers[1]}"
+VK_ICD_FILENAMES=${drivers[1]} build/tests/vector_alu_tests --gtest_brief=1 \
+  --gtest_filter='Division*:Constants.*'
 VK_ICD_FILENAMES=${drivers[1]} build/tests/memory_tests --gtest_brief=1 --gtest_filter='*Normalized*'
 
 # Lavapipe's rounding depends on the subgroup size and the CPU: see docs/drivers.md.

@@ -8,11 +8,8 @@ using enum Opcode;
 
 /// Direct3D 9's product: zero times anything is zero.
 Value legacyProduct(const FloatUnit& unit, Value a, Value b) {
-  const auto isZero = [&](Value x) {
-    return x.constant() ? magnitudeBits(unit.admitted(x)) == 0 : unit.withoutVanishing(x) == 0;
-  };
-  const Value firstIsZero = isZero(a);
-  const Value eitherIsZero = firstIsZero | isZero(b);
+  const Value firstIsZero = unit.isZero(a);
+  const Value eitherIsZero = firstIsZero | unit.isZero(b);
   return eitherIsZero.select(0, unit.multiply(a, b));
 }
 
@@ -35,9 +32,12 @@ Value fraction(const FloatUnit& unit, Value x) {
 enum class End : u8 { Least, Greatest };
 
 /// Whether NMin and NMax promise the hardware's answer: they may flush, and confuse the zeros.
+/// Drivers that fold them let a signalling NaN win.
 bool deviceOrders(const FloatUnit& unit, Value a, Value b) {
   const auto isNonZero = [](Value x) { return x.constant() && magnitudeBits(x).constant() != 0; };
-  return (isNonZero(a) || isNonZero(b)) && unit.isNeverDenormal(a) && unit.isNeverDenormal(b);
+  const auto isConstantNan = [](Value x) { return x.constant() && isNan(x).id == constantTrue; };
+  return (isNonZero(a) || isNonZero(b)) && !isConstantNan(a) && !isConstantNan(b) &&
+         unit.isNeverDenormal(a) && unit.isNeverDenormal(b);
 }
 
 /// A number wins over a NaN, and denormals pass in any mode.
@@ -121,7 +121,11 @@ private:
     return unit_.emulatesDenormals(type::F32) ? magnitudeBits(x).as(type::F32)
                                               : x.apply(Op::GlslFAbs);
   }
-  Value isNegative(Value x) const { return unit_.withoutVanishing(x) < 0; }
+  Value isNegative(Value x) const {
+    // The builder folds tests of bits, but none of floats.
+    return x.constant() ? hasSignBit(x) & (magnitudeBits(x) - 1 < singleFormat.infinity())
+                        : unit_.withoutVanishing(x) < 0;
+  }
   Value mirrored(Value x, Value axis) const { return isNegative(axis).select(negated(x), x); }
 
   Value reaches(Value a, Value b) const {

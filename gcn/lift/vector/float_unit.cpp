@@ -53,12 +53,20 @@ bool isPlusOrMinus(Value x, double magnitude) {
   return x.constant() && x.apply(Op::GlslFAbs).is(x.like(magnitude));
 }
 
+/// Drivers turn a product with such a choice into a choice of signs, which flushes nothing.
+bool isChoiceOfSigns(Value x) {
+  const Value choice = x.op() == Op::Bitcast ? x.operand(0) : x;
+  return x.type() == type::F32 && choice.op() == Op::Select &&
+         isPlusOrMinus(choice.operand(1).as(type::F32), 1) &&
+         isPlusOrMinus(choice.operand(2).as(type::F32), 1);
+}
+
 // Drivers drop a sum with a constant zero, and take a product with one for +0, even when they are
 // asked to preserve signed zeros.
 
 Value plusZero(Value x, Value zero) {
   const Value isNegativeZero = topWordSticky(x) == formatOf(x).sign();
-  return zero.constant() == 0 ? isNegativeZero.select(zero, x) : x;
+  return isNegativeZero.select(zero, x);
 }
 
 Value timesZero(Value x, Value zero) {
@@ -182,13 +190,17 @@ bool FloatUnit::followsFromConstants(Value x, unsigned depth) const {
   return follows;
 }
 
-void FloatUnit::noteResult(Value x) const {
+bool FloatUnit::sourcesFollowFromConstants() const {
   const Instruction& in = wave.instruction();
   bool follows = !in.info().has(trait::ReadsVcc);
   for (u32 i = 0; follows && i < in.src.size() && in.src[i].exists(); ++i) {
     follows = followsFromConstants(wave.read(in.src[i], in.info().src[i]));
   }
-  if (follows) {
+  return follows;
+}
+
+void FloatUnit::noteResult(Value x) const {
+  if (sourcesFollowFromConstants()) {
     wave.constantFloats.grownTo(x.id) = 1;
   }
 }
@@ -215,6 +227,9 @@ Value FloatUnit::rawSource(u32 index) const {
 Value FloatUnit::zeroWhere(Value isTiny, Value x) const {
   const Value flushed = isTiny.selectLazily([&] { return signedZero(x); }, [&] { return x; });
   wave.flushedFloats.grownTo(flushed.id) = 1;
+  if (followsFromConstants(x)) {
+    wave.constantFloats.grownTo(flushed.id) = 1;
+  }
   return flushed;
 }
 
@@ -247,7 +262,7 @@ Value FloatUnit::flushedOutput(Value x) const {
 }
 
 Value FloatUnit::result(Value x) const {
-  return isExact() && flushesForDevice(x) ? flushedOutput(x) : x;
+  return isExact() && (flushesForDevice(x) || sourcesFollowFromConstants()) ? flushedOutput(x) : x;
 }
 
 Value FloatUnit::withoutVanishing(Value x) const {
@@ -296,6 +311,20 @@ Value FloatUnit::rounded(const SoftFloat& number, const FloatFormat& format) con
   return number.rounded(format, rounding(format.type), modeFlag(keepsOutputs(format.type)));
 }
 
+// The driver folds the test along with the value, so it costs nothing at run time.
+Value FloatUnit::isZeroToDriver(Value x) const {
+  return followsFromConstants(x) ? magnitudeBits(x) == 0 : wave.builder.boolean(false);
+}
+
+Value FloatUnit::isZero(Value x) const {
+  if (x.constant()) {
+    return magnitudeBits(admitted(x)) == 0;
+  }
+  // LLVM may make a comparison with zero a test of bits, in which a denormal is not flushed.
+  const bool reliesOnDevice = isExact() && !flushesForDevice(x) && !isNeverDenormal(x);
+  return reliesOnDevice ? hasExponentBelow(x, 1) : withoutVanishing(x) == 0;
+}
+
 Value FloatUnit::add(Value a, Value b) const {
   if (isPlain(a.type())) {
     return a.builder->emitFirst(Op::FAdd, a.type(), {a, b});
@@ -304,14 +333,17 @@ Value FloatUnit::add(Value a, Value b) const {
     const SoftFloat first = soft(a);
     return rounded(first.plus(soft(b), rounding(a.type())), formatOf(a));
   }
-  if (isPlusOrMinus(a, 0) || isPlusOrMinus(b, 0)) {
-    return result(isPlusOrMinus(a, 0) ? plusZero(admitted(b), a) : plusZero(admitted(a), b));
-  }
-  return result(a + b);
+  const Value aIsZero = isZeroToDriver(a);
+  const Value bIsZero = isZeroToDriver(b);
+  const auto unlessAIsZero = [&] {
+    return bIsZero.selectLazily([&] { return result(plusZero(admitted(a), b)); },
+                                [&] { return result(a + b); });
+  };
+  return aIsZero.selectLazily([&] { return result(plusZero(admitted(b), a)); }, unlessAIsZero);
 }
 
 Value FloatUnit::subtract(Value a, Value b) const {
-  if (emulates(a.type()) || (isExact() && (a.constant() || b.constant()))) {
+  if (emulates(a.type()) || (isExact() && (followsFromConstants(a) || followsFromConstants(b)))) {
     return add(a, negated(b));
   }
   return result(a - b);
@@ -329,16 +361,22 @@ Value FloatUnit::multiply(Value a, Value b) const {
     const SoftFloat first = soft(a);
     return rounded(first * soft(b), formatOf(a));
   }
-  if (a.constant()) {
+  const auto knowledgeOf = [&](Value x) {
+    return std::array{x.constant().has_value(), followsFromConstants(x), isChoiceOfSigns(x)};
+  };
+  if (knowledgeOf(a) > knowledgeOf(b)) {
     std::swap(a, b);
   }
-  if (isPlusOrMinus(b, 0)) {
-    return timesZero(a, b);
-  }
-  if (isPlusOrMinus(b, 1)) {
-    return result(admitted(a) * b); // It is there to flush, and drivers drop it.
-  }
-  return roundedResult(a * b, [&] { return a * (b + b); });
+  const auto ofNonZero = [&] {
+    // A product with one is there to flush, and drivers drop it.
+    if (isPlusOrMinus(b, 1) || isChoiceOfSigns(b)) {
+      return result(admitted(a) * b);
+    }
+    const bool mayBeOne = !b.constant() && followsFromConstants(b);
+    const Value factor = mayBeOne ? admitted(a) : a;
+    return roundedResult(factor * b, [&] { return factor * (b + b); });
+  };
+  return isZeroToDriver(b).selectLazily([&] { return timesZero(a, b); }, ofNonZero);
 }
 
 Value FloatUnit::fusedMultiplyAdd(Value a, Value b, Value c, Value power) const {
@@ -395,6 +433,12 @@ Value FloatUnit::scale(Value x, Value power) const {
 }
 
 Value FloatUnit::compare(Op op, Value a, Value b) const {
+  const bool testsEquality = op == Op::FOrdEqual || op == Op::FUnordNotEqual;
+  if (isExact() && testsEquality && !emulatesDenormals(a.type()) &&
+      (isPlusOrMinus(a, 0) || isPlusOrMinus(b, 0))) {
+    const Value areEqual = isZero(isPlusOrMinus(a, 0) ? b : a);
+    return op == Op::FOrdEqual ? areEqual : !areEqual;
+  }
   if (!emulatesDenormals(a.type()) || (isNeverDenormal(a) && isNeverDenormal(b))) {
     return a.test(op, b);
   }

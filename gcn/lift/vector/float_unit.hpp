@@ -57,6 +57,8 @@ public:
   ir::Value narrowed(ir::Value x) const;
   /// As C's ldexp.
   ir::Value scale(ir::Value x, ir::Value power) const;
+  /// Of a source, as MODE has it.
+  ir::Value isZero(ir::Value x) const;
   ir::Value compare(ir::Op op, ir::Value a, ir::Value b) const;
 
   /// Called with each instruction's result, in an exact stage.
@@ -74,6 +76,8 @@ private:
   bool isNeverDenormal(ir::Value x, unsigned depth) const;
   bool flushesForDevice(ir::Id type) const;
   bool flushesForDevice(ir::Value x) const;
+  bool sourcesFollowFromConstants() const;
+  ir::Value isZeroToDriver(ir::Value x) const;
   Denormals onDevice(ir::Id type) const;
   ir::Value withOmod(ir::Value x) const;
   ir::Value withClamp(ir::Value x) const;

@@ -1,0 +1,67 @@
+#include "tests/support/device.hpp"
+#include "tests/vector-alu/bench.hpp"
+
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+// Drivers simplify operations on constants by rules that hold for neither denormals nor signed
+// zeros.
+
+namespace gcnspv::test {
+namespace {
+
+/// Each in a kernel of its own, as some rules apply only to a value that has no other use.
+void expectInterpretersResults(const std::vector<Snippet>& snippets) {
+  for (const Snippet& snippet : snippets) {
+    EXPECT_EQ(Bench({snippet}, hardRows(256)).differences(sharedExecutor().translationOptions()),
+              "");
+  }
+}
+
+TEST(Constants, ADenormalEqualsZero) {
+  expectInterpretersResults({{"v_cmp_eq_f32 vcc, 0, v10"},
+                             {"v_cmp_neq_f32 vcc, v10, 0"},
+                             {"v_cmp_eq_f32 vcc, 0x80000001, v10"},
+                             {"v_mul_legacy_f32 v16, 0x7f800000, v10"}});
+}
+
+TEST(Constants, AZeroThatIsComputedFromThemKeepsItsRules) {
+  const std::string zero = "v_trunc_f32 v20, 0.5\n";
+  expectInterpretersResults({{"v_mad_f32 v16, -1.0, 0, v12"},
+                             {"v_mov_b32 v20, 0x800000\nv_mad_legacy_f32 v16, v20, 0.5, v12"},
+                             {"v_mad_f32 v16, 0, -1.0, v12"},
+                             {"v_cndmask_b32 v20, 1.0, -1.0, vcc\nv_mul_f32 v16, v20, 0"},
+                             {zero + "v_add_f32 v16, v20, v10"},
+                             {zero + "v_sub_f32 v16, v10, v20"},
+                             {zero + "v_mul_f32 v16, v20, v10"}});
+}
+
+TEST(Constants, ProductsWithOnesAndReciprocalsAreFlushed) {
+  expectInterpretersResults({{"v_cndmask_b32 v20, 1.0, -1.0, vcc\nv_mul_f32 v16, v20, v10"},
+                             {"v_trunc_f32 v20, 1.0\nv_mul_f32 v16, v20, v10"},
+                             {"v_rcp_f32 v16, 0x7f7fffff"}});
+}
+
+TEST(Constants, ASignallingNanLosesToANumber) {
+  const std::string nan = "v_mov_b32 v20, 1\nv_mov_b32 v21, 0x7ff00000\n";
+  expectInterpretersResults({{nan + "v_min_f64 v[16:17], v[20:21], 1.0", gcn::OperandType::F64},
+                             {nan + "v_max_f64 v[16:17], 0, v[20:21]", gcn::OperandType::F64},
+                             {nan + "v_cvt_u32_f64 v16, v[20:21]", gcn::OperandType::B32}});
+}
+
+TEST(Constants, AChoiceOfOneOrZeroKeepsTheZerosSign) {
+  std::vector<Snippet> snippets = {{"v_cubetc_f32 v16, v10, 0, 1.0"},
+                                   {"v_mov_b32 v20, 0x80000000\nv_cubetc_f32 v16, v10, v20, -1.0"}};
+  for (const auto& [first, second] :
+       {std::pair("0", "-1.0"), std::pair("-1.0", "0"), std::pair("0x80000000", "1.0")}) {
+    for (const char* choice : {"v_cndmask_b32 v16, v16, v20, vcc",
+                               "s_bitcmp0_b32 s8, 0\ns_cbranch_scc1 1f\nv_mov_b32 v16, v20\n1:"}) {
+      snippets.push_back(
+          {fmt::format("v_mov_b32 v16, {}\nv_mov_b32 v20, {}\n{}", first, second, choice)});
+    }
+  }
+  expectInterpretersResults(snippets);
+}
+
+} // namespace
+} // namespace gcnspv::test
