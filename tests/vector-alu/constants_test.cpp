@@ -21,6 +21,8 @@ void expectInterpretersResults(const std::vector<Snippet>& snippets) {
 TEST(Constants, ADenormalEqualsZero) {
   expectInterpretersResults({{"v_cmp_eq_f32 vcc, 0, v10"},
                              {"v_cmp_neq_f32 vcc, v10, 0"},
+                             {"v_cmp_gt_f32 vcc, |v10|, 0"},
+                             {"v_cmp_ge_f32 vcc, -|v10|, 0"},
                              {"v_cmp_eq_f32 vcc, 0x80000001, v10"},
                              {"v_mul_legacy_f32 v16, 0x7f800000, v10"}});
 }
@@ -39,6 +41,8 @@ TEST(Constants, AZeroThatIsComputedFromThemKeepsItsRules) {
 TEST(Constants, ProductsWithOnesAndReciprocalsAreFlushed) {
   expectInterpretersResults({{"v_cndmask_b32 v20, 1.0, -1.0, vcc\nv_mul_f32 v16, v20, v10"},
                              {"v_trunc_f32 v20, 1.0\nv_mul_f32 v16, v20, v10"},
+                             {"v_fma_f32 v16, v10, 1.0, 0"},
+                             {"v_fma_f32 v16, -1.0, v10, v11"},
                              {"v_rcp_f32 v16, 0x7f7fffff"}});
 }
 

@@ -385,6 +385,10 @@ Value FloatUnit::fusedMultiplyAdd(Value a, Value b, Value c, Value power) const 
   if (hasZeroFactor && !power.exists()) {
     return add(multiply(a, b), c);
   }
+  if (isExact() && !power.exists() && (isPlusOrMinus(a, 1) || isPlusOrMinus(b, 1))) {
+    const auto [one, other] = isPlusOrMinus(a, 1) ? std::pair(a, b) : std::pair(b, a);
+    return add(one.is(one.like(1)) ? other : negated(other), c);
+  }
   if (!emulates(a.type()) && !hasZeroFactor) {
     const bool fuses = a.type() == type::F64 ? wave.floats.fusesDoubles : wave.floats.fusesSingles;
     const bool isPlain = !power.exists() && !isPlusOrMinus(c, 0);
@@ -433,11 +437,15 @@ Value FloatUnit::scale(Value x, Value power) const {
 }
 
 Value FloatUnit::compare(Op op, Value a, Value b) const {
-  const bool testsEquality = op == Op::FOrdEqual || op == Op::FUnordNotEqual;
-  if (isExact() && testsEquality && !emulatesDenormals(a.type()) &&
-      (isPlusOrMinus(a, 0) || isPlusOrMinus(b, 0))) {
-    const Value areEqual = isZero(isPlusOrMinus(a, 0) ? b : a);
-    return op == Op::FOrdEqual ? areEqual : !areEqual;
+  if (isExact() && !flushesForDevice(a.type()) && (isPlusOrMinus(a, 0) || isPlusOrMinus(b, 0))) {
+    Value& other = isPlusOrMinus(a, 0) ? b : a;
+    if (op == Op::FOrdEqual || op == Op::FUnordNotEqual) {
+      return op == Op::FOrdEqual ? isZero(other) : !isZero(other);
+    }
+    // Drivers make this one a test for equality.
+    if ((other.op() == Op::FNegate ? other.operand(0) : other).op() == Op::GlslFAbs) {
+      other = admitted(other);
+    }
   }
   if (!emulatesDenormals(a.type()) || (isNeverDenormal(a) && isNeverDenormal(b))) {
     return a.test(op, b);
