@@ -10,15 +10,14 @@ namespace gcnspv::gcn::interpreter {
 template <typename T>
 inline constexpr int divisionShift = sizeof(T) == 4 ? 64 : 128;
 
-template <typename T>
 struct DivisionScale {
-  T value;
+  int shift;
   bool scalesQuotient;
 };
 
-/// Scales `value`, which is one of the other two, so that the iterations meet no denormal.
+/// How to scale `value`, which is one of the other two, so that the iterations meet no denormal.
 template <typename T>
-DivisionScale<T> divisionScale(T value, T denominator, T numerator) {
+DivisionScale divisionScale(T value, T denominator, T numerator) {
   constexpr int farApart = sizeof(T) == 4 ? 96 : 768;
   constexpr int up = divisionShift<T>;
   const int below = biasedExponent(denominator);
@@ -39,8 +38,7 @@ DivisionScale<T> divisionScale(T value, T denominator, T numerator) {
     denominatorShift = numeratorShift = up;
   }
   const int shift = toBits(value) == toBits(denominator) ? denominatorShift : numeratorShift;
-  return {denominator == 0 || numerator == 0 ? defaultNan<T> : std::ldexp(value, shift),
-          quotientIsHuge || quotientIsTiny};
+  return {shift, quotientIsHuge || quotientIsTiny};
 }
 
 template <typename T>

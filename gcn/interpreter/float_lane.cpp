@@ -195,7 +195,8 @@ T arithmetic(Opcode opcode, const FloatMode<T>& mode, const LaneInputs& x) {
   case v_cubetc_f32: return cubeFace(a, b, c).t;
   case v_cubema_f32: return 2 * cubeFace(a, b, c).major;
 
-  case v_div_scale_f32: case v_div_scale_f64: return divisionScale(a, b, c).value;
+  case v_div_scale_f32: case v_div_scale_f64:
+    return b == 0 || c == 0 ? defaultNan<T> : ldexp(a, divisionScale(a, b, c).shift);
   case v_div_fixup_f32: case v_div_fixup_f64: return divisionFixup(fromBits<T>(x.a), b, c, mode);
   case v_div_fmas_f32: case v_div_fmas_f64:
     return x.flag ? scaledFma(a, b, c, mode) : fma();

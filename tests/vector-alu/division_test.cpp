@@ -65,6 +65,14 @@ TEST(DivisionIdiom, IsNotSeenInOtherSequences) {
   EXPECT_NE(wordsOfSpirv(division("-v20, v23, v22", "v11, v10", 0)), wordsOfSpirv(division()));
 }
 
+TEST(DivisionSteps, AScaledValueIsFlushedAfterRoundingToFullPrecision) {
+  const Bench bench({{"v_div_scale_f32 v16, vcc, v10, v11, v12"}},
+                    {{.singles = {0x207fffff, 0x7f7fffff, 0x7f7fffff}}}, flushing);
+  const RegionMemory memory = orThrow(sharedExecutor().run(bench.built));
+  EXPECT_EQ(bench.resultIn(memory, 0, 0), 0);
+  EXPECT_EQ(bench.differences(memory), "");
+}
+
 Snippet divisionOfDoubles(std::string_view remainder = "-v[20:21], v[26:27], v[24:25]",
                           std::string_view fixedOperands = "v[6:7], v[4:5]") {
   return {fmt::format(R"(
