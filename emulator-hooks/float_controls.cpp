@@ -81,7 +81,8 @@ gcn::FloatEnvironment chooseFloatEnvironment(const gcn::Shader& shader, const gc
       .doubles = device.canKeepDoubles ? Denormals::Kept : unasked(device.doublesUnasked),
       .fusesSingles = device.fusesSingles,
       .fusesDoubles = device.fusesDoubles,
-      .hasDoubles = options.device.float64};
+      .hasDoubles = options.device.float64,
+      .foldsAsIfKept = options.device.avoidFoldedDenormals};
 
   // Flushing what the device keeps takes four operations, and keeping what it flushes a hundred.
   const BitField field = gcn::mode::denormalSingle;

@@ -101,6 +101,9 @@ struct DeviceProfile {
   /// Workaround: a choice between the bits of 1.0 and -0.0, or of -1.0 and 0.0, gives the other
   /// zero (Mesa 22). The choice is made between other constants, and mended after.
   bool avoidSignedZeroChoices = false;
+  /// Workaround: the driver flushes denormals at run time, but simplifies code as if it kept them
+  /// (lavapipe 26). An exact stage flushes by hand where that could show.
+  bool avoidFoldedDenormals = false;
 };
 
 /// Where the host wants one stage's resources.

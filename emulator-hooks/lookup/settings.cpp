@@ -41,7 +41,7 @@ constexpr std::array workaroundBits = {
     &DeviceProfile::avoidWideCasts,          &DeviceProfile::avoidRoundingSingles,
     &DeviceProfile::avoidRoundingDoubles,    &DeviceProfile::avoidVaryingMinLod,
     &DeviceProfile::avoidStorageBufferLoads, &DeviceProfile::avoidHelperLoops,
-    &DeviceProfile::avoidSignedZeroChoices};
+    &DeviceProfile::avoidSignedZeroChoices,  &DeviceProfile::avoidFoldedDenormals};
 
 struct DenormalBits {
   gcn::Denormals FloatProfile::*member;

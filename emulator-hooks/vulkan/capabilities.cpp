@@ -226,6 +226,7 @@ DeviceProfile Capabilities::profile() const {
   profile.avoidDivergentLoops = profile.avoidEmptySlotLoops = isOldLavapipe;
   profile.avoidDeviceBarriers = profile.avoidStorageBufferLoads = isOldLavapipe;
   profile.avoidSignedZeroChoices = isOldLavapipe;
+  profile.avoidFoldedDenormals = isLavapipe() && !isOldLavapipe;
   profile.avoidSubgroupBarriers = profile.avoidHelperLoops = isLavapipe();
   profile.avoidWideCasts = profile.avoidRoundingSingles = isWideLavapipe();
   profile.avoidVaryingMinLod = profile.avoidRoundingDoubles = isLavapipe();

@@ -46,6 +46,24 @@ TEST(Constants, ProductsWithOnesAndReciprocalsAreFlushed) {
                              {"v_rcp_f32 v16, 0x7f7fffff"}});
 }
 
+TEST(Constants, ADenormalIsFlushedWhateverTheDriverKnowsOfTheOtherOperand) {
+  const std::string sign =
+      "v_mov_b32 v20, 1.0\ns_bitcmp0_b32 s8, 0\ns_cbranch_scc1 1f\nv_mov_b32 v20, -1.0\n1:\n";
+  expectInterpretersResults({{sign + "v_mul_f32 v16, v20, v10"},
+                             {"v_floor_f32 v20, v11 clamp\nv_mad_f32 v16, 0, v20, v10"},
+                             {"v_cmp_eq_f32 vcc, -v11, v11"}});
+}
+
+TEST(Constants, ADenormalDifferenceIsZero) {
+  const std::vector<Row> rows = {{.singles = {0x00b39800, 0x00b39805}}};
+  const Bench bench({{"v_sub_f32 v20, |v10|, v11\nv_cmp_nlg_f32 vcc, |v20|, 0"},
+                     {"v_sub_f32 v16, |v11|, v10\nv_cmp_eq_f32 vcc, 0, v16"},
+                     {"v_sub_f32 v20, |v10|, |v11|\nv_mul_legacy_f32 v16, 0x7f800000, v20"},
+                     {"v_sub_f32 v16, |v10|, |v11| mul:2"}},
+                    rows);
+  EXPECT_EQ(bench.differences(sharedExecutor().translationOptions()), "");
+}
+
 TEST(Constants, ASignallingNanLosesToANumber) {
   const std::string nan = "v_mov_b32 v20, 1\nv_mov_b32 v21, 0x7ff00000\n";
   expectInterpretersResults({{nan + "v_min_f64 v[16:17], v[20:21], 1.0", gcn::OperandType::F64},

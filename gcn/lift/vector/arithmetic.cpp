@@ -8,8 +8,12 @@ using enum Opcode;
 
 /// Direct3D 9's product: zero times anything is zero.
 Value legacyProduct(const FloatUnit& unit, Value a, Value b) {
-  const Value firstIsZero = unit.isZero(a);
-  const Value eitherIsZero = firstIsZero | unit.isZero(b);
+  const auto isZero = [&](Value x) {
+    return x.constant() ? magnitudeBits(unit.admitted(x)) == 0
+                        : unit.compare(Op::FOrdEqual, x, x.like(0));
+  };
+  const Value firstIsZero = isZero(a);
+  const Value eitherIsZero = firstIsZero | isZero(b);
   return eitherIsZero.select(0, unit.multiply(a, b));
 }
 

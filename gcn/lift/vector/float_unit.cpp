@@ -49,16 +49,26 @@ Value hasExponentBelow(Value x, u32 bound) {
   return (topWord(x) & (format.infinity() & ~((bound - 1) * format.leastNormal()))) == 0;
 }
 
+/// A driver that knows a sum is never -0 leaves that out of a test of its exponent, though flushing
+/// can make one.
+Value isTinyByArithmetic(Value x) {
+  const Value fourTimesLeastNormal = fromTopWord(x.builder->word(3 * formatOf(x).leastNormal()), x);
+  return x.apply(Op::GlslFAbs) * 4 < fourTimesLeastNormal;
+}
+
 bool isPlusOrMinus(Value x, double magnitude) {
   return x.constant() && x.apply(Op::GlslFAbs).is(x.like(magnitude));
 }
 
-/// Drivers turn a product with such a choice into a choice of signs, which flushes nothing.
-bool isChoiceOfSigns(Value x) {
-  const Value choice = x.op() == Op::Bitcast ? x.operand(0) : x;
-  return x.type() == type::F32 && choice.op() == Op::Select &&
-         isPlusOrMinus(choice.operand(1).as(type::F32), 1) &&
-         isPlusOrMinus(choice.operand(2).as(type::F32), 1);
+/// Whether a driver may find that it is a zero or a one, on some path, and drop an operation with
+/// it.
+bool mayHideConstant(Value x, unsigned depth = 4) {
+  if (x.op() == Op::Select || x.op() == Op::Phi) {
+    return true;
+  }
+  const ir::Instruction& instruction = x.builder->module[x.id];
+  return depth > 0 && has(instruction.op, ir::trait::Pure) && instruction.operandCount == 1 &&
+         instruction.literalMask == 0 && mayHideConstant(x.operand(0), depth - 1);
 }
 
 // Drivers drop a sum with a constant zero, and take a product with one for +0, even when they are
@@ -316,13 +326,16 @@ Value FloatUnit::isZeroToDriver(Value x) const {
   return followsFromConstants(x) ? magnitudeBits(x) == 0 : wave.builder.boolean(false);
 }
 
-Value FloatUnit::isZero(Value x) const {
-  if (x.constant()) {
-    return magnitudeBits(admitted(x)) == 0;
+bool FloatUnit::flushIsUnknownToDriver(Id type) const {
+  return wave.floats.foldsAsIfKept && isExact() && !flushesForDevice(type);
+}
+
+void FloatUnit::flushIfDroppable(Value& a, Value& b) const {
+  if (flushIsUnknownToDriver(a.type())) {
+    const Value first = mayHideConstant(b) ? admitted(a) : a;
+    b = mayHideConstant(a) ? admitted(b) : b;
+    a = first;
   }
-  // LLVM may make a comparison with zero a test of bits, in which a denormal is not flushed.
-  const bool reliesOnDevice = isExact() && !flushesForDevice(x) && !isNeverDenormal(x);
-  return reliesOnDevice ? hasExponentBelow(x, 1) : withoutVanishing(x) == 0;
 }
 
 Value FloatUnit::add(Value a, Value b) const {
@@ -333,6 +346,7 @@ Value FloatUnit::add(Value a, Value b) const {
     const SoftFloat first = soft(a);
     return rounded(first.plus(soft(b), rounding(a.type())), formatOf(a));
   }
+  flushIfDroppable(a, b);
   const Value aIsZero = isZeroToDriver(a);
   const Value bIsZero = isZeroToDriver(b);
   const auto unlessAIsZero = [&] {
@@ -346,6 +360,7 @@ Value FloatUnit::subtract(Value a, Value b) const {
   if (emulates(a.type()) || (isExact() && (followsFromConstants(a) || followsFromConstants(b)))) {
     return add(a, negated(b));
   }
+  flushIfDroppable(a, b);
   return result(a - b);
 }
 
@@ -361,15 +376,13 @@ Value FloatUnit::multiply(Value a, Value b) const {
     const SoftFloat first = soft(a);
     return rounded(first * soft(b), formatOf(a));
   }
-  const auto knowledgeOf = [&](Value x) {
-    return std::array{x.constant().has_value(), followsFromConstants(x), isChoiceOfSigns(x)};
-  };
-  if (knowledgeOf(a) > knowledgeOf(b)) {
+  flushIfDroppable(a, b);
+  if (a.constant() || (followsFromConstants(a) && !b.constant())) {
     std::swap(a, b);
   }
   const auto ofNonZero = [&] {
     // A product with one is there to flush, and drivers drop it.
-    if (isPlusOrMinus(b, 1) || isChoiceOfSigns(b)) {
+    if (isPlusOrMinus(b, 1)) {
       return result(admitted(a) * b);
     }
     const bool mayBeOne = !b.constant() && followsFromConstants(b);
@@ -393,6 +406,8 @@ Value FloatUnit::fusedMultiplyAdd(Value a, Value b, Value c, Value power) const 
     const bool fuses = a.type() == type::F64 ? wave.floats.fusesDoubles : wave.floats.fusesSingles;
     const bool isPlain = !power.exists() && !isPlusOrMinus(c, 0);
     if (fuses && (isPlain || !isExact())) {
+      flushIfDroppable(a, c);
+      flushIfDroppable(b, c);
       return roundedResult(scaled(a.apply(Op::GlslFma, b, c)), [&] {
         const Value twiceA = a + a;
         return twiceA.apply(Op::GlslFma, b, c + c);
@@ -437,15 +452,13 @@ Value FloatUnit::scale(Value x, Value power) const {
 }
 
 Value FloatUnit::compare(Op op, Value a, Value b) const {
-  if (isExact() && !flushesForDevice(a.type()) && (isPlusOrMinus(a, 0) || isPlusOrMinus(b, 0))) {
-    Value& other = isPlusOrMinus(a, 0) ? b : a;
-    if (op == Op::FOrdEqual || op == Op::FUnordNotEqual) {
-      return op == Op::FOrdEqual ? isZero(other) : !isZero(other);
-    }
-    // Drivers make this one a test for equality.
-    if ((other.op() == Op::FNegate ? other.operand(0) : other).op() == Op::GlslFAbs) {
-      other = admitted(other);
-    }
+  const auto isNormalConstant = [](Value x) {
+    return x.constant() && biasedExponent(x).constant() != 0;
+  };
+  if (flushIsUnknownToDriver(a.type()) && !isNormalConstant(a) && !isNormalConstant(b)) {
+    // Results too: the driver takes a difference for zero only if its terms are equal.
+    const Value first = zeroWhere(isTinyByArithmetic(a), a);
+    return first.test(op, zeroWhere(isTinyByArithmetic(b), b));
   }
   if (!emulatesDenormals(a.type()) || (isNeverDenormal(a) && isNeverDenormal(b))) {
     return a.test(op, b);
@@ -471,7 +484,8 @@ Value FloatUnit::withOmod(Value x) const {
     if (!isExact()) {
       return flushing.multiply(x, factor);
     }
-    const Value isTiny = biasedExponent(x) == 0;
+    const Value isTiny =
+        flushIsUnknownToDriver(x.type()) ? isTinyByArithmetic(x) : biasedExponent(x) == 0;
     return isTiny.select(0, flushing.multiply(x, factor));
   };
   const Value isIgnored = modeFlag(keepsOutputs(x.type())) | modeFlag(mode::ieee);

@@ -57,8 +57,6 @@ public:
   ir::Value narrowed(ir::Value x) const;
   /// As C's ldexp.
   ir::Value scale(ir::Value x, ir::Value power) const;
-  /// Of a source, as MODE has it.
-  ir::Value isZero(ir::Value x) const;
   ir::Value compare(ir::Op op, ir::Value a, ir::Value b) const;
 
   /// Called with each instruction's result, in an exact stage.
@@ -78,6 +76,9 @@ private:
   bool flushesForDevice(ir::Value x) const;
   bool sourcesFollowFromConstants() const;
   ir::Value isZeroToDriver(ir::Value x) const;
+  bool flushIsUnknownToDriver(ir::Id type) const;
+  /// Flushes each operand that would come out as it is, if the driver dropped their operation.
+  void flushIfDroppable(ir::Value& a, ir::Value& b) const;
   Denormals onDevice(ir::Id type) const;
   ir::Value withOmod(ir::Value x) const;
   ir::Value withClamp(ir::Value x) const;

@@ -37,7 +37,7 @@ TranslationOptions optionsFor(u32 settings) {
        {&device.avoidDivergentLoops, &device.avoidEmptySlotLoops, &device.avoidSubgroupBarriers,
         &device.avoidDeviceBarriers, &device.avoidWideCasts, &device.avoidRoundingSingles,
         &device.avoidRoundingDoubles, &device.avoidVaryingMinLod, &device.avoidStorageBufferLoads,
-        &device.avoidHelperLoops, &device.avoidSignedZeroChoices}) {
+        &device.avoidHelperLoops, &device.avoidSignedZeroChoices, &device.avoidFoldedDenormals}) {
     *workaround = has(setting::needsWorkarounds);
   }
   for (bool* feature :
