@@ -74,46 +74,64 @@ bool isWide(Id type) {
   return type == type::F64 || type == type::U64;
 }
 
-/// Whether a select or a phi takes only constants, among them a one and the zero of the other sign.
+/// Whether a select or a phi has among its choices a one and the zero of the other sign.
 bool choosesOneOrOppositeZero(const Module& module, Id id) {
   const Id type = module[id].type;
   const u64 one = isWide(type) ? std::bit_cast<u64>(1.0) : std::bit_cast<u32>(1.0F);
   const u64 sign = u64{1} << (isWide(type) ? 63 : 31);
   const auto choices = module.operands(id).subspan(module[id].op == Op::Select ? 1 : 0);
-  const auto bitsOf = [&](Id choice) { return module.constantBits(choice); };
   const auto has = [&](u64 bits) {
-    return std::ranges::any_of(choices, [&](Id choice) { return bitsOf(choice) == bits; });
+    return std::ranges::any_of(choices,
+                               [&](Id choice) { return module.constantBits(choice) == bits; });
   };
-  return std::ranges::all_of(choices, [&](Id choice) { return bitsOf(choice).has_value(); }) &&
-         ((has(one) && has(sign)) || (has(one | sign) && has(0)));
+  return (has(one) && has(sign)) || (has(one | sign) && has(0));
 }
 
-/// Done to the constants and again to what is chosen, it hides the choice from the driver.
+/// Done to each choice and again to what is chosen, it hides the choice from the driver.
 Value withLastBitFlipped(Value value) {
   return value.as(isWide(value.type()) ? type::U64 : type::U32) ^ 1;
 }
 
+/// A new phi of the same block, over the flipped choices of `phi`.
+Value disguisedPhi(Builder& builder, BlockId block, Id phi) {
+  Module& module = builder.module;
+  Function& function = builder.function;
+  Vec<Id> choices(module.operands(phi).begin(), module.operands(phi).end());
+  for (u32 i = 0; i < choices.size(); ++i) {
+    Builder atEdge(module, function);
+    atEdge.origin = builder.origin;
+    atEdge.setBlock(function[block].predecessors[i]);
+    choices[i] = withLastBitFlipped(atEdge.value(choices[i])).id;
+  }
+  const Value disguised = builder.phi(block, module[choices[0]].type);
+  module.setOperands(disguised.id, Operands{choices});
+  if (function.uniformValues.getOr(phi) != 0) {
+    function.uniformValues.grownTo(disguised.id) = 1;
+  }
+  return disguised;
+}
+
 void disguisePhis(Module& module, Function& function) {
-  Builder builder(module, function);
   for (const BlockId block : function.layout) {
-    for (const Id id : Vec<Id>(function[block].phis)) {
-      if (!choosesOneOrOppositeZero(module, id)) {
-        continue;
+    Builder builder(module, function);
+    Vec<std::pair<Id, Value>> disguises;
+    for (const Id phi : Vec<Id>(function[block].phis)) {
+      if (choosesOneOrOppositeZero(module, phi)) {
+        builder.origin = module[phi].origin;
+        disguises.emplace_back(phi, disguisedPhi(builder, block, phi));
       }
-      builder.origin = module[id].origin;
-      builder.setBlock(block);
-      Vec<Id> choices(module.operands(id).begin(), module.operands(id).end());
-      for (Id& choice : choices) {
-        choice = withLastBitFlipped(builder.value(choice)).id;
-      }
-      const Value disguised = builder.phi(block, module[choices[0]].type);
-      module.setOperands(disguised.id, Operands{choices});
-      const Vec<Id> rest = std::exchange(function[block].body, {});
-      replaceByCopy(module, id, withLastBitFlipped(disguised));
-      std::erase(function[block].phis, id);
-      function[block].body.push_back(id);
-      function[block].body.insert(function[block].body.end(), rest.begin(), rest.end());
     }
+    if (disguises.empty()) {
+      continue;
+    }
+    const Vec<Id> rest = std::exchange(function[block].body, {});
+    builder.setBlock(block);
+    for (const auto& [phi, disguised] : disguises) {
+      replaceByCopy(module, phi, withLastBitFlipped(disguised));
+      function[block].body.push_back(phi);
+    }
+    function[block].body.insert(function[block].body.end(), rest.begin(), rest.end());
+    std::erase_if(function[block].phis, [&](Id phi) { return module[phi].op != Op::Phi; });
   }
 }
 
