@@ -35,6 +35,7 @@ TEST(Constants, AZeroThatIsComputedFromThemKeepsItsRules) {
                              {"v_cndmask_b32 v20, 1.0, -1.0, vcc\nv_mul_f32 v16, v20, 0"},
                              {zero + "v_add_f32 v16, v20, v10"},
                              {zero + "v_sub_f32 v16, v10, v20"},
+                             {zero + "v_cvt_i32_f32 v20, v20\nv_ldexp_f32 v16, v10, v20"},
                              {zero + "v_mul_f32 v16, v20, v10"}});
 }
 
@@ -71,13 +72,44 @@ TEST(Constants, ASignallingNanLosesToANumber) {
                              {nan + "v_cvt_u32_f64 v16, v[20:21]", gcn::OperandType::B32}});
 }
 
+TEST(Constants, ArithmeticWithZeroOrOneMakesANanQuiet) {
+  std::vector<Snippet> snippets;
+  for (const char* code :
+       {"v_mul_f32 v20, 1.0, v10", "v_mul_f32 v20, -1.0, v10", "v_add_f32 v20, 0, v10",
+        "v_sub_f32 v20, v10, 0", "v_fma_f32 v20, v10, 1.0, 0"}) {
+    snippets.push_back({fmt::format("{}\nv_cmp_class_f32 vcc, v20, 1", code)});
+  }
+  snippets.push_back({"v_mul_f64 v[20:21], 1.0, v[4:5]\nv_cmp_class_f64 vcc, v[20:21], 1"});
+  expectInterpretersResults(snippets);
+}
+
+TEST(Constants, NegativeZeroIsGreaterThanNegativeNumbers) {
+  expectInterpretersResults({{"v_ceil_f32 v20, v11\nv_max_f32 v16, 0x80000000, v20"},
+                             {"v_ceil_f32 v20, v11\nv_min_f32 v16, 0x80000000, v20"}});
+}
+
 TEST(Constants, AChoiceOfOneOrZeroKeepsTheZerosSign) {
   std::vector<Snippet> snippets = {{"v_cubetc_f32 v16, v10, 0, 1.0"},
                                    {"v_mov_b32 v20, 0x80000000\nv_cubetc_f32 v16, v10, v20, -1.0"}};
   for (const auto& [first, second] :
        {std::pair("0", "-1.0"), std::pair("-1.0", "0"), std::pair("0x80000000", "1.0")}) {
     for (const char* choice : {"v_cndmask_b32 v16, v16, v20, vcc",
-                               "s_bitcmp0_b32 s8, 0\ns_cbranch_scc1 1f\nv_mov_b32 v16, v20\n1:"}) {
+                               "s_bitcmp0_b32 s8, 0\ns_cbranch_scc1 1f\nv_mov_b32 v16, v20\n1:", R"(
+        s_bitcmp0_b32 s8, 1
+        s_cbranch_scc1 1f
+        s_bitcmp0_b32 s8, 0
+        s_cbranch_scc1 2f
+        v_mov_b32 v16, v20
+        s_branch 2f
+        1: v_mov_b32 v16, v10
+        2:)",
+                               R"(
+        s_mov_b32 s20, s8
+        1: s_sub_u32 s20, s20, 1
+        s_cbranch_scc1 2f
+        v_mov_b32 v16, v20
+        s_branch 1b
+        2:)"}) {
       snippets.push_back(
           {fmt::format("v_mov_b32 v16, {}\nv_mov_b32 v20, {}\n{}", first, second, choice)});
     }

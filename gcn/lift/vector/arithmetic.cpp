@@ -47,10 +47,13 @@ bool deviceOrders(const FloatUnit& unit, Value a, Value b) {
 /// A number wins over a NaN, and denormals pass in any mode.
 Value extreme(const FloatUnit& unit, End end, Value a, Value b) {
   const Op onDevice = end == End::Least ? Op::GlslNMin : Op::GlslNMax;
+  // Drivers take that operand of NMin and NMax for +0.
+  const bool hasNegativeZero =
+      a.constant() == singleFormat.sign() || b.constant() == singleFormat.sign();
   Value chosen = a;
   if (!a.is(b) && (!unit.isExact() || deviceOrders(unit, a, b))) {
     chosen = a.apply(onDevice, b);
-  } else if (!a.is(b) && a.type() == type::F32 && unit.isNeverDenormal(a) &&
+  } else if (!a.is(b) && a.type() == type::F32 && !hasNegativeZero && unit.isNeverDenormal(a) &&
              unit.isNeverDenormal(b)) {
     // Only the zeros are equal and yet differ, in their sign.
     const Value ofEquals =

@@ -49,11 +49,12 @@ Value hasExponentBelow(Value x, u32 bound) {
   return (topWord(x) & (format.infinity() & ~((bound - 1) * format.leastNormal()))) == 0;
 }
 
-/// A driver that knows a sum is never -0 leaves that out of a test of its exponent, though flushing
-/// can make one.
+/// Whether it is zero or denormal. Flushing can make -0 of a sum that otherwise never is, and a
+/// driver that does not know misses that in any plain test of the class. The product hides the
+/// test.
 Value isTinyByArithmetic(Value x) {
-  const Value fourTimesLeastNormal = fromTopWord(x.builder->word(3 * formatOf(x).leastNormal()), x);
-  return x.apply(Op::GlslFAbs) * 4 < fourTimesLeastNormal;
+  const double leastNormal = x.type() == type::F64 ? 0x1p-1022 : 0x1p-126;
+  return x.apply(Op::GlslFAbs) * 4 < leastNormal * 4;
 }
 
 bool isPlusOrMinus(Value x, double magnitude) {
@@ -74,9 +75,18 @@ bool mayHideConstant(Value x, unsigned depth = 4) {
 // Drivers drop a sum with a constant zero, and take a product with one for +0, even when they are
 // asked to preserve signed zeros.
 
+/// As any arithmetic leaves it. Compilers multiply by one for just that.
+Value quieted(Value x) {
+  constexpr std::array arithmetic = {Op::FAdd, Op::FSub, Op::FMul, Op::GlslFma};
+  return std::ranges::count(arithmetic, x.op()) != 0 ? x : isNan(x).select(cheapestNanLike(x), x);
+}
+
 Value plusZero(Value x, Value zero) {
-  const Value isNegativeZero = topWordSticky(x) == formatOf(x).sign();
-  return isNegativeZero.select(zero, x);
+  const Value sum = quieted(x);
+  if (zero.constant() && hasSignBit(zero).id == constantTrue) {
+    return sum;
+  }
+  return (topWordSticky(x) == formatOf(x).sign()).select(zero, sum);
 }
 
 Value timesZero(Value x, Value zero) {
@@ -383,10 +393,10 @@ Value FloatUnit::multiply(Value a, Value b) const {
   const auto ofNonZero = [&] {
     // A product with one is there to flush, and drivers drop it.
     if (isPlusOrMinus(b, 1)) {
-      return result(admitted(a) * b);
+      return result(quieted(admitted(a)) * b);
     }
     const bool mayBeOne = !b.constant() && followsFromConstants(b);
-    const Value factor = mayBeOne ? admitted(a) : a;
+    const Value factor = mayBeOne ? quieted(admitted(a)) : a;
     return roundedResult(factor * b, [&] { return factor * (b + b); });
   };
   return isZeroToDriver(b).selectLazily([&] { return timesZero(a, b); }, ofNonZero);
@@ -446,7 +456,8 @@ Value FloatUnit::scale(Value x, Value power) const {
   const Value last = clampSigned(power, bound);
   const Value middle = clampSigned(power - last, bound);
   const Value first = clampSigned(power - last - middle, bound);
-  const Value partly = x * powerOfTwo(first, x);
+  const Value partly =
+      (isExact() && followsFromConstants(power) ? admitted(x) : x) * powerOfTwo(first, x);
   const Value mostly = partly * powerOfTwo(middle, x);
   return multiply(mostly, powerOfTwo(last, x));
 }

@@ -36,7 +36,7 @@ public:
   ir::Value admitted(ir::Value x) const;
   /// The same sign, and zero only if `x` is, even to a device that flushes.
   ir::Value withoutVanishing(ir::Value x) const;
-  /// The result of one of the device's operations, flushed if MODE says so.
+  /// The result of one of the device's operations for this instruction, flushed if MODE says so.
   ir::Value result(ir::Value x) const;
   /// Likewise, of a result that was put together from bits.
   ir::Value flushedOutput(ir::Value x) const;
