@@ -70,15 +70,11 @@ bool isWideLogicWithConstant(Value value) {
          value.type() == type::U64 && value.operand(1).constant();
 }
 
-bool isWide(Id type) {
-  return type == type::F64 || type == type::U64;
-}
-
 /// Whether a select or a phi has among its choices a one and the zero of the other sign.
 bool choosesOneOrOppositeZero(const Module& module, Id id) {
-  const Id type = module[id].type;
-  const u64 one = isWide(type) ? std::bit_cast<u64>(1.0) : std::bit_cast<u32>(1.0F);
-  const u64 sign = u64{1} << (isWide(type) ? 63 : 31);
+  const bool isWide = widthOf(module[id].type) == 64;
+  const u64 one = isWide ? std::bit_cast<u64>(1.0) : std::bit_cast<u32>(1.0F);
+  const u64 sign = u64{1} << (isWide ? 63 : 31);
   const auto choices = module.operands(id).subspan(module[id].op == Op::Select ? 1 : 0);
   const auto has = [&](u64 bits) {
     return std::ranges::any_of(choices,
@@ -89,7 +85,7 @@ bool choosesOneOrOppositeZero(const Module& module, Id id) {
 
 /// Done to each choice and again to what is chosen, it hides the choice from the driver.
 Value withLastBitFlipped(Value value) {
-  return value.as(isWide(value.type()) ? type::U64 : type::U32) ^ 1;
+  return value.as(widthOf(value.type()) == 64 ? type::U64 : type::U32) ^ 1;
 }
 
 /// A new phi of the same block, over the flipped choices of `phi`.
@@ -98,10 +94,8 @@ Value disguisedPhi(Builder& builder, BlockId block, Id phi) {
   Function& function = builder.function;
   Vec<Id> choices(module.operands(phi).begin(), module.operands(phi).end());
   for (u32 i = 0; i < choices.size(); ++i) {
-    Builder atEdge(module, function);
-    atEdge.origin = builder.origin;
-    atEdge.setBlock(function[block].predecessors[i]);
-    choices[i] = withLastBitFlipped(atEdge.value(choices[i])).id;
+    builder.setBlock(function[block].predecessors[i]);
+    choices[i] = withLastBitFlipped(builder.value(choices[i])).id;
   }
   const Value disguised = builder.phi(block, module[choices[0]].type);
   module.setOperands(disguised.id, Operands{choices});
@@ -112,8 +106,8 @@ Value disguisedPhi(Builder& builder, BlockId block, Id phi) {
 }
 
 void disguisePhis(Module& module, Function& function) {
+  Builder builder(module, function);
   for (const BlockId block : function.layout) {
-    Builder builder(module, function);
     Vec<std::pair<Id, Value>> disguises;
     for (const Id phi : Vec<Id>(function[block].phis)) {
       if (choosesOneOrOppositeZero(module, phi)) {

@@ -39,7 +39,6 @@ enum class End : u8 { Least, Greatest };
 /// Drivers that fold them let a signalling NaN win.
 bool deviceOrders(const FloatUnit& unit, Value a, Value b) {
   const auto isNonZero = [](Value x) { return x.constant() && magnitudeBits(x).constant() != 0; };
-  const auto isConstantNan = [](Value x) { return x.constant() && isNan(x).id == constantTrue; };
   return (isNonZero(a) || isNonZero(b)) && !isConstantNan(a) && !isConstantNan(b) &&
          unit.isNeverDenormal(a) && unit.isNeverDenormal(b);
 }

@@ -9,7 +9,7 @@ using enum Opcode;
 
 /// A NaN becomes `least`.
 Value clamped(Value x, double least, double most) {
-  if (x.constant() && isNan(x).id == constantTrue) {
+  if (isConstantNan(x)) {
     return x.like(least); // Drivers that fold the clamp pass a signalling one.
   }
   return x.apply(Op::GlslNClamp, x.like(least), x.like(most));

@@ -58,6 +58,10 @@ Value isNan(Value x) {
   return x.constant() ? magnitudeBits(x) > formatOf(x).infinity() : x.test(Op::IsNan);
 }
 
+bool isConstantNan(Value x) {
+  return x.constant() && isNan(x).id == constantTrue;
+}
+
 Value isSignallingNan(Value x) {
   const FloatFormat& format = formatOf(x);
   const u32 first = format.infinity() + 1;
@@ -98,7 +102,7 @@ Value nanLike(Value x) {
 
 Value cheapestNanLike(Value x) {
   const Value ones = x.builder->word(~0U);
-  return x.type() == type::F64 ? pack64(ones, ones, type::F64) : ones.as(type::F32);
+  return isDouble(x) ? pack64(ones, ones, type::F64) : ones.as(type::F32);
 }
 
 Value largestLike(Value x) {

@@ -47,6 +47,7 @@ ir::Value biasedExponent(ir::Value x);
 ir::Value hasSignBit(ir::Value x);
 ir::Value isDenormal(ir::Value x);
 ir::Value isNan(ir::Value x);
+bool isConstantNan(ir::Value x);
 ir::Value isSignallingNan(ir::Value x);
 ir::Value haveSameBits(ir::Value a, ir::Value b);
 /// Orders all numbers, with -0 below +0. Either answer may come for equal bits.
