@@ -12,7 +12,7 @@ USAGE
 }
 
 build_packages=(
-  g++ cmake make python3 libcli11-dev libexpected-dev libfmt-dev libpng-dev libxxhash-dev
+  g++ cmake make python3 libcli11-dev libfmt-dev libpng-dev libxxhash-dev
   nlohmann-json3-dev spirv-headers spirv-tools libvulkan-dev libvulkan-volk-dev mesa-vulkan-drivers
   glslang-tools libsqlite3-dev libspirv-cross-c-shared-dev
 )

@@ -45,8 +45,8 @@ Result<void> flushOutput() {
   if (outputErrno == 0) {
     return {};
   }
-  return tl::unexpected(Error{ErrorCode::BadInput,
-                              "cannot write it: " + std::generic_category().message(outputErrno)});
+  return Error{ErrorCode::BadInput,
+               "cannot write it: " + std::generic_category().message(outputErrno)};
 }
 
 ExitStatus reportFailure(std::string_view subject, const Error& error) {

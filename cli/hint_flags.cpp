@@ -4,7 +4,7 @@
 #include "emulator-hooks/cases/spelling.hpp"
 #include "gcn/isa/register_map.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <charconv>

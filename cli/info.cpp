@@ -5,7 +5,7 @@
 #include "cli/text.hpp"
 #include "emulator-hooks/cases/register_names.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace gcnspv::cli {
 namespace {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <future>
 #include <mutex>
 #include <thread>
 #include <vector>
@@ -25,11 +26,15 @@ void forEachInParallel(std::size_t count, u32 jobs, const std::function<void(std
     }
   };
   const std::size_t threads = jobs != 0 ? jobs : std::thread::hardware_concurrency();
-  std::vector<std::jthread> others;
+  // Each waits for its thread as it is destroyed. Not every libc++ has std::jthread.
+  std::vector<std::future<void>> others;
   while (others.size() + 1 < std::min(threads, count)) {
-    others.emplace_back(workUntilNoneIsLeft);
+    others.push_back(std::async(std::launch::async, workUntilNoneIsLeft));
   }
   workUntilNoneIsLeft();
+  for (std::future<void>& other : others) {
+    other.get();
+  }
 }
 
 u32 defaultDeviceJobs() {

@@ -14,9 +14,8 @@ std::string Error::describe() const {
   return fmt::format("at {:#x} ({}): {}", *address, instruction, message);
 }
 
-void throwFailure(ErrorCode code, std::optional<u64> address, fmt::string_view format,
-                  fmt::format_args arguments) {
-  throw Failure({.code = code, .message = fmt::vformat(format, arguments), .address = address});
+void throwFailure(ErrorCode code, std::optional<u64> address, std::string message) {
+  throw Failure({.code = code, .message = std::move(message), .address = address});
 }
 
 Error currentError() {

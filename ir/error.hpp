@@ -1,9 +1,9 @@
 #pragma once
 
+#include "ir/expected.hpp"
 #include "ir/integers.hpp"
 
-#include <fmt/core.h>
-#include <tl/expected.hpp>
+#include <fmt/format.h>
 
 #include <exception>
 #include <optional>
@@ -33,7 +33,7 @@ struct Error {
 };
 
 template <typename T>
-using Result = tl::expected<T, Error>;
+using Result = Expected<T, Error>;
 
 /// Carries an Error from deep inside a pass to the entry point, which returns it: see `guarded`.
 struct Failure : std::exception {
@@ -43,18 +43,17 @@ struct Failure : std::exception {
   Error error;
 };
 
-[[noreturn]] void throwFailure(ErrorCode code, std::optional<u64> address, fmt::string_view format,
-                               fmt::format_args arguments);
+[[noreturn]] void throwFailure(ErrorCode code, std::optional<u64> address, std::string message);
 
 template <typename... Args>
 [[noreturn]] void fail(ErrorCode code, fmt::format_string<Args...> format, Args&&... args) {
-  throwFailure(code, std::nullopt, format, fmt::make_format_args(args...));
+  throwFailure(code, std::nullopt, fmt::format(format, std::forward<Args>(args)...));
 }
 
 template <typename... Args>
-[[noreturn]] void failAt(u64 address, ErrorCode code, fmt::format_string<Args...> format,
-                         Args&&... args) {
-  throwFailure(code, address, format, fmt::make_format_args(args...));
+[[noreturn]] void failAt(std::optional<u64> address, ErrorCode code,
+                         fmt::format_string<Args...> format, Args&&... args) {
+  throwFailure(code, address, fmt::format(format, std::forward<Args>(args)...));
 }
 
 /// The Error for the exception being handled.
@@ -71,7 +70,7 @@ auto guarded(Work&& work) -> Result<decltype(work())> {
       return work();
     }
   } catch (...) {
-    return tl::unexpected(currentError());
+    return currentError();
   }
 }
 
@@ -87,3 +86,9 @@ T orThrow(Result<T> result) {
 }
 
 } // namespace gcnspv
+
+namespace tl {
+inline gcnspv::Error unexpected(gcnspv::Error error) {
+  return error;
+}
+} // namespace tl

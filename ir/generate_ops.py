@@ -49,9 +49,21 @@ def instructions(path: Path) -> list[dict[str, Any]]:
     return [by_opcode[opcode] for opcode in sorted(by_opcode)]
 
 
+def aliases(path: Path) -> list[str]:
+    """Older grammars repeat an instruction under each name, and newer ones list its aliases."""
+    first = {op["opcode"]: op["opname"] for op in instructions(path)}
+    return [
+        f"{name.removeprefix('Op')} = {first[op['opcode']].removeprefix('Op')},\n"
+        for op in json.loads(path.read_text(encoding="utf-8"))["instructions"]
+        for name in (op["opname"], *op.get("aliases", []))
+        if name != first[op["opcode"]]
+    ]
+
+
 def main(grammars: Path, output: Path) -> None:
+    core = grammars / "spirv.core.grammar.json"
     rows = []
-    for op in instructions(grammars / "spirv.core.grammar.json"):
+    for op in instructions(core):
         name = op["opname"].removeprefix("Op")
         operands = [operand["kind"] for operand in op.get("operands", [])]
         rows.append(row(name, op["opcode"], core_traits(name, op["class"], operands)))
@@ -60,8 +72,9 @@ def main(grammars: Path, output: Path) -> None:
         behaviour = "Effect" if name in GLSL_WRITES else "Pure"
         convergent = ["Convergent"] if name.startswith("InterpolateAt") else []
         rows.append(row("Glsl" + name, op["opcode"], ["Glsl", "Result", behaviour, *convergent]))
-    output.parent.mkdir(parents=True, exist_ok=True)
-    output.write_text("".join(rows), encoding="utf-8")
+    output.mkdir(parents=True, exist_ok=True)
+    (output / "spirv_ops.inc").write_text("".join(rows), encoding="utf-8")
+    (output / "spirv_aliases.inc").write_text("".join(aliases(core)), encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -13,7 +13,9 @@ enum class Op : u16 {
 
 #include "ir/guest_ops.inc"
 #undef GCNSPV_OP
-  Count
+  Count,
+// An operation's name changes when its extension is promoted, so every spelling is here.
+#include "ir/spirv_aliases.inc"
 };
 
 namespace trait {

@@ -8,14 +8,13 @@
 namespace gcnspv::ir {
 
 [[noreturn]] inline void unsupported(const Builder& builder, std::string_view why) {
-  throwFailure(ErrorCode::Unsupported, builder.module.guestAddress(builder.origin), "{}",
-               fmt::make_format_args(why));
+  failAt(builder.module.guestAddress(builder.origin), ErrorCode::Unsupported, "{}", why);
 }
 
 inline void needFeature(const Builder& builder, bool isPresent, std::string_view name) {
   if (!isPresent) {
-    throwFailure(ErrorCode::MissingFeature, builder.module.guestAddress(builder.origin),
-                 "the device lacks {}", fmt::make_format_args(name));
+    failAt(builder.module.guestAddress(builder.origin), ErrorCode::MissingFeature,
+           "the device lacks {}", name);
   }
 }
 

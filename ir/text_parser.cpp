@@ -1,7 +1,10 @@
 #include "ir/text.hpp"
 
 #include <bit>
+#include <cerrno>
 #include <charconv>
+#include <cmath>
+#include <cstdlib>
 #include <unordered_map>
 #include <utility>
 
@@ -86,16 +89,36 @@ public:
     return result;
   }
 
-  template <typename Number, typename... Base>
-  Number convert(Word digits, Base... base) const {
+  template <std::floating_point Number>
+  Number convert(Word digits) const {
+    // libc++ has no std::from_chars for floats before version 20.
+    const std::string text(digits);
+    char* end = nullptr;
+    errno = 0;
+    const auto value =
+        static_cast<Number>(std::is_same_v<Number, float> ? std::strtof(text.c_str(), &end)
+                                                          : std::strtod(text.c_str(), &end));
+    const bool isOutOfRange = errno == ERANGE && (value == 0 || std::isinf(value));
+    if (text.empty() || end != text.c_str() + text.size() || isOutOfRange) {
+      rejectNumber(digits);
+    }
+    return value;
+  }
+
+  template <std::integral Number>
+  Number convert(Word digits, int base = 10) const {
     Number value{};
     const char* const begin = digits.data();
     const char* const end = begin + digits.size();
-    const std::from_chars_result result = std::from_chars(begin, end, value, base...);
+    const std::from_chars_result result = std::from_chars(begin, end, value, base);
     if (result.ec != std::errc() || result.ptr != end) {
-      reject(fmt::format("`{}` is not a number that fits its place", digits));
+      rejectNumber(digits);
     }
     return value;
+  }
+
+  [[noreturn]] void rejectNumber(Word digits) const {
+    reject(fmt::format("`{}` is not a number that fits its place", digits));
   }
 
   /// Hexadecimal digits give the bits, whatever the type.

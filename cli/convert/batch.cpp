@@ -5,7 +5,7 @@
 #include "cli/write_file.hpp"
 #include "emulator-hooks/parallel.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <filesystem>

@@ -5,6 +5,7 @@
 #include "cli/translate.hpp"
 #include "emulator-hooks/lookup/hash.hpp"
 
+#include <functional>
 #include <map>
 #include <mutex>
 #include <set>

@@ -1,6 +1,6 @@
 #include "cli/convert/checksum.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace gcnspv::cli {
 

@@ -1,6 +1,6 @@
 #include "cli/convert/graph_picture.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 

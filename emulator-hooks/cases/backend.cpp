@@ -1,6 +1,6 @@
 #include "emulator-hooks/cases/backend.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

@@ -1,7 +1,7 @@
 #include "emulator-hooks/cases/case_file.hpp"
 #include "emulator-hooks/cases/register_names.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>

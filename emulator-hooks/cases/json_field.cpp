@@ -2,7 +2,7 @@
 
 #include "emulator-hooks/cases/spelling.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include <charconv>

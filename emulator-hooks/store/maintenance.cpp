@@ -18,10 +18,11 @@ Connection openPath(const std::string& path, Purpose purpose) {
 /// Puts the file's name before what `work` throws.
 template <typename Work>
 auto naming(const std::string& path, Work&& work) {
-  return orThrow(guarded(work).map_error([&](Error error) {
-    error.message = fmt::format("{}: {}", path, error.message);
-    return error;
-  }));
+  auto result = guarded(work);
+  if (!result) {
+    result.error().message = fmt::format("{}: {}", path, result.error().message);
+  }
+  return orThrow(std::move(result));
 }
 
 void noteDamage(Health& health, const std::function<void()>& work) {

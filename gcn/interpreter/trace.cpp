@@ -2,7 +2,7 @@
 
 #include "gcn/isa/disassembler.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -377,7 +377,7 @@ Result<Instruction> decode(std::span<const u32> words) {
     decodeOrThrow(*decoded, words);
   } catch (Failure& failure) {
     nameWords(failure.error, *decoded, words);
-    decoded = tl::unexpected(std::move(failure.error));
+    decoded = std::move(failure.error);
   }
   return decoded;
 }

@@ -2,7 +2,7 @@
 
 #include "gcn/isa/registers.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace gcnspv::gcn {
 namespace {

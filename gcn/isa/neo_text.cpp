@@ -1,6 +1,6 @@
 #include "gcn/isa/disassembler.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace gcnspv::gcn {
 namespace {

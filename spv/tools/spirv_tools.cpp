@@ -34,8 +34,8 @@ public:
   std::size_t instruction = 0; ///< The validator counts from 1.
 };
 
-tl::unexpected<Error> badInput(std::string message) {
-  return tl::unexpected(Error{.code = ErrorCode::BadInput, .message = std::move(message)});
+Error badInput(std::string message) {
+  return {.code = ErrorCode::BadInput, .message = std::move(message)};
 }
 
 } // namespace

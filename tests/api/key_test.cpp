@@ -2,7 +2,7 @@
 #include "tests/api/checks.hpp"
 #include "tests/support/assembler.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

@@ -6,7 +6,6 @@ set(CMAKE_CXX_COMPILER x86_64-w64-mingw32-g++-posix)
 set(CMAKE_CXX_FLAGS_INIT "-idirafter /usr/include")
 set(GCNSPV_XXHASH_DIR /usr/include)
 set(SPIRV-Headers_DIR /usr/share/cmake/SPIRV-Headers)
-set(tl-expected_DIR /usr/share/cmake/tl-expected)
 
 if(NOT TARGET fmt::fmt)
   add_library(fmt::fmt INTERFACE IMPORTED)

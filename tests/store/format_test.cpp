@@ -1,6 +1,6 @@
 #include "tests/store/fixture.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace gcnspv::store {
 namespace {

@@ -4,7 +4,7 @@
 #include "gcn/isa/texel_formats.hpp"
 #include "tests/support/assembler.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdlib>
 

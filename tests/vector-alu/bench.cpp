@@ -4,7 +4,7 @@
 #include "gcn/isa/registers.hpp"
 #include "tests/support/device.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 #include <random>

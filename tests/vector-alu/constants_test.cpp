@@ -1,7 +1,7 @@
 #include "tests/support/device.hpp"
 #include "tests/vector-alu/bench.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 // Drivers simplify operations on constants by rules that hold for neither denormals nor signed

@@ -2,7 +2,7 @@
 #include "tests/support/device.hpp"
 #include "tests/vector-alu/bench.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 #include <spirv/unified1/GLSL.std.450.h>
 #include <spirv/unified1/spirv.h>

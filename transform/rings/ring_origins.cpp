@@ -199,8 +199,7 @@ private:
 } // namespace
 
 void refuse(const Module& module, Id operation, std::string_view why) {
-  throwFailure(ErrorCode::Unsupported, module.guestAddress(module[operation].origin), "{}",
-               fmt::make_format_args(why));
+  failAt(module.guestAddress(module[operation].origin), ErrorCode::Unsupported, "{}", why);
 }
 
 Vec<std::pair<Id, Ring>> findRingOperations(const LiftedStage& stage) {

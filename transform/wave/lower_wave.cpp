@@ -251,8 +251,8 @@ WaveLayout lowerWave(Module& module, Function& function, const Uniformity& unifo
   if (const Id observer = absentLanes ? absentLanes->observer() : Id::None; observer != Id::None) {
     // There, the lifter gave every lane the number 0.
     if (shader.runsAlone()) {
-      throwFailure(ErrorCode::Unsupported, module.guestAddress(module[observer].origin),
-                   "a shader that streams out or has its rings on chip cannot use other lanes", {});
+      failAt(module.guestAddress(module[observer].origin), ErrorCode::Unsupported,
+             "a shader that streams out or has its rings on chip cannot use other lanes");
     }
     layout.copies = gcn::waveSize / layout.subgroupSize;
   }

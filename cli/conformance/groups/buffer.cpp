@@ -2,7 +2,7 @@
 
 #include "cli/conformance/groups/groups.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>

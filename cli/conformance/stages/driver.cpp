@@ -2,7 +2,7 @@
 #include "emulator-hooks/cases/register_names.hpp"
 #include "ir/error.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 

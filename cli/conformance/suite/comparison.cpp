@@ -3,7 +3,7 @@
 #include "emulator-hooks/cases/backend.hpp"
 #include "gcn/isa/disassembler.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <limits>

@@ -1,7 +1,7 @@
 #include "gcn/dumps/infer/parts.hpp"
 #include "gcn/graphics_operations.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace gcnspv::gcn {
 namespace {

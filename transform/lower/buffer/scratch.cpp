@@ -58,9 +58,9 @@ void Scratch::allocate() {
     bytes_ = std::max<u64>(knownBytes_, assumedBytes);
   }
   if (bytes_ > mostBytes) {
-    throwFailure(ErrorCode::Limit, pass_.module.guestAddress(pass_.builder.origin),
-                 "a lane may reach {} bytes of scratch memory, and at most {} are supported",
-                 fmt::make_format_args(bytes_, mostBytes));
+    failAt(pass_.module.guestAddress(pass_.builder.origin), ErrorCode::Limit,
+           "a lane may reach {} bytes of scratch memory, and at most {} are supported", bytes_,
+           mostBytes);
   }
   const u32 words = divideRoundingUp(static_cast<u32>(bytes_), 4);
   bytes_ = 4 * u64{words};
