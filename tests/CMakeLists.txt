@@ -60,6 +60,7 @@ find_package(SQLite3 REQUIRED)
 gcnspv_test_suite(store gcnspv_store gcnspv_test_support SQLite::SQLite3)
 add_dependencies(store_tests gcnspv)
 target_compile_definitions(store_tests PRIVATE
+  GCNSPV_RELEASED_CACHES="${CMAKE_CURRENT_SOURCE_DIR}/store/caches-0.1.0"
   GCNSPV_PROGRAM="$<TARGET_FILE:gcnspv>" GCNSPV_EXAMPLES="${PROJECT_SOURCE_DIR}/examples")
 add_executable(store_bench bench/store_bench.cpp)
 target_link_libraries(store_bench PRIVATE gcnspv_store gcnspv_test_support benchmark::benchmark)
