@@ -75,8 +75,11 @@ use_pkg_config() (
   read -ra flags <<<"$(pkg-config --cflags --libs gcnspv)"
   cc -std=c11 "$examples/translate-shader/main.c" -o "$out/c" "${flags[@]}"
   read -ra flags <<<"$(pkg-config --cflags --libs gcnspv-vulkan vulkan)"
-  cat "$examples"/emulator/*.cpp >"$out/all.cpp"
-  c++ -std=c++20 -I "$examples/emulator" "$out/all.cpp" -o "$out/emulator" "${flags[@]}"
+  local host=$packaged/share/gcnspv/reference-host
+  quietly glslangValidator --target-env vulkan1.1 --vn sampleCopierSpirv \
+    -o "$out/sample_copier_spirv.h" "$host/sample_copier.comp"
+  printf '#include "%s"\n' "$examples"/emulator/*.cpp "$host"/*.cpp >"$out/all.cpp"
+  c++ -std=c++20 -I "$host/.." -I "$out" "$out/all.cpp" -o "$out/emulator" "${flags[@]}" -lfmt
   run_examples "$out/c" "$out/emulator"
 )
 

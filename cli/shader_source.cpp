@@ -1,7 +1,7 @@
 #include "cli/shader_source.hpp"
 
 #include "cli/dump_name.hpp"
-#include "emulator-hooks/replay/prepared_stage.hpp"
+#include "emulator-hooks/executor/prepared_stage.hpp"
 
 namespace gcnspv::cli {
 namespace {

@@ -35,6 +35,8 @@ gcnspv_library(gcnspv_pipelines GLOBS vulkan/*.cpp host/*.cpp
   USES gcnspv_case_writer gcnspv_core gcnspv_spv_tools gcnspv_store Threads::Threads Vulkan::Headers)
 gcnspv_library(gcnspv_vulkan_api GLOBS api/vulkan.cpp USES gcnspv_core_api gcnspv_pipelines)
 
+set(gcnspv_REFERENCE_HOST_DIR ${CMAKE_CURRENT_SOURCE_DIR}/reference-host CACHE INTERNAL "")
+
 if(NOT GCNSPV_BUILD_PROGRAM)
   return()
 endif()
@@ -43,8 +45,8 @@ endif()
 gcnspv_library(gcnspv_cases
   GLOBS cases/*backend.cpp cases/json_field.cpp cases/parse_case.cpp
   USES gcnspv_case_writer)
-find_path(GCNSPV_VOLK_DIR volk.c REQUIRED)
-gcnspv_library(gcnspv_vulkan GLOBS executor/*.cpp replay/*.cpp
-  USES gcnspv_cases gcnspv_pipelines ${CMAKE_DL_LIBS})
-gcnspv_glsl(gcnspv_vulkan sampleCopier replay/sample_copier.comp)
-target_include_directories(gcnspv_vulkan SYSTEM PRIVATE ${GCNSPV_VOLK_DIR})
+add_subdirectory(reference-host)
+target_compile_options(gcnspv_reference_host PRIVATE
+  $<TARGET_PROPERTY:gcnspv_options,INTERFACE_COMPILE_OPTIONS>)
+gcnspv_library(gcnspv_vulkan GLOBS executor/*.cpp
+  USES gcnspv_cases gcnspv_reference_host gcnspv_vulkan_api)

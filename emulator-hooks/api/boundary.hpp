@@ -73,6 +73,13 @@ Struct imported(const Struct* from, const char* name) {
   return copy;
 }
 
+/// Fills in as much of a host's struct as its size says.
+template <typename Struct>
+void exportTo(Struct* into, Struct value) {
+  value.size = into->size;
+  std::memcpy(into, &value, std::min<std::size_t>(value.size, sizeof value));
+}
+
 /// A host's gcnspv_translator_info, checked.
 struct TranslatorRequest {
   explicit TranslatorRequest(const gcnspv_translator_info* from);

@@ -3,14 +3,17 @@
 #include "emulator-hooks/default_floats.hpp"
 #include "emulator-hooks/host/capture.hpp"
 #include "emulator-hooks/host/host_cache.hpp"
+#include "emulator-hooks/vulkan/dynamic_state.hpp"
 #include "emulator-hooks/vulkan/float_probe.hpp"
+#include "emulator-hooks/vulkan/sampler.hpp"
+#include "emulator-hooks/vulkan/surface.hpp"
 
 using namespace gcnspv;
 
 struct gcnspv_vk_cache {
   gcnspv_vk_cache(const gcnspv_vk_device_info& deviceInfo, const host::CacheOptions& options,
-                  const gcnspv_translator_info& translatorInfo)
-      : device(deviceInfo),
+                  const gcnspv_translator_info& translatorInfo, vulkan::PipelineHook hook)
+      : device(deviceInfo, hook),
         cache(device, options), translator{HostMemory(translatorInfo), translatorInfo.flags,
                                            &cache.translator()} {}
 
@@ -34,12 +37,30 @@ void requireMatchingCore() {
   }
 }
 
-gcnspv_vk_device_info importDevice(const gcnspv_vk_device_info* from) {
+struct OfferedFeatures : gcnspv_vk_features {
+  explicit OfferedFeatures(const gcnspv_vk_device_info& device)
+      : gcnspv_vk_features{},
+        offered({device.get_instance_proc_addr, device.instance, VK_NULL_HANDLE},
+                device.physical_device) {
+    features = &offered.features;
+    extensions = offered.extensions.data();
+    extension_count = vulkan::countOf(offered.extensions);
+  }
+
+  vulkan::Features offered;
+};
+
+gcnspv_vk_device_info importPhysicalDevice(const gcnspv_vk_device_info* from) {
   const gcnspv_vk_device_info info = imported(from, "device");
   requireKnownFlags(info.flags, GCNSPV_VK_BINDS_NULL_DESCRIPTORS, "device");
   given(info.get_instance_proc_addr, "get_instance_proc_addr");
   given(info.instance, "instance");
   given(info.physical_device, "physical_device");
+  return info;
+}
+
+gcnspv_vk_device_info importDevice(const gcnspv_vk_device_info* from) {
+  const gcnspv_vk_device_info info = importPhysicalDevice(from);
   given(info.device, "device");
   given(info.create_info, "create_info");
   return info;
@@ -76,11 +97,22 @@ gcnspv_result gcnspv_vk_describe_device(const gcnspv_vk_device_info* device,
   return atBoundary(error, [&] {
     imported(profile, "profile");
     vulkan::Device borrowed(importDevice(device));
-    gcnspv_profile found = lookup::exportProfile(
-        borrowed.hasQueue() ? vulkan::probedProfile(borrowed) : borrowed.capabilities().profile());
-    found.size = profile->size;
-    std::memcpy(profile, &found, std::min<std::size_t>(found.size, sizeof found));
+    exportTo(profile,
+             lookup::exportProfile(borrowed.hasQueue() ? vulkan::probedProfile(borrowed)
+                                                       : borrowed.capabilities().profile()));
   });
+}
+
+gcnspv_result gcnspv_vk_features_create(const gcnspv_vk_device_info* device,
+                                        gcnspv_vk_features** features, gcnspv_error* error) {
+  return atBoundary(error, [&] {
+    given(features, "features") = nullptr;
+    *features = new OfferedFeatures(importPhysicalDevice(device));
+  });
+}
+
+void gcnspv_vk_features_destroy(gcnspv_vk_features* features) {
+  delete static_cast<OfferedFeatures*>(features);
 }
 
 gcnspv_result gcnspv_vk_cache_create(const gcnspv_vk_cache_info* info, gcnspv_vk_cache** cache,
@@ -91,8 +123,8 @@ gcnspv_result gcnspv_vk_cache_create(const gcnspv_vk_cache_info* info, gcnspv_vk
     requireMatchingCore();
     const gcnspv_vk_cache_info known = imported(info, "the cache's info");
     const TranslatorRequest request(known.translator);
-    *cache =
-        new gcnspv_vk_cache(importDevice(known.device), optionsOf(known, request), request.info);
+    *cache = new gcnspv_vk_cache(importDevice(known.device), optionsOf(known, request),
+                                 request.info, {known.create_pipeline, request.info.user});
   });
 }
 
@@ -153,6 +185,52 @@ gcnspv_result gcnspv_vk_request(gcnspv_vk_cache* cache, gcnspv_context* context,
     }
   });
   return result == GCNSPV_SUCCESS && *pipeline == nullptr ? GCNSPV_NOT_READY : result;
+}
+
+gcnspv_result gcnspv_vk_record_dynamic_state(gcnspv_vk_cache* cache, VkCommandBuffer commands,
+                                             const gcnspv_work* work,
+                                             const gcnspv_vk_graphics_state* state,
+                                             const gcnspv_vk_dynamic_state* dynamic_state,
+                                             gcnspv_error* error) {
+  return atBoundary(error, [&] {
+    const DefaultFloats floats;
+    given(commands, "commands");
+    recordDynamicState(given(cache, "cache").device, commands, given(work, "work"),
+                       {imported(state, "state"), imported(dynamic_state, "dynamic_state")});
+  });
+}
+
+gcnspv_result gcnspv_vk_describe_texture(const uint32_t* descriptor,
+                                         const gcnspv_image_binding* binding,
+                                         const uint64_t* packed_address, gcnspv_vk_surface* surface,
+                                         gcnspv_error* error) {
+  return atBoundary(error, [&] {
+    const DefaultFloats floats;
+    imported(surface, "surface");
+    gcn::TextureDescriptor texture;
+    std::copy_n(&given(descriptor, "descriptor"), texture.words.size(), texture.words.begin());
+    exportTo(surface, vulkan::describeTexture(texture, given(binding, "binding"), packed_address));
+  });
+}
+
+gcnspv_result gcnspv_vk_describe_target(VkFormat format, uint64_t address, VkExtent3D extent,
+                                        uint32_t samples, gcnspv_vk_surface* surface,
+                                        gcnspv_error* error) {
+  return atBoundary(error, [&] {
+    imported(surface, "surface");
+    exportTo(surface, vulkan::describeTarget(format, address, extent, samples));
+  });
+}
+
+gcnspv_result gcnspv_vk_create_sampler(gcnspv_vk_cache* cache, const uint32_t* descriptor,
+                                       uint32_t flags, VkSampler* sampler, gcnspv_error* error) {
+  return atBoundary(error, [&] {
+    const DefaultFloats floats;
+    given(sampler, "sampler") = VK_NULL_HANDLE;
+    gcn::SamplerDescriptor described;
+    std::copy_n(&given(descriptor, "descriptor"), described.words.size(), described.words.begin());
+    *sampler = createSampler(given(cache, "cache").device, described, flags);
+  });
 }
 
 gcnspv_result gcnspv_vk_capture_create(gcnspv_context* context, const gcnspv_vk_capture_info* info,

@@ -97,6 +97,8 @@ struct Draw {
   /// Without it nothing is culled, no test fails, and registers mask and blend.
   std::optional<StateValues> state;
 
+  /// VGT_PRIMITIVE_TYPE for its topology.
+  u32 primitiveType() const;
   /// Sets the registers that tell a shader of the topology, the targets and the viewport.
   void describeIn(gcn::Registers& registers) const;
 };

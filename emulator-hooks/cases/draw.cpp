@@ -55,13 +55,17 @@ Topology topologyOf(const gcn::Registers& registers) {
 std::vector<GeneratedStage> generatedStagesOf(const Draw& draw,
                                               std::span<const Reflection* const> stages) {
   const bool hasPixels = stages.back()->stage == gcn::Stage::Pixel;
-  const Primitive primitive = lookup::assemblyOf(primitiveKinds[indexOf(draw.topology)]).primitive;
+  const Primitive primitive = lookup::assemblyOf(draw.primitiveType()).primitive;
   return orThrow(stagesBetween(primitive, *stages[stages.size() - (hasPixels ? 2 : 1)],
                                hasPixels ? *stages.back() : Reflection{}));
 }
 
+u32 Draw::primitiveType() const {
+  return primitiveKinds[indexOf(topology)];
+}
+
 void Draw::describeIn(gcn::Registers& registers) const {
-  registers.vgtPrimitiveType = primitiveKinds[indexOf(topology)];
+  registers.vgtPrimitiveType = primitiveType();
   registers.paScAaConfig = (registers.paScAaConfig & ~gcn::sample_rate::samples.mask()) |
                            gcn::sample_rate::samples.holding(std::countr_zero(samples));
   constexpr std::array<u32, 3> unset{};

@@ -1,18 +1,84 @@
 #include "emulator-hooks/executor/executor.hpp"
 
+#include "emulator-hooks/executor/draw_state.hpp"
 #include "emulator-hooks/executor/own_device.hpp"
-#include "emulator-hooks/host/host_cache.hpp"
-#include "emulator-hooks/replay/draw_state.hpp"
-#include "emulator-hooks/replay/job.hpp"
+#include "emulator-hooks/executor/prepared_work.hpp"
+#include "emulator-hooks/executor/replay.hpp"
 #include "emulator-hooks/vulkan/float_probe.hpp"
 
 namespace gcnspv::vulkan {
 
+struct Executor::Caches {
+  explicit Caches(Executor& executor) : executor(executor), prepared(executor.own_->device()) {}
+
+  /// With no profile, it has the device's and the cache file.
+  Cache& cacheFor(u32 flags, const gcnspv_profile* profile) {
+    const std::pair key(flags, profile != nullptr ? hashAll(std::span(profile, 1)) : Hash{});
+    auto found = bySetup.find(key);
+    return (found != bySetup.end() ? found : bySetup.emplace(key, open(flags, profile)).first)
+        ->second;
+  }
+
+  Cache open(u32 flags, const gcnspv_profile* profile) const {
+    auto translator = sized<gcnspv_translator_info>();
+    translator.flags = flags;
+    translator.profile = profile;
+    translator.user = &executor;
+    translator.read_memory = [](void* user, u64 address, void* into, std::size_t bytes) {
+      return static_cast<Executor*>(user)->running_->memory.read(
+          address, {static_cast<std::byte*>(into), bytes});
+    };
+    auto info = sized<gcnspv_vk_cache_info>();
+    info.device = &executor.own_->info();
+    info.translator = &translator;
+    info.path = profile == nullptr ? executor.options_.cachePath.c_str() : nullptr;
+    if (executor.options_.cacheNotice) {
+      info.notice = [](void* user, const char* message) {
+        static_cast<Executor*>(user)->options_.cacheNotice(message);
+      };
+    }
+    info.create_pipeline = [](void* user, auto... arguments) {
+      return static_cast<Executor*>(user)->own_->createPipeline(arguments...);
+    };
+    return Cache(info);
+  }
+
+  u64 pipelineCount() const {
+    u64 count = prepared.compiledCount();
+    for (const auto& [setup, cache] : bySetup) {
+      count += cache.countPipelines();
+    }
+    return count;
+  }
+
+  Executor& executor;
+  PipelineCache prepared;
+  std::map<std::pair<u32, Hash>, Cache> bySetup;
+};
+
+u32 translatorFlagsOf(const TranslationOptions& options) {
+  const auto flagIf = [](bool holds, u32 flag) { return holds ? flag : 0; };
+  const std::optional<WaveModel> model = options.forcedWaveModel;
+  return flagIf(options.vertexFetch == VertexFetch::Attributes, GCNSPV_VERTEX_ATTRIBUTES) |
+         flagIf(options.exactFloats == ExactFloats::Always, GCNSPV_EXACT_FLOATS_ALWAYS) |
+         flagIf(options.exactFloats == ExactFloats::Never, GCNSPV_EXACT_FLOATS_NEVER) |
+         (model ? u32{GCNSPV_FORCE_LANE_MODEL} << indexOf(*model) : 0);
+}
+
 Executor::Executor(const DeviceOptions& options)
     : options_(options), own_(std::make_unique<OwnDevice>(options)),
-      pipelines_(std::make_shared<PipelineCache>(own_->device())) {}
+      caches_(std::make_unique<Caches>(*this)) {}
 
-Executor::~Executor() = default;
+Executor::~Executor() {
+  if (!isUsable()) {
+    // The device may still be running one of their pipelines.
+    for (auto& [setup, cache] : caches_->bySetup) {
+      cache.save();
+    }
+    std::ignore = caches_.release();
+    std::ignore = own_.release();
+  }
+}
 
 Result<std::unique_ptr<Executor>> Executor::open(const DeviceOptions& options) {
   return guarded([&] { return std::unique_ptr<Executor>(new Executor(options)); });
@@ -40,21 +106,60 @@ Result<RegionMemory> Executor::run(const Case& testCase) {
 }
 
 Result<RegionMemory> Executor::run(const Case& testCase, const TranslationOptions& options) {
-  return prepareStages(testCase, options).and_then([&](std::span<const PreparedStage> stages) {
-    return run(testCase, stages);
+  if (options.generic) {
+    // A request gives that variant only while the other is being compiled.
+    return prepareStages(testCase, options).and_then([&](std::span<const PreparedStage> stages) {
+      return run(testCase, stages);
+    });
+  }
+  const gcnspv_profile profile = lookup::exportProfile(options.device);
+  return inTurn([&] { return runThroughApi(testCase, translatorFlagsOf(options), &profile); });
+}
+
+Result<RegionMemory> Executor::runWithFlags(const Case& testCase, u32 flags) {
+  const gcnspv_profile profile = lookup::exportProfile(translationOptions().device);
+  return inTurn([&] {
+    return runThroughApi(testCase, flags, options_.cachePath.empty() ? &profile : nullptr);
   });
 }
 
 Result<RegionMemory> Executor::run(const Case& testCase, std::span<const PreparedStage> stages) {
-  return withValidation(guarded([&] {
-    const std::shared_ptr<PipelineCache> pipelines = currentPipelines();
-    return runWith(pipelineFor(own_->device().capabilities(), *pipelines, testCase, stages).view,
-                   testCase, stages);
-  }));
+  return inTurn([&] {
+    const Capabilities& device = own_->device().capabilities();
+    const PreparedWork prepared(device, caches_->prepared, testCase, stages);
+    requireExecution(*prepared.pipeline);
+    const gcnspv_profile profile = lookup::exportProfile(device.profile());
+    return replay(testCase, own_->host(), caches_->cacheFor(0, &profile).get(), [&] {
+      return Cache::Ready{prepared.pipeline, &prepared.work};
+    });
+  });
 }
 
-RegionMemory Executor::runWith(const gcnspv_vk_pipeline& pipeline, const Case& testCase,
-                               std::span<const PreparedStage> stages) {
+RegionMemory Executor::runThroughApi(const Case& testCase, u32 flags,
+                                     const gcnspv_profile* profile) {
+  Cache& cache =
+      caches_->cacheFor(flags | (testCase.registers.neo != 0 ? GCNSPV_NEO_MODE : 0), profile);
+  running_ = &testCase;
+  gcnspv_invalidate(cache.translator(), 0, ~u64{0});
+  api::Context context(cache.translator());
+  gcn::Registers registers = testCase.registers;
+  if (testCase.draw) {
+    registers.vgtPrimitiveType = testCase.draw->primitiveType();
+  }
+  loadRegisters(context, registers);
+  const GraphicsState state = testCase.draw ? drawStateOf(testCase) : GraphicsState{};
+  if (testCase.stages().back() == gcn::Stage::Pixel &&
+      testCase.registers.program(gcn::Stage::Pixel).codeAddress() == 0) {
+    fail(ErrorCode::BadInput, "the draw writes to targets, but its pixel shader's address is 0");
+  }
+  return replay(testCase, own_->host(), cache.get(), [&] {
+    const Cache::Ready ready = cache.request(context, testCase.draw ? &state.fixed : nullptr);
+    requireExecution(*ready.pipeline);
+    return ready;
+  });
+}
+
+void Executor::requireExecution(const gcnspv_vk_pipeline& pipeline) const {
   if (options_.compileOnly) {
     fail(ErrorCode::NotRun, "{}",
          own_->capturesStatistics() ? statisticsOf(own_->device(), pipeline.pipeline)
@@ -65,47 +170,19 @@ RegionMemory Executor::runWith(const gcnspv_vk_pipeline& pipeline, const Case& t
   if (executesNothing_) {
     fail(ErrorCode::Device, "the device takes work and executes none; try --compile-only");
   }
-  return runJob(own_->device(), pipeline, testCase, stages);
 }
 
-std::shared_ptr<PipelineCache> Executor::currentPipelines() {
-  // A compiled pipeline can hold megabytes, and a fuzzer never asks for one twice.
-  constexpr u64 mostPipelines = 256;
+Result<RegionMemory> Executor::inTurn(const std::function<RegionMemory()>& work) {
   const std::lock_guard lock(mutex_);
-  if (pipelines_->compiledCount() >= mostPipelines) {
-    droppedPipelines_ += pipelines_->compiledCount();
-    pipelines_ = std::make_shared<PipelineCache>(own_->device());
-  }
-  return pipelines_;
-}
-
-Result<RegionMemory> Executor::runThroughCache(const Case& testCase,
-                                               std::optional<WaveModel> forcedModel,
-                                               VertexFetch vertexFetch) {
-  return withValidation(guarded([&] {
-    if (const std::lock_guard lock(mutex_); !hostCache_) {
-      const u32 flags = vertexFetch == VertexFetch::Attributes ? GCNSPV_VERTEX_ATTRIBUTES : 0;
-      hostCache_ = std::make_unique<host::HostCache>(
-          own_->device(), host::CacheOptions{.setup = {.translatorFlags = flags},
-                                             .hooks = {.rechecksCode = true},
-                                             .forcedWaveModel = forcedModel,
-                                             .file = {{.path = options_.cachePath,
-                                                       .notice = options_.cacheNotice}}});
+  Result<RegionMemory> result = guarded([&] {
+    // A compiled pipeline can hold megabytes, and a fuzzer never asks for one twice.
+    constexpr u64 mostPipelines = 256;
+    if (const u64 count = caches_->pipelineCount(); count >= mostPipelines && isUsable()) {
+      droppedPipelines_ += count;
+      caches_ = std::make_unique<Caches>(*this);
     }
-    lookup::Context context(hostCache_->translator(), testCase.memory);
-    context.registers = testCase.registers;
-    const GraphicsState state = testCase.draw ? drawStateOf(testCase) : GraphicsState{};
-    const Pipeline& pipeline =
-        *hostCache_->request(context, testCase.draw ? &state.fixed : nullptr, GCNSPV_VK_WAIT);
-    const std::vector<PreparedStage> stages = preparedStagesOf(context);
-    if (stages.size() != testCase.stages().size()) {
-      fail(ErrorCode::BadInput, "the draw writes to targets, but its pixel shader's address is 0");
-    }
-    return runWith(pipeline.view, testCase, stages);
-  }));
-}
-
-Result<RegionMemory> Executor::withValidation(Result<RegionMemory> result) {
+    return withHostErrors(work);
+  });
   if (const auto messages = own_->takeValidationMessages(); !messages.empty()) {
     return tl::unexpected(
         Error{ErrorCode::Internal, "the validation layer says: " + messages.front()});
@@ -114,12 +191,12 @@ Result<RegionMemory> Executor::withValidation(Result<RegionMemory> result) {
 }
 
 bool Executor::isUsable() const {
-  return !own_->device().isAbandoned();
+  return !own_->host().isAbandoned() && !own_->device().isAbandoned();
 }
 
 u64 Executor::compiledPipelines() const {
   const std::lock_guard lock(mutex_);
-  return droppedPipelines_ + pipelines_->compiledCount();
+  return droppedPipelines_ + caches_->pipelineCount();
 }
 
 } // namespace gcnspv::vulkan

@@ -25,15 +25,7 @@ auto ExecutorPool::withExecutor(Work work) {
 }
 
 Result<RegionMemory> ExecutorPool::run(const Case& testCase) {
-  return withExecutor([&](Executor& executor) {
-    if (!options_.cachePath.empty()) {
-      return executor.runThroughCache(testCase, forcedWaveModel_, vertexFetch_);
-    }
-    TranslationOptions options = executor.translationOptions();
-    options.forcedWaveModel = forcedWaveModel_;
-    options.vertexFetch = vertexFetch_;
-    return executor.run(testCase, options);
-  });
+  return withExecutor([&](Executor& executor) { return executor.runWithFlags(testCase, flags_); });
 }
 
 Result<RegionMemory> ExecutorPool::run(const Case& testCase,

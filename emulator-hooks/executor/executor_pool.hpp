@@ -12,8 +12,9 @@ class ExecutorPool final : public Backend {
 public:
   ExecutorPool(DeviceOptions options, std::optional<WaveModel> forcedWaveModel,
                VertexFetch vertexFetch = VertexFetch::Pulled)
-      : options_(std::move(options)), forcedWaveModel_(forcedWaveModel), vertexFetch_(vertexFetch) {
-  }
+      : options_(std::move(options)),
+        flags_(
+            translatorFlagsOf({.vertexFetch = vertexFetch, .forcedWaveModel = forcedWaveModel})) {}
 
   Result<RegionMemory> run(const Case& testCase) override;
   Result<RegionMemory> run(const Case& testCase, std::span<const PreparedStage> stages);
@@ -25,8 +26,7 @@ private:
   auto withExecutor(Work work);
 
   DeviceOptions options_;
-  std::optional<WaveModel> forcedWaveModel_;
-  VertexFetch vertexFetch_;
+  u32 flags_;
   std::mutex mutex_;
   std::vector<std::unique_ptr<Executor>> idle_;
 };

@@ -11,14 +11,12 @@
 namespace gcnspv::host {
 namespace {
 
-using vulkan::Surface;
-
 Bytes copyOf(const void* contents, u64 size) {
   const auto* first = static_cast<const u8*>(contents);
   return contents != nullptr ? Bytes(first, first + size) : Bytes(size);
 }
 
-u64 bytesIn(const Surface::Level& level) {
+u64 bytesIn(const gcn::TextureLevel& level) {
   return level.slicePitch * level.slices;
 }
 
@@ -165,7 +163,7 @@ void Capture::keepResources(const Reflection& reflection, const DrawResources& r
     }
   }
   for (std::size_t i = 0; i < resources.images.size(); ++i) {
-    const UsedTexture texture = {resources.images[i], reflection.images[i]};
+    const UsedTexture texture = {resources.images[i], lookup::viewOf(reflection.images[i])};
     if (isNull(texture.descriptor) || askForTexture(texture, info)) {
       continue;
     }
@@ -173,9 +171,9 @@ void Capture::keepResources(const Reflection& reflection, const DrawResources& r
       fail(ErrorCode::BadInput, "the texture at {:#x} is tiled, so `read_texture` must supply it",
            texture.descriptor.base());
     }
-    for (const Surface::Level& level :
-         vulkan::textureSurface(texture.descriptor, texture.binding).levels) {
-      keep(level.address, bytesIn(level));
+    const gcnspv_vk_surface surface = vulkan::describeTexture(texture.descriptor, texture.binding);
+    for (const gcnspv_vk_level& level : std::span(surface.levels, surface.level_count)) {
+      keep(level.address, level.slice_pitch * level.slices);
     }
   }
   if (reflection.gdsBinding && info.gds != nullptr) {
@@ -191,7 +189,7 @@ bool Capture::askForTexture(const UsedTexture& texture, const gcnspv_vk_capture_
   if (info.read_texture == nullptr) {
     return false;
   }
-  const std::vector<Surface::Level> levels =
+  const std::vector<gcn::TextureLevel> levels =
       vulkan::packedLevels(texture.descriptor, texture.binding, 0);
   const u64 size = levels.back().address + bytesIn(levels.back());
   requireRoom(size);
@@ -243,8 +241,8 @@ void Capture::addTargets(const gcnspv_vk_graphics_state& state,
       continue;
     }
     const vulkan::Format& format = vulkan::targetFormat(given, isColor);
-    const Surface surface = vulkan::targetSurface(draw, 0, format);
-    const u64 size = bytesIn(surface.levels[0]) + surface.stencilBytes();
+    const u64 size = u64{draw.width} * draw.height * draw.layers * draw.samples *
+                     (format.elementBytes + (format.isDepthAndStencil() ? 1 : 0));
     requireRoom(size);
     targets_[slot] = {place(copyOf(info.targets[slot], size)), size};
     if (isColor) {

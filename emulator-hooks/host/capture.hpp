@@ -21,7 +21,7 @@ public:
 private:
   struct UsedTexture {
     gcn::TextureDescriptor descriptor;
-    ImageBinding binding;
+    gcnspv_image_binding binding;
   };
 
   void keep(u64 address, u64 size);

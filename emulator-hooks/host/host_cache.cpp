@@ -8,10 +8,7 @@ namespace {
 constexpr Hash pipelineCacheName{};
 
 lookup::Settings settingsOf(const CacheOptions& options, const DeviceProfile& profile) {
-  lookup::Settings settings =
-      lookup::importSettings(profile, options.setup.translatorFlags, options.setup.layouts);
-  settings.options.forcedWaveModel = options.forcedWaveModel;
-  return settings;
+  return lookup::importSettings(profile, options.setup.translatorFlags, options.setup.layouts);
 }
 
 std::unique_ptr<CacheFile> openFile(const vulkan::Capabilities& device,

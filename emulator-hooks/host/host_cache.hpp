@@ -9,7 +9,6 @@ namespace gcnspv::host {
 struct CacheOptions {
   Setup setup;
   lookup::Hooks hooks;
-  std::optional<WaveModel> forcedWaveModel;
   std::optional<store::StoreOptions> file;
   u32 workerCount = 0; ///< Zero to leave one core free.
 };

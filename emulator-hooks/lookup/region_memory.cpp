@@ -81,6 +81,13 @@ std::size_t RegionMemory::write(u64 address, std::span<const std::byte> from) {
   });
 }
 
+std::span<std::byte> RegionMemory::regionFrom(u64 address) {
+  const auto region = firstEndingAfter(regions_, address);
+  return region != regions_.end() && region->address <= address
+             ? std::as_writable_bytes(std::span(region->bytes)).subspan(address - region->address)
+             : std::span<std::byte>();
+}
+
 u64 RegionMemory::mappedBytes(u64 address, u64 size) const {
   return visitMapped(regions_, address, size, [](const u8*, u64, u64) {});
 }

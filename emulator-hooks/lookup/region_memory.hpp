@@ -36,6 +36,8 @@ public:
   std::size_t read(u64 address, std::span<std::byte> into) const override;
   std::size_t write(u64 address, std::span<const std::byte> from) override;
 
+  /// From an address to the end of its region; empty if it is unmapped.
+  std::span<std::byte> regionFrom(u64 address);
   /// How many of the `size` bytes from `address` come before the first unmapped one.
   u64 mappedBytes(u64 address, u64 size) const;
   /// Throws a Failure unless all `size` bytes are mapped.

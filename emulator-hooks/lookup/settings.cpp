@@ -106,6 +106,12 @@ Settings importSettings(const DeviceProfile& device, u32 flags,
                      .vertexFetch = (flags & GCNSPV_VERTEX_ATTRIBUTES) != 0
                                         ? VertexFetch::Attributes
                                         : VertexFetch::Pulled}};
+  if (const u32 forced = flags / GCNSPV_FORCE_LANE_MODEL & 7; forced != 0) {
+    if (!std::has_single_bit(forced)) {
+      fail(ErrorCode::BadInput, "the flags force more than one wave model");
+    }
+    settings.options.forcedWaveModel = static_cast<WaveModel>(std::countr_zero(forced));
+  }
   for (const gcnspv_layout& layout : layouts) {
     if (layout.push_constant_offset % 4 != 0) {
       fail(ErrorCode::BadInput, "a layout's push_constant_offset, {}, is not a multiple of 4",

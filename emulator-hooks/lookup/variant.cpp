@@ -28,6 +28,8 @@ gcnspv_binding viewOf(const SamplerBinding& sampler) {
                                flagIf(sampler.clampsToEdge, GCNSPV_SAMPLER_CLAMP_TO_EDGE)};
 }
 
+} // namespace
+
 gcnspv_image_binding viewOf(const ImageBinding& image) {
   const u32 flags =
       GCNSPV_BINDING_READ | flagIf(image.storage, GCNSPV_BINDING_WRITTEN | GCNSPV_IMAGE_STORAGE) |
@@ -40,8 +42,6 @@ gcnspv_image_binding viewOf(const ImageBinding& image) {
       flagIf(image.depthCompare, GCNSPV_BINDING_DEPTH_COMPARE);
   return {image.binding, flags, indexOf(image.dimension) + 1, image.level};
 }
-
-} // namespace
 
 Variant::Variant(const Hash& key, const Hash& codeHash, const Hash& inputId, u32 flags,
                  std::span<const u32> spirv, const Reflection& reflection)

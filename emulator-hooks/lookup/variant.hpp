@@ -9,6 +9,8 @@
 
 namespace gcnspv::lookup {
 
+gcnspv_image_binding viewOf(const ImageBinding& image);
+
 /// A translated shader as hosts see it. Once it is found in a table, it never changes.
 class Variant {
 public:

@@ -8,6 +8,9 @@ foreach(component ${components})
   install(EXPORT gcnspv-${component} NAMESPACE gcnspv:: DESTINATION ${cmake_dir})
 endforeach()
 
+set(host_dir ${CMAKE_INSTALL_DATAROOTDIR}/gcnspv)
+file(RELATIVE_PATH cmake_to_host /${cmake_dir} /${host_dir}/reference-host)
+install(DIRECTORY ../reference-host DESTINATION ${host_dir})
 configure_file(gcnspv-config.cmake.in gcnspv-config.cmake @ONLY)
 write_basic_package_version_file(gcnspv-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/gcnspv-config.cmake

@@ -2,10 +2,22 @@
 
 namespace gcnspv::vulkan {
 
-Device::Device(const gcnspv_vk_device_info& info, u32 timeoutSeconds)
+Device::Device(const gcnspv_vk_device_info& info, PipelineHook hook, u32 timeoutSeconds)
     : vk_(info.get_instance_proc_addr, info.instance, info.device), capabilities_(vk_, info),
       physical_(info.physical_device), handle_(info.device), queue_(info.queue),
-      queueFamily_(info.queue_family), timeoutSeconds_(timeoutSeconds) {}
+      queueFamily_(info.queue_family), hook_(hook), timeoutSeconds_(timeoutSeconds) {}
+
+VkPipeline Device::createPipeline(VkPipelineCache cache,
+                                  const VkGraphicsPipelineCreateInfo* graphics,
+                                  const VkComputePipelineCreateInfo* compute) const {
+  VkPipeline made = VK_NULL_HANDLE;
+  check(hook_.create != nullptr ? hook_.create(hook_.user, cache, graphics, compute, &made)
+        : graphics != nullptr
+            ? vk_.vkCreateGraphicsPipelines(handle_, cache, 1, graphics, nullptr, &made)
+            : vk_.vkCreateComputePipelines(handle_, cache, 1, compute, nullptr, &made),
+        graphics != nullptr ? "compile a graphics pipeline" : "compile a compute pipeline");
+  return made;
+}
 
 void Device::execute(const std::function<void(VkCommandBuffer)>& record) {
   const auto pool = create(vk_.vkCreateCommandPool, vk_.vkDestroyCommandPool,

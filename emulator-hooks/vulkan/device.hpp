@@ -12,10 +12,17 @@ namespace gcnspv::vulkan {
 template <typename Handle>
 class Owned;
 
+/// A gcnspv_vk_cache_info's.
+struct PipelineHook {
+  decltype(gcnspv_vk_cache_info::create_pipeline) create = nullptr;
+  void* user = nullptr;
+};
+
 /// Somebody else's VkDevice. Any number of threads may use it at once.
 class Device {
 public:
-  explicit Device(const gcnspv_vk_device_info& info, u32 timeoutSeconds = 180);
+  explicit Device(const gcnspv_vk_device_info& info, PipelineHook hook = {},
+                  u32 timeoutSeconds = 180);
   Device(const Device&) = delete;
   Device& operator=(const Device&) = delete;
 
@@ -34,15 +41,16 @@ public:
     return {*this, object, destroy};
   }
 
+  /// One of the two infos is null.
+  VkPipeline createPipeline(VkPipelineCache cache, const VkGraphicsPipelineCreateInfo* graphics,
+                            const VkComputePipelineCreateInfo* compute) const;
+
   bool hasQueue() const { return queue_ != VK_NULL_HANDLE; }
   /// Submits what `record` records, and waits for it.
   void execute(const std::function<void(VkCommandBuffer)>& record);
 
   /// Work was lost, or timed out. As Vulkan cannot cancel it, nothing is destroyed from then on.
   bool isAbandoned() const { return abandoned_; }
-
-  /// For every pipeline. Set it before the first is made.
-  VkPipelineCreateFlags pipelineFlags = 0;
 
 private:
   void submitAndWait(VkCommandBuffer commands);
@@ -53,6 +61,7 @@ private:
   VkDevice handle_;
   VkQueue queue_;
   u32 queueFamily_;
+  PipelineHook hook_;
   u32 timeoutSeconds_;
   std::mutex queueMutex_;
   std::atomic<bool> abandoned_ = false;

@@ -35,6 +35,18 @@ constexpr std::array wantedExtensions = {
     PortabilitySubsetFeatures::extension,
 };
 
+/// A validation layer that is older than an extension takes its structures and SPIR-V for faults.
+std::vector<const char*> unknownToLayers(const Functions& vk, VkPhysicalDevice device) {
+  for (const VkLayerProperties& layer :
+       enumerate<VkLayerProperties>(vk.vkEnumerateDeviceLayerProperties, device)) {
+    if (std::string_view(layer.layerName) == "VK_LAYER_KHRONOS_validation" &&
+        layer.specVersion < versionOfNewerExtensions) {
+      return {MaximalReconvergenceFeatures::extension, FloatControls2Features::extension};
+    }
+  }
+  return {};
+}
+
 template <typename Structure>
 const Structure& as(const VkBaseInStructure& given) {
   return reinterpret_cast<const Structure&>(given);
@@ -70,8 +82,8 @@ void Features::forEachStructure(Visit visit) {
   visit(portability, PortabilitySubsetFeatures::type, PortabilitySubsetFeatures::extension);
 }
 
-Features::Features(const Functions& vk, VkPhysicalDevice device,
-                   std::span<const char* const> unwanted) {
+Features::Features(const Functions& vk, VkPhysicalDevice device) {
+  const std::vector<const char*> unwanted = unknownToLayers(vk, device);
   const auto offered =
       enumerate<VkExtensionProperties>(vk.vkEnumerateDeviceExtensionProperties, device, nullptr);
   std::ranges::copy_if(

@@ -9,10 +9,8 @@ namespace gcnspv::vulkan {
 
 /// The extensions and features that gcnspv can use.
 struct Features {
-  /// All that the device offers of them, chained for a VkDeviceCreateInfo, but for the extensions
-  /// that are `unwanted`.
-  Features(const Functions& vk, VkPhysicalDevice device,
-           std::span<const char* const> unwanted = {});
+  /// All that the device offers of them, chained for a VkDeviceCreateInfo.
+  Features(const Functions& vk, VkPhysicalDevice device);
   /// Those that a device was made with.
   explicit Features(const VkDeviceCreateInfo& info);
   Features(const Features&) = delete;

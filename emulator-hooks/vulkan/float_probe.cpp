@@ -3,8 +3,7 @@
 #include "emulator-hooks/default_floats.hpp"
 #include "emulator-hooks/lookup/draw_resources.hpp"
 #include "emulator-hooks/lookup/region_memory.hpp"
-#include "emulator-hooks/vulkan/descriptor_sets.hpp"
-#include "emulator-hooks/vulkan/memory.hpp"
+#include "emulator-hooks/vulkan/one_dispatch.hpp"
 
 #include <cmath>
 #include <limits>
@@ -104,22 +103,11 @@ RegionMemory dispatchOnce(Device& device, ProbeState state, const TranslationOpt
   const StageCode stage{translation.spirv, &reflection};
   const PipelineRecipe recipe =
       makeRecipe(device.capabilities(), options.device.subgroupSize, {&stage, 1}, {});
-  const Pipeline pipeline = compilePipeline(device, recipe, VK_NULL_HANDLE);
-
   const BufferRange range = resources.buffers.at(0);
-  const HostBuffer buffer(device, range.bytes, VK_BUFFER_USAGE_STORAGE_BUFFER_BIT);
-  state.memory.read(range.address, buffer.bytes());
-  DescriptorSets descriptors(device);
-  descriptors.add(recipe.bindings.at(0)).buffer = buffer.whole();
-  device.execute([&](VkCommandBuffer commands) {
-    descriptors.recordBinding(commands, pipeline.view);
-    for (const VkPushConstantRange& pushed : recipe.pushConstants) {
-      device.vk().vkCmdPushConstants(commands, *pipeline.layout, pushed.stageFlags, pushed.offset,
-                                     pushed.size, resources.parameters.data());
-    }
-    device.vk().vkCmdDispatch(commands, 1, 1, 1);
-  });
-  state.memory.write(range.address, buffer.bytes());
+  std::vector<std::byte> contents(range.bytes);
+  state.memory.read(range.address, contents);
+  dispatchOneWorkgroup(device, recipe, resources.parameters, contents);
+  state.memory.write(range.address, contents);
   return std::move(state.memory);
 }
 

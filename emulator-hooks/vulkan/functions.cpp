@@ -24,10 +24,6 @@ Functions::Functions(PFN_vkGetInstanceProcAddr load, VkInstance instance, VkDevi
   setFunction(vk##name, vkGetDeviceProcAddr(device, "vk" #name), "vk" #name);
   GCNSPV_DEVICE_FUNCTIONS(GCNSPV_LOAD)
 #undef GCNSPV_LOAD
-#define GCNSPV_LOAD(name)                                                                          \
-  vk##name = reinterpret_cast<PFN_vk##name>(vkGetDeviceProcAddr(device, "vk" #name));
-  GCNSPV_EXTENSION_FUNCTIONS(GCNSPV_LOAD)
-#undef GCNSPV_LOAD
 }
 
 } // namespace gcnspv::vulkan

@@ -6,31 +6,23 @@ namespace gcnspv::vulkan {
 
 // clang-format off
 #define GCNSPV_INSTANCE_FUNCTIONS(X) \
-  X(EnumerateDeviceExtensionProperties) X(GetDeviceProcAddr) X(GetPhysicalDeviceFeatures2) \
-  X(GetPhysicalDeviceFormatProperties) X(GetPhysicalDeviceImageFormatProperties) \
+  X(EnumerateDeviceExtensionProperties) X(EnumerateDeviceLayerProperties) X(GetDeviceProcAddr) \
+  X(GetPhysicalDeviceFeatures2) X(GetPhysicalDeviceFormatProperties) \
   X(GetPhysicalDeviceMemoryProperties) X(GetPhysicalDeviceProperties2)
 
 #define GCNSPV_OBJECT(X, name) X(Create##name) X(Destroy##name)
 #define GCNSPV_DEVICE_FUNCTIONS(X) \
-  GCNSPV_OBJECT(X, Buffer) GCNSPV_OBJECT(X, BufferView) GCNSPV_OBJECT(X, CommandPool) \
-  GCNSPV_OBJECT(X, DescriptorPool) GCNSPV_OBJECT(X, DescriptorSetLayout) GCNSPV_OBJECT(X, Fence) \
-  GCNSPV_OBJECT(X, Framebuffer) GCNSPV_OBJECT(X, Image) GCNSPV_OBJECT(X, ImageView) \
-  GCNSPV_OBJECT(X, PipelineCache) GCNSPV_OBJECT(X, PipelineLayout) GCNSPV_OBJECT(X, RenderPass) \
-  GCNSPV_OBJECT(X, Sampler) GCNSPV_OBJECT(X, ShaderModule) \
+  GCNSPV_OBJECT(X, Buffer) GCNSPV_OBJECT(X, CommandPool) GCNSPV_OBJECT(X, DescriptorPool) \
+  GCNSPV_OBJECT(X, DescriptorSetLayout) GCNSPV_OBJECT(X, Fence) GCNSPV_OBJECT(X, PipelineCache) \
+  GCNSPV_OBJECT(X, PipelineLayout) GCNSPV_OBJECT(X, RenderPass) GCNSPV_OBJECT(X, ShaderModule) \
   X(AllocateCommandBuffers) X(AllocateDescriptorSets) X(AllocateMemory) X(BeginCommandBuffer) \
-  X(BindBufferMemory) X(BindImageMemory) X(CmdBeginRenderPass) X(CmdBindDescriptorSets) \
-  X(CmdBindIndexBuffer) X(CmdBindPipeline) X(CmdBindVertexBuffers) X(CmdCopyBufferToImage) \
-  X(CmdCopyImageToBuffer) X(CmdDispatch) X(CmdDispatchBase) X(CmdDraw) X(CmdDrawIndexed) \
-  X(CmdEndRenderPass) X(CmdPipelineBarrier) X(CmdPushConstants) X(CmdSetBlendConstants) \
-  X(CmdSetDepthBias) X(CmdSetDepthBounds) X(CmdSetScissor) X(CmdSetStencilCompareMask) \
-  X(CmdSetStencilReference) X(CmdSetStencilWriteMask) X(CmdSetViewport) \
-  X(CreateComputePipelines) X(CreateGraphicsPipelines) X(DestroyPipeline) X(EndCommandBuffer) \
-  X(FreeMemory) X(GetBufferMemoryRequirements) X(GetImageMemoryRequirements) \
-  X(GetPipelineCacheData) X(MapMemory) X(QueueSubmit) X(UpdateDescriptorSets) X(WaitForFences)
-
-#define GCNSPV_EXTENSION_FUNCTIONS(X) \
-  X(CmdBeginTransformFeedbackEXT) X(CmdBindTransformFeedbackBuffersEXT) \
-  X(CmdEndTransformFeedbackEXT) X(GetBufferDeviceAddressKHR)
+  X(BindBufferMemory) X(CmdBindDescriptorSets) X(CmdBindPipeline) X(CmdDispatch) \
+  X(CmdPipelineBarrier) X(CmdPushConstants) X(CmdSetBlendConstants) X(CmdSetDepthBias) \
+  X(CmdSetDepthBounds) X(CmdSetScissor) X(CmdSetStencilCompareMask) X(CmdSetStencilReference) \
+  X(CmdSetStencilWriteMask) X(CmdSetViewport) X(CreateComputePipelines) \
+  X(CreateGraphicsPipelines) X(CreateSampler) X(DestroyPipeline) X(EndCommandBuffer) \
+  X(FreeMemory) X(GetBufferMemoryRequirements) X(GetPipelineCacheData) X(MapMemory) \
+  X(QueueSubmit) X(UpdateDescriptorSets) X(WaitForFences)
 // clang-format on
 
 /// The entry points of one device, from whichever loader its owner uses.
@@ -41,7 +33,6 @@ struct Functions {
 #define GCNSPV_DECLARE(name) PFN_vk##name vk##name = nullptr;
   GCNSPV_INSTANCE_FUNCTIONS(GCNSPV_DECLARE)
   GCNSPV_DEVICE_FUNCTIONS(GCNSPV_DECLARE)
-  GCNSPV_EXTENSION_FUNCTIONS(GCNSPV_DECLARE) ///< Null without their extensions.
 #undef GCNSPV_DECLARE
 };
 

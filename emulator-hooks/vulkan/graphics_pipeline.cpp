@@ -170,7 +170,6 @@ VkPipeline compileGraphics(const Device& device, const PipelineRecipe& recipe,
   const VkGraphicsPipelineCreateInfo info = {
       .sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
       .pNext = rendersDynamically ? &rendering : nullptr,
-      .flags = device.pipelineFlags,
       .stageCount = countOf(stages),
       .pStages = stages.data(),
       .pVertexInputState = &vertexInput.state,
@@ -184,10 +183,7 @@ VkPipeline compileGraphics(const Device& device, const PipelineRecipe& recipe,
       .pDynamicState = &dynamic,
       .layout = *pipeline.layout,
       .renderPass = *pipeline.renderPass};
-  VkPipeline handle = VK_NULL_HANDLE;
-  check(device.vk().vkCreateGraphicsPipelines(device.handle(), cache, 1, &info, nullptr, &handle),
-        "compile a graphics pipeline");
-  return handle;
+  return device.createPipeline(cache, &info, nullptr);
 }
 
 } // namespace gcnspv::vulkan

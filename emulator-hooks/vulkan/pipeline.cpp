@@ -141,14 +141,10 @@ VkPipeline compileCompute(const Device& device, const PipelineRecipe& recipe, St
     }
   }
   const VkComputePipelineCreateInfo info = {.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-                                            .flags =
-                                                recipe.state.computeFlags | device.pipelineFlags,
+                                            .flags = recipe.state.computeFlags,
                                             .stage = stage,
                                             .layout = *pipeline.layout};
-  VkPipeline handle = VK_NULL_HANDLE;
-  check(device.vk().vkCreateComputePipelines(device.handle(), cache, 1, &info, nullptr, &handle),
-        "compile a compute pipeline");
-  return handle;
+  return device.createPipeline(cache, nullptr, &info);
 }
 
 } // namespace

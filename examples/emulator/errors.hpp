@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vulkan/vulkan.h>
-
 #include <cstdint>
 #include <sstream>
 #include <stdexcept>
@@ -16,10 +14,4 @@ template <typename... Parts>
 
 inline std::string hex(uint64_t value) {
   return (std::ostringstream() << "0x" << std::hex << value).str();
-}
-
-inline void check(VkResult result, const char* action) {
-  if (result < 0) {
-    fail("cannot ", action, ": Vulkan returned ", result);
-  }
 }

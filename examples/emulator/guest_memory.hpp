@@ -1,26 +1,22 @@
 #pragma once
 
-#include "device.hpp"
+#include "errors.hpp"
 
-/// One range of guest addresses, in a buffer that the host and the device share, as on the console.
-class GuestMemory {
+#include <reference-host/guest_memory.hpp>
+
+/// One range of guest addresses.
+class GuestMemory final : public reference::GuestMemory {
 public:
-  GuestMemory(const Device& device, gcnspv_range range);
+  explicit GuestMemory(gcnspv_range range) : base_(range.address), bytes_(range.bytes) {}
 
-  /// What is mapped from an address on, which may be nothing.
-  std::span<std::byte> from(uint64_t address) const;
+  std::span<std::byte> from(uint64_t address) const override;
+  std::vector<gcnspv_range> ranges() const override { return {{base_, bytes_.size()}}; }
+
   /// Fails unless all of it is mapped.
   std::span<std::byte> at(uint64_t address, uint64_t bytes) const;
-  void write(uint64_t address, std::span<const uint32_t> words);
-
-  VkBuffer buffer() const { return buffer_.handle; }
-  VkDeviceSize offsetOf(uint64_t address) const { return address - base_; }
-
-  /// The `read_memory` callback, with a GuestMemory as `user`.
-  static size_t read(void* user, uint64_t address, void* into, size_t bytes);
+  void write(uint64_t address, std::span<const uint32_t> words) const;
 
 private:
-  Scope scope_;
   uint64_t base_;
-  Buffer buffer_;
+  mutable std::vector<std::byte> bytes_;
 };

@@ -1,4 +1,5 @@
-// The graphics front end of an emulator, in small. renderer.cpp and bindings.cpp use gcnspv.
+// The graphics front end of an emulator, in small.
+// renderer.cpp hands its work to the reference host.
 #include "command_processor.hpp"
 #include "recording.hpp"
 
@@ -21,8 +22,8 @@ struct Options {
 
 void play(const Recording& recording, const std::filesystem::path& folder, const Options& options) {
   std::filesystem::create_directories(folder);
-  const Device device(options.validate);
-  GuestMemory memory(device, recording.memory);
+  reference::Device device({.validationLayer = options.validate});
+  GuestMemory memory(recording.memory);
   for (const auto& [address, words] : recording.data) {
     memory.write(address, words);
   }
@@ -37,6 +38,9 @@ void play(const Recording& recording, const std::filesystem::path& folder, const
   CommandProcessor(memory, renderer, screen).run(recording.commands);
   std::cout << "frames: " << screen.frameCount() << '\n';
   renderer.finish();
+  for (const std::string& message : device.takeMessages()) {
+    std::cout << message << '\n';
+  }
 }
 
 } // namespace

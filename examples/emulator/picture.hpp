@@ -1,6 +1,6 @@
 #pragma once
 
-#include <vulkan/vulkan.h>
+#include <reference-host/errors.hpp>
 
 /// Packed rows of pixels in guest memory.
 struct Picture {

@@ -1,18 +1,15 @@
 #include "renderer.hpp"
 
-#include "bindings.hpp"
-#include "render_target.hpp"
-
 #include <fstream>
 #include <iostream>
 
 namespace {
 
-gcnspv::Cache openCache(const Device& device, GuestMemory& memory,
+gcnspv::Cache openCache(const reference::Device& device, GuestMemory& memory,
                         const std::filesystem::path& file) {
   auto translator = gcnspv::sized<gcnspv_translator_info>();
-  translator.user = &memory;
-  translator.read_memory = GuestMemory::read;
+  translator.user = static_cast<reference::GuestMemory*>(&memory);
+  translator.read_memory = GuestMemory::readCallback;
 
   const std::u8string path = file.u8string();
   auto info = gcnspv::sized<gcnspv_vk_cache_info>();
@@ -35,10 +32,10 @@ gcnspv_vk_graphics_state plainState() {
 
 } // namespace
 
-Renderer::Renderer(const Device& device, GuestMemory& memory,
+Renderer::Renderer(reference::Device& device, GuestMemory& memory,
                    const std::filesystem::path& cacheFile, gcnspv_vk_mode mode)
-    : device_(device), memory_(memory), mode_(mode), cache_(openCache(device, memory, cacheFile)),
-      context_(cache_.translator()) {}
+    : memory_(memory), mode_(mode), cache_(openCache(device, memory, cacheFile)),
+      context_(cache_.translator()), host_(device, memory, cache_.get()) {}
 
 void Renderer::warmUp() {
   cache_.warmUp();
@@ -63,56 +60,46 @@ void Renderer::noteWrite(uint64_t address, uint64_t bytes) {
 }
 
 void Renderer::dispatch(uint32_t x, uint32_t y, uint32_t z) {
-  const gcnspv::Cache::Ready ready = cache_.request(context_, nullptr, mode_);
-  if ((ready.work->stages[0]->shader->flags & GCNSPV_SHADER_ORDERED_WORKGROUPS) != 0) {
-    fail("this example cannot run workgroups in order");
-  }
-  const Bindings bindings(device_, memory_, ready);
-  device_.run([&](VkCommandBuffer commands) {
-    bindings.bind(commands);
-    vkCmdDispatch(commands, x, y, z);
-  });
+  host_.run([&] { return cache_.request(context_, nullptr, mode_); },
+            reference::Dispatch{{x, y, z}});
 }
 
-void Renderer::draw(const Draw& draw) {
+void Renderer::draw(const Draw& given) {
+  const auto [address, size] = given.target;
+  reference::Draw draw = {
+      .state = plainState(),
+      .targets = {gcnspv::describeTarget(Picture::format, address, {size.width, size.height, 1})},
+      .size = size,
+      .vertexCount = given.vertexCount,
+      .instanceCount = given.instanceCount};
+  draw.dynamic.viewports[0] = given.viewport;
+  draw.dynamic.scissors[0].extent = size;
   if (capturePath_) {
-    renderAndCapture(draw, plainState());
+    renderAndCapture(draw, given.target);
     capturePath_.reset();
   } else {
-    render(draw, plainState());
+    render(draw);
   }
 }
 
-void Renderer::render(const Draw& draw, const gcnspv_vk_graphics_state& state) {
-  const Bindings bindings(device_, memory_, cache_.request(context_, &state, mode_));
-  const RenderTarget target(device_, memory_, draw.target);
-  const VkRect2D scissor = {.extent = draw.target.size};
-  device_.run([&](VkCommandBuffer commands) {
-    target.begin(commands);
-    bindings.bind(commands);
-    vkCmdSetViewport(commands, 0, 1, &draw.viewport);
-    vkCmdSetScissor(commands, 0, 1, &scissor);
-    vkCmdDraw(commands, draw.vertexCount, draw.instanceCount, 0, 0);
-    target.end(commands);
-  });
+void Renderer::render(const reference::Draw& draw) {
+  host_.run([&] { return cache_.request(context_, &draw.state, mode_); }, draw);
 }
 
-void Renderer::renderAndCapture(const Draw& draw, const gcnspv_vk_graphics_state& state) {
-  const std::span pixels = memory_.at(draw.target.address, draw.target.bytes());
-  auto dynamicState = gcnspv::sized<gcnspv_vk_dynamic_state>();
-  dynamicState.viewports[0] = draw.viewport;
+void Renderer::renderAndCapture(const reference::Draw& draw, const Picture& target) {
+  const std::span pixels = memory_.at(target.address, target.bytes());
   auto info = gcnspv::sized<gcnspv_vk_capture_info>();
   info.origin = "the example emulator";
-  info.state = &state;
-  info.dynamic_state = &dynamicState;
+  info.state = &draw.state;
+  info.dynamic_state = &draw.dynamic;
   info.vertex_count = draw.vertexCount;
   info.instance_count = draw.instanceCount;
-  info.width = draw.target.size.width;
-  info.height = draw.target.size.height;
+  info.width = draw.size.width;
+  info.height = draw.size.height;
   info.targets[0] = pixels.data();
 
   gcnspv::Capture capture(context_, info);
-  render(draw, state);
+  render(draw);
   capture.expectTarget(0, pixels.data());
   if (!(std::ofstream(*capturePath_) << capture.text() << std::flush)) {
     fail("cannot write ", *capturePath_);

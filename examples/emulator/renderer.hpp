@@ -3,6 +3,8 @@
 #include "guest_memory.hpp"
 #include "picture.hpp"
 
+#include <reference-host/renderer.hpp>
+
 #include <filesystem>
 #include <optional>
 
@@ -16,7 +18,7 @@ struct Draw {
 /// Runs dispatches and draws through gcnspv. To stay short, it waits for each before the next.
 class Renderer {
 public:
-  Renderer(const Device& device, GuestMemory& memory, const std::filesystem::path& cacheFile,
+  Renderer(reference::Device& device, GuestMemory& memory, const std::filesystem::path& cacheFile,
            gcnspv_vk_mode mode);
 
   /// Builds the pipelines that earlier runs used.
@@ -31,16 +33,16 @@ public:
   void noteWrite(uint64_t address, uint64_t bytes);
 
   void dispatch(uint32_t x, uint32_t y, uint32_t z);
-  void draw(const Draw& draw);
+  void draw(const Draw& given);
 
 private:
-  void render(const Draw& draw, const gcnspv_vk_graphics_state& state);
-  void renderAndCapture(const Draw& draw, const gcnspv_vk_graphics_state& state);
+  void render(const reference::Draw& draw);
+  void renderAndCapture(const reference::Draw& draw, const Picture& target);
 
-  const Device& device_;
   GuestMemory& memory_;
   gcnspv_vk_mode mode_;
   gcnspv::Cache cache_;
   gcnspv::Context context_;
+  reference::Renderer host_;
   std::optional<std::filesystem::path> capturePath_;
 };

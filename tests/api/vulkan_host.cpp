@@ -2,8 +2,7 @@
 
 #include "emulator-hooks/api/boundary.hpp"
 #include "emulator-hooks/cases/backend.hpp"
-#include "emulator-hooks/replay/draw_state.hpp"
-#include "emulator-hooks/replay/job.hpp"
+#include "emulator-hooks/executor/draw_state.hpp"
 
 namespace gcnspv::test {
 namespace {
@@ -129,10 +128,9 @@ api::Cache::Ready VulkanHost::request(const Case& guest, gcnspv_vk_mode mode) {
 }
 
 std::string VulkanHost::failureOf(const Case& guest, gcnspv_vk_mode mode) {
-  const gcnspv_vk_pipeline& pipeline = *request(guest, mode).pipeline;
   return judge(guest, guarded([&] {
-                 return runJob(own().device(), pipeline, guest,
-                               vulkan::preparedStagesOf(*context->get()));
+                 return vulkan::replay(guest, own().host(), cache->get(),
+                                       [&] { return request(guest, mode); });
                }))
       .why;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "emulator-hooks/replay/prepared_stage.hpp"
+#include "emulator-hooks/executor/prepared_stage.hpp"
 #include "tests/support/case_builder.hpp"
 
 namespace gcnspv::test {

@@ -1,6 +1,5 @@
 #include "tests/support/guest.hpp"
 
-#include "gcn/isa/register_map.hpp"
 #include "gcn/isa/texel_formats.hpp"
 #include "tests/support/assembler.hpp"
 
@@ -89,12 +88,6 @@ gcnspv_translator_info translatorInfoFor(const Case& guest) {
             return static_cast<Case*>(user)->memory.read(address,
                                                          {static_cast<std::byte*>(into), bytes});
           }};
-}
-
-void loadRegisters(api::Context& context, const gcn::Registers& registers) {
-  for (u32 index = 0; index < gcn::registerWords; ++index) {
-    context.setRegister(gcn::registerNumber(index), registers.word(index));
-  }
 }
 
 SampleDraw::SampleDraw() {

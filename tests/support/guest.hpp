@@ -1,5 +1,6 @@
 #pragma once
 
+#include "emulator-hooks/executor/replay.hpp"
 #include "tests/support/case_builder.hpp"
 
 #include <gcnspv/gcnspv.hpp>
@@ -9,8 +10,7 @@ namespace gcnspv::test {
 /// For a desktop GPU. It reads the case's memory as that is at each call.
 gcnspv_translator_info translatorInfoFor(const Case& guest);
 
-/// Writes every register, by its PM4 number.
-void loadRegisters(api::Context& context, const gcn::Registers& registers);
+using vulkan::loadRegisters;
 
 /// A draw with eight resources, laid out as games have them. Its fetch shader reads positions and
 /// coordinates through two V#s, and a third has a scale. Its pixel shader multiplies a tint from a

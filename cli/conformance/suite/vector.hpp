@@ -2,7 +2,7 @@
 
 #include "cli/conformance/suite/code.hpp"
 #include "cli/conformance/suite/edge_values.hpp"
-#include "emulator-hooks/replay/prepared_stage.hpp"
+#include "emulator-hooks/executor/prepared_stage.hpp"
 
 #include <functional>
 

@@ -275,6 +275,10 @@ enum {
   GCNSPV_RECHECK_CODE = 1 << 3,
   /// The game runs on a PS4 Pro in Neo mode, and may use its instructions: see docs/neo.md.
   GCNSPV_NEO_MODE = 1 << 4,
+  /// For tests: use this wave model, and refuse a shader for which it is not exact. At most one.
+  GCNSPV_FORCE_LANE_MODEL = 1 << 5,
+  GCNSPV_FORCE_PARTIAL_MODEL = 1 << 6,
+  GCNSPV_FORCE_FOLDED_MODEL = 1 << 7,
 };
 
 /// The callbacks run on the threads that call the library and on those of a warm-up, perhaps at

@@ -38,6 +38,20 @@ typedef struct gcnspv_vk_device_info {
 GCNSPV_API gcnspv_result gcnspv_vk_describe_device(const gcnspv_vk_device_info* device,
                                                    gcnspv_profile* profile, gcnspv_error* error);
 
+/// All that a device offers and gcnspv can use, for a VkDeviceCreateInfo.
+typedef struct gcnspv_vk_features {
+  VkPhysicalDeviceFeatures2* features; ///< The head of a chain. A host may turn any off.
+  const char* const* extensions;
+  uint32_t extension_count;
+} gcnspv_vk_features;
+
+/// Optional, before the device is made. Of `device`, it reads the loader, the instance and the
+/// physical device.
+GCNSPV_API gcnspv_result gcnspv_vk_features_create(const gcnspv_vk_device_info* device,
+                                                   gcnspv_vk_features** features,
+                                                   gcnspv_error* error);
+GCNSPV_API void gcnspv_vk_features_destroy(gcnspv_vk_features* features);
+
 // The cache
 
 enum {
@@ -61,6 +75,11 @@ typedef struct gcnspv_vk_cache_info {
   uint32_t worker_count; ///< By default, one less than there are cores, and at least one.
   /// Optional. Is told, on any thread, what went wrong with the file. `user` is the translator's.
   void (*notice)(void* user, const char* message);
+  /// Optional. Is called, on any thread, in place of vkCreateGraphicsPipelines or
+  /// vkCreateComputePipelines, with one of the two infos. It may add its own flags and structures.
+  VkResult (*create_pipeline)(void* user, VkPipelineCache driver_cache,
+                              const VkGraphicsPipelineCreateInfo* graphics,
+                              const VkComputePipelineCreateInfo* compute, VkPipeline* pipeline);
 } gcnspv_vk_cache_info;
 
 /// A translator, and the pipelines of its shaders. Any number of threads may use it at once.
@@ -162,12 +181,11 @@ GCNSPV_API gcnspv_result gcnspv_vk_request(gcnspv_vk_cache* cache, gcnspv_contex
                                            gcnspv_vk_mode mode, const gcnspv_vk_pipeline** pipeline,
                                            const gcnspv_work** work, gcnspv_error* error);
 
-// Capture
-
 typedef struct gcnspv_vk_dynamic_state {
   uint32_t size;
-  VkViewport viewports[GCNSPV_VK_VIEWPORTS]; ///< One of no width is the whole target.
-  VkRect2D scissors[GCNSPV_VK_VIEWPORTS];    ///< So is one that is all zero.
+  /// In a capture, a viewport of no width is the whole target, as is a scissor that is all zero.
+  VkViewport viewports[GCNSPV_VK_VIEWPORTS];
+  VkRect2D scissors[GCNSPV_VK_VIEWPORTS];
   float blend_constants[4];
   float depth_bias[3]; ///< The constant, the clamp and the slope.
   float depth_bounds[2];
@@ -175,6 +193,75 @@ typedef struct gcnspv_vk_dynamic_state {
   uint32_t stencil_write_masks[2];
   uint32_t stencil_references[2];
 } gcnspv_vk_dynamic_state;
+
+/// Records all the state that the pipeline of a request leaves dynamic. `work` and `state` are that
+/// request's. It sees to GCNSPV_SHADER_WINDOW_VIEWPORT.
+GCNSPV_API gcnspv_result
+gcnspv_vk_record_dynamic_state(gcnspv_vk_cache* cache, VkCommandBuffer commands,
+                               const gcnspv_work* work, const gcnspv_vk_graphics_state* state,
+                               const gcnspv_vk_dynamic_state* dynamic_state, gcnspv_error* error);
+
+// Images and samplers
+
+/// Where all the slices of a level lie in guest memory.
+typedef struct gcnspv_vk_level {
+  uint64_t address;
+  uint32_t width; ///< In texels, like the next.
+  uint32_t height;
+  uint32_t slices; ///< Layers times samples, or the depth of a volume.
+  uint64_t row_pitch;
+  uint64_t slice_pitch;
+} gcnspv_vk_level;
+
+enum {
+  GCNSPV_VK_SURFACE_NULL = 1 << 0, ///< It has no memory, and holds zeros.
+  GCNSPV_VK_SURFACE_CUBE = 1 << 1, ///< Make its image compatible with cubes.
+  /// Addresses and pitches are those that it would have if it were linear.
+  GCNSPV_VK_SURFACE_TILED = 1 << 2,
+};
+
+#define GCNSPV_VK_LEVELS 16
+
+/// An image of just the levels and slices that a binding or a target sees, and the view of it.
+typedef struct gcnspv_vk_surface {
+  uint32_t size;
+  uint32_t flags;
+  VkFormat format;
+  const char* format_name; ///< Without VK_FORMAT_.
+  VkImageAspectFlags aspects;
+  uint32_t element_bytes; ///< Of a texel, a compressed block, or a depth without its stencil.
+  uint32_t block_side;
+  VkImageType type;
+  uint32_t samples;
+  uint32_t level_count;
+  gcnspv_vk_level levels[GCNSPV_VK_LEVELS];
+  uint64_t stencil_address; ///< Of a byte for each depth, if it has both.
+
+  VkImageViewType view_type;
+  VkComponentMapping components;
+  VkImageSubresourceRange view_range;
+  float min_lod; ///< For VK_EXT_image_view_min_lod, unless it is zero.
+} gcnspv_vk_surface;
+
+/// What to bind for the eight words of a T#. Set `surface->size` first. If `packed_address` is not
+/// null, the texels lie there instead, untiled and with no padding.
+GCNSPV_API gcnspv_result gcnspv_vk_describe_texture(const uint32_t* descriptor,
+                                                    const gcnspv_image_binding* binding,
+                                                    const uint64_t* packed_address,
+                                                    gcnspv_vk_surface* surface,
+                                                    gcnspv_error* error);
+
+/// The same for a target whose rows are packed, as in a case. The extent's depth counts layers.
+GCNSPV_API gcnspv_result gcnspv_vk_describe_target(VkFormat format, uint64_t address,
+                                                   VkExtent3D extent, uint32_t samples,
+                                                   gcnspv_vk_surface* surface, gcnspv_error* error);
+
+/// For the four words of an S#, and the flags of its binding. The host destroys it.
+GCNSPV_API gcnspv_result gcnspv_vk_create_sampler(gcnspv_vk_cache* cache,
+                                                  const uint32_t* descriptor, uint32_t flags,
+                                                  VkSampler* sampler, gcnspv_error* error);
+
+// Capture
 
 /// The slot of the depth and stencil target.
 #define GCNSPV_VK_DEPTH_SLOT GCNSPV_VK_COLOR_TARGETS

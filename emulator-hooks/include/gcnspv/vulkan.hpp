@@ -7,6 +7,29 @@
 namespace gcnspv {
 inline namespace api {
 
+class Features : public Handle<gcnspv_vk_features, gcnspv_vk_features_destroy> {
+public:
+  explicit Features(const gcnspv_vk_device_info& device)
+      : Handle(gcnspv_vk_features_create, &device) {}
+
+  const gcnspv_vk_features* operator->() const { return get(); }
+};
+
+inline gcnspv_vk_surface describeTexture(const uint32_t* descriptor,
+                                         const gcnspv_image_binding& binding,
+                                         const uint64_t* packedAddress = nullptr) {
+  auto surface = sized<gcnspv_vk_surface>();
+  checked(gcnspv_vk_describe_texture, descriptor, &binding, packedAddress, &surface);
+  return surface;
+}
+
+inline gcnspv_vk_surface describeTarget(VkFormat format, uint64_t address, VkExtent3D extent,
+                                        uint32_t samples = 1) {
+  auto surface = sized<gcnspv_vk_surface>();
+  checked(gcnspv_vk_describe_target, format, address, extent, samples, &surface);
+  return surface;
+}
+
 class Cache : public Handle<gcnspv_vk_cache, gcnspv_vk_cache_destroy> {
 public:
   /// Both are null if the request did not wait.
