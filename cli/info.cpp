@@ -112,10 +112,12 @@ void showResources(InfoTable& table, const Translation& stage) {
          "sampler, from " + describeDescriptor(stage.plan, stage.plan.samplers[i]));
   }
   const auto& lds = reflection.ldsBuffer;
-  for (const auto& [binding, what] : {std::pair{reflection.pageTableBinding, "the page table"},
-                                      {reflection.gdsBinding, "GDS"},
-                                      {lds ? std::optional(lds->binding) : std::nullopt, "LDS"},
-                                      {reflection.parameterBinding, "the parameters"}}) {
+  for (const auto& [binding, what] :
+       {std::pair{reflection.pageTableBinding, "the page table"},
+        {reflection.gdsBinding, "GDS"},
+        {reflection.workgroupCountsBinding, "the counts of workgroups"},
+        {lds ? std::optional(lds->binding) : std::nullopt, "LDS"},
+        {reflection.parameterBinding, "the parameters"}}) {
     if (binding) {
       show(*binding, what);
     }

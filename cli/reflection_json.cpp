@@ -3,6 +3,7 @@
 #include "cli/requirements.hpp"
 #include "emulator-hooks/cases/register_names.hpp"
 #include "emulator-hooks/lookup/reflection_fields.hpp"
+#include "transform/resources/transfer.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -42,6 +43,8 @@ template <>
 constexpr std::array namesOf<ImageBinding::Format> = {"described", "srgb", "raw"};
 template <>
 constexpr std::array namesOf<SamplerBinding::Use> = {"described", "oneLevel", "oneTexel"};
+template <>
+constexpr std::array namesOf<Transfer::Kind> = {"fill", "copy", "pattern"};
 template <>
 constexpr std::array namesOf<GeneratedInput::Kind> = {"weights", "secondVertex", "thirdVertex"};
 
@@ -96,6 +99,28 @@ void nameDescriptors(Json& bindings, const ResourcePlan& plan, const auto& plann
   }
 }
 
+/// Says where the numbers of a fill or copy come from.
+void describeTransfer(Json& json, const Transfer& transfer, const ResourcePlan& plan) {
+  const auto describe = [&](TransferWord word, u32 later = 0) {
+    return describeValue(plan, plan.transferWords[indexOf(word) + later]);
+  };
+  json["first"] = describe(TransferWord::First);
+  if (transfer.elementsPerCheck != 0) {
+    json["checkStart"] = describe(TransferWord::CheckStart);
+    json["limit"] = describe(TransferWord::Limit);
+  }
+  for (u32 i = 0; 4 * i < transfer.valueBytes; ++i) {
+    json["value"].push_back(describe(TransferWord::Value, i));
+  }
+  if (transfer.kind != Transfer::Kind::Fill) {
+    json["sourceFirst"] = describe(TransferWord::SourceFirst);
+  }
+  if (transfer.kind == Transfer::Kind::Pattern) {
+    json["phase"] = describe(TransferWord::Phase);
+    json["mask"] = describe(TransferWord::Mask);
+  }
+}
+
 } // namespace
 
 std::string_view stageExtension(gcn::Stage stage) {
@@ -120,6 +145,12 @@ Json reflectionOf(const ShaderSource& source, std::span<const Translation> stage
     nameDescriptors(json["buffers"], stage.plan, stage.plan.buffers, &ResourcePlan::Buffer::words);
     nameDescriptors(json["images"], stage.plan, stage.plan.images, std::identity());
     nameDescriptors(json["samplers"], stage.plan, stage.plan.samplers, std::identity());
+    if (!stage.plan.pagedBuffers.empty()) {
+      nameDescriptors(json["pagedBuffers"], stage.plan, stage.plan.pagedBuffers, std::identity());
+    }
+    if (stage.reflection.transfer) {
+      describeTransfer(json["transfer"], *stage.reflection.transfer, stage.plan);
+    }
     for (const ResourcePlan::Node node : stage.plan.parameters) {
       json["parameters"].push_back(describeValue(stage.plan, node));
     }

@@ -52,7 +52,18 @@ enum class SystemValue : u8 {
   SampleId,
   Layer,
   Coverage,
+
+  // In the user SGPRs that the command processor writes for indirect work.
+  BaseVertex,
+  BaseInstance,
+  DrawIndex,
+  WorkgroupCount,
 };
+
+/// Whether it is the same in all waves of a workgroup.
+constexpr bool isOfWorkgroup(SystemValue value) {
+  return value == SystemValue::WorkgroupId || value == SystemValue::WorkgroupCount;
+}
 
 /// A pattern of Op::Swizzle beyond ds_swizzle_b32's 16 bits: each lane reads the one `distance`
 /// above it, round its group of `width`.

@@ -110,6 +110,8 @@ struct TranslationOptions {
   VertexFetch vertexFetch = VertexFetch::Pulled;
   /// Reads the formats, swizzles and strides of V#s as it runs, and so serves more draws.
   bool generic = false;
+  /// A shader that uses the page table marks the pages that it missed or wrote.
+  bool reportsPages = false;
   /// For tests. A model that cannot give the hardware's answer for the shader is an error.
   std::optional<WaveModel> forcedWaveModel;
 

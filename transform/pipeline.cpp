@@ -4,6 +4,7 @@
 #include "transform/lower/half_floats.hpp"
 #include "transform/lower/passes.hpp"
 #include "transform/opt/passes.hpp"
+#include "transform/resources/transfer.hpp"
 #include "transform/structurize/structurize.hpp"
 #include "transform/wave/helper_pixels.hpp"
 #include "transform/wave/passes.hpp"
@@ -36,6 +37,9 @@ constexpr Pass allPasses[] = {
      [](Compilation& c) { refreshIf(c, applyFloatPeepholes(c.module, c.function)); }},
     {"choose-wave-model", "picks the cheapest wave model that is exact",
      [](Compilation& c) { c.waveChoice(); }},
+    {"find-transfer", "finds out whether a compute shader is a plain fill or copy",
+     [](Compilation& c) { findTransfer(c.module, c.function, c.shader, c.tracer(), c.reflection); },
+     [](Compilation& c) { return !isDraw(c) && c.lifted.instructionCount() <= longestTransfer && c.lifted.uniformity().hasAny(ir::Op::BufferStore); }},
     {"delegate-helper-writes", "has a launched pixel store for the lanes that hold none",
      [](Compilation& c) {
        const Vec<ir::Id> writes = writesOfHelpers(c.module, c.function, c.lifted.uniformity(), c.shader);
@@ -74,7 +78,10 @@ constexpr Pass allPasses[] = {
     {"lower-images", "binds images and samplers, and lowers what uses them",
      [](Compilation& c) { lower::lowerImages(c.module, c.function, c.shader, c.options, c.waveLayout(), c.tracer(), c.reflection); }},
     {"lower-buffers", "lowers scalar loads, barriers, and accesses to buffers, LDS and scratch",
-     [](Compilation& c) { lower::lowerBuffers(c.module, c.function, c.shader, c.options, c.waveLayout(), c.tracer(), c.reflection); }},
+     [](Compilation& c) {
+       lower::lowerBuffers(c.module, c.function, c.shader, c.options, c.waveLayout(), c.tracer(), c.reflection);
+       bindTransfer(c.tracer().plan, c.reflection);
+     }},
     {"lower-thread-ids", "takes the numbers of lanes, threads and workgroups from built-ins",
      [](Compilation& c) { lowerThreadIds(c.module, c.function, c.shader, c.waveLayout(), c.reflection); }},
     {"lower-stage-io", "lowers vertex inputs, interpolation and exports",
@@ -103,6 +110,9 @@ constexpr Pass allPasses[] = {
     {"meet-at-one-barrier", "makes a loop round one barrier, for waves that may reach different ones",
      [](Compilation& c) { meetAtOneBarrier(c.module, c.function, c.reflection.workgroupSize[0]); },
      [](Compilation& c) { return c.waveLayout().wavesPartAtBarriers; }},
+    {"loop-over-workgroups", "has a few workgroups run all those of an indirect dispatch",
+     [](Compilation& c) { loopOverWorkgroups(c.module, c.function, c.options.layout, c.reflection); },
+     [](Compilation& c) { return loopsOverWorkgroups(c.shader, c.reflection); }},
 
     // Driver workarounds: see docs/drivers.md.
     {"move-exits-to-headers", "leaves each loop only at its header",

@@ -17,6 +17,8 @@ struct BufferBinding {
   bool written = false;
   /// A uniform texel buffer of R32_UINT instead: see DeviceProfile::avoidStorageBufferLoads.
   bool asTexels = false;
+  bool formatted = false; ///< Some access converts by a format.
+  bool atomic = false;
 };
 
 enum class ImageDimension : u8 { D1, D2, D3 };
@@ -123,6 +125,41 @@ inline constexpr u32 leafBits = 13;
 inline constexpr u32 directoryBits = 13;
 } // namespace page_table
 
+/// Where a shader marks pages. It is a storage buffer of words, which start with a bit for each
+/// leaf of the page table that has a mark. Then come two bits for each page.
+namespace page_report {
+inline constexpr u32 summaryWords = (1U << page_table::directoryBits) / 32;
+inline constexpr u32 wordsPerLeaf = (1U << page_table::leafBits) / 16;
+inline constexpr u32 missed = 1;
+inline constexpr u32 written = 2;
+} // namespace page_report
+
+struct TransferBuffer {
+  u32 index = 0; ///< In the reflection's buffers.
+  /// Invalid unless the instruction has a format of its own.
+  gcn::DataFormat dataFormat = gcn::DataFormat::Invalid;
+  gcn::NumberFormat numberFormat = gcn::NumberFormat::Unorm;
+};
+
+/// A compute shader that does nothing but write consecutive elements of a buffer, if its V#s are
+/// as dense as its accesses. See transform/resources/transfer.hpp.
+struct Transfer {
+  enum class Kind : u8 { Fill, Copy, Pattern };
+
+  Kind kind = Kind::Fill;
+  TransferBuffer destination;
+  TransferBuffer source;
+  bool indexed = false; ///< An element is a record. Otherwise the V#s have no stride.
+  u32 elementBytes = 0; ///< Zero if a format says.
+  u32 channels = 0;     ///< Of a formatted store.
+  u32 elementsPerWorkgroup = 0;
+  u32 mostWorkgroups = 0;
+  u32 valueBytes = 0;       ///< After which a fill repeats; a channel counts as four.
+  u32 elementsPerCheck = 0; ///< Zero if it has no bound check.
+  u32 checkStep = 0;
+  bool includesLimit = false;
+};
+
 /// The size of the global data share.
 inline constexpr u32 gdsBytes = 65536;
 
@@ -150,11 +187,17 @@ struct Reflection {
   Vec<SamplerBinding> samplers;
   std::optional<u32> pageTableBinding;
   bool writesThroughPageTable = false;
+  /// What is known to go through the table. Their `binding` is the table's.
+  Vec<BufferBinding> pagedBuffers;
+  std::optional<u32> pageReportBinding;
   /// A storage buffer of `gdsBytes`, the same for all shaders.
   std::optional<u32> gdsBinding;
   std::optional<LdsBuffer> ldsBuffer;
   /// Each workgroup must be dispatched by itself, in order, with a barrier before the next.
   bool orderedWorkgroups = false;
+  /// Holds the three counts of an indirect dispatch, whose workgroups the host's take turns with.
+  std::optional<u32> workgroupCountsBinding;
+  std::optional<Transfer> transfer;
 
   /// The plan's parameters go to push constants, or to a storage buffer if this names one.
   u32 parameterWords = 0;

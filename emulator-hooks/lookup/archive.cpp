@@ -3,6 +3,7 @@
 #include "emulator-hooks/lookup/profile_fields.hpp"
 #include "emulator-hooks/lookup/reflection_fields.hpp"
 #include "gcn/isa/register_map.hpp"
+#include "transform/resources/transfer.hpp"
 
 #include <bit>
 
@@ -29,7 +30,7 @@ void visitMembers(Visitor& visitor, Struct& value) {
 }
 
 GCNSPV_MEMBERS(BindingLayout, a, b, c, d)
-GCNSPV_MEMBERS(TranslationOptions, a, b, c, d, e, f)
+GCNSPV_MEMBERS(TranslationOptions, a, b, c, d, e, f, g)
 GCNSPV_MEMBERS(BufferUse, a, b, c, d, e, f)
 GCNSPV_MEMBERS(ResourcePlan::Operation, a, b, c, d, e)
 GCNSPV_MEMBERS(ResourcePlan::Requirement, a, b, c)
@@ -41,7 +42,7 @@ GCNSPV_MEMBERS(ResourcePlan::Aliasing, a, b, c)
 GCNSPV_MEMBERS(ResourcePlan::VertexBuffer, a, b, c)
 GCNSPV_MEMBERS(ImageReach, a, b)
 GCNSPV_MEMBERS(ResourcePlan::ImageOverlap, a, b, c, d, e, f)
-GCNSPV_MEMBERS(ResourcePlan, a, b, c, d, e, f, g, h, i, j, k, l)
+GCNSPV_MEMBERS(ResourcePlan, a, b, c, d, e, f, g, h, i, j, k, l, m, n)
 GCNSPV_MEMBERS(Translation, a, b, c)
 #undef GCNSPV_MEMBERS
 
@@ -123,7 +124,15 @@ void requireConsistent(const Translation& translation) {
                       plan.images.size() == reflection.images.size() &&
                       plan.samplers.size() == reflection.samplers.size() &&
                       plan.parameters.size() == reflection.parameterWords &&
-                      plan.vertexBuffers.size() == reflection.vertexAttributes.size());
+                      plan.vertexBuffers.size() == reflection.vertexAttributes.size() &&
+                      plan.pagedBuffers.size() == reflection.pagedBuffers.size());
+  if (const std::optional<Transfer>& transfer = reflection.transfer) {
+    WordReader::require(plan.transferWords.size() == transferWordCount &&
+                        std::max(transfer->destination.index, transfer->source.index) <
+                            reflection.buffers.size() &&
+                        transfer->valueBytes <= 4 * mostTransferValues &&
+                        (transfer->elementsPerCheck == 0) == (transfer->checkStep == 0));
+  }
 }
 
 // Of a GuestInput's second word.
@@ -163,7 +172,7 @@ GuestInput decodeInput(std::span<const u32> words) {
   for (u32 left = in.count(); left > 0; --left) {
     const u32 number = in.word();
     const u32 value = in.word();
-    gcn::setRegisters(input.registers, number, {&value, 1});
+    gcn::restoreRegister(input.registers, number, value);
   }
   for (u32 left = in.count(); left > 0; --left) {
     const u64 address = in.doubleWord();

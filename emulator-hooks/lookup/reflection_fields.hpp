@@ -22,6 +22,32 @@ constexpr void forEachField(Is<BufferBinding> auto& of, auto visit) {
   visit(Key{"read"}, of.read);
   visit(Key{"written"}, of.written);
   visit(unlisted, of.asTexels);
+  visit(Key{"formatted"}, of.formatted);
+  visit(Key{"atomic"}, of.atomic);
+}
+
+constexpr void forEachField(Is<TransferBuffer> auto& of, auto visit) {
+  const bool hasFormat = of.dataFormat != gcn::DataFormat::Invalid;
+  visit(Key{"buffer"}, of.index);
+  visit(Key{"dataFormat", hasFormat}, of.dataFormat);
+  visit(Key{"numberFormat", hasFormat}, of.numberFormat);
+}
+
+constexpr void forEachField(Is<Transfer> auto& of, auto visit) {
+  visit(Key{"kind"}, of.kind);
+  const bool fills = of.kind == Transfer::Kind::Fill;
+  visit(Key{"destination"}, of.destination);
+  visit(Key{"source", !fills}, of.source);
+  visit(Key{"indexed"}, of.indexed);
+  visit(Key{"elementBytes"}, of.elementBytes);
+  visit(Key{"channels"}, of.channels);
+  visit(Key{"elementsPerWorkgroup"}, of.elementsPerWorkgroup);
+  visit(Key{"mostWorkgroups", of.mostWorkgroups != ~0U}, of.mostWorkgroups);
+  visit(Key{"valueBytes", fills}, of.valueBytes);
+  const bool isChecked = of.elementsPerCheck != 0;
+  visit(Key{"elementsPerCheck", isChecked}, of.elementsPerCheck);
+  visit(Key{"checkStep", isChecked}, of.checkStep);
+  visit(Key{"includesLimit", isChecked}, of.includesLimit);
 }
 
 constexpr void forEachField(Is<ImageBinding> auto& of, auto visit) {
@@ -77,6 +103,8 @@ constexpr void forEachField(Is<Reflection> auto& of, auto visit) {
   visit(Key{"samplers"}, of.samplers);
   visit(Key{"pageTableBinding"}, of.pageTableBinding);
   visit(Key{"writesThroughPageTable"}, of.writesThroughPageTable);
+  visit(Key{"pagedBuffers", !of.pagedBuffers.empty()}, of.pagedBuffers);
+  visit(Key{"pageReportBinding", of.pageReportBinding.has_value()}, of.pageReportBinding);
   visit(Key{"gdsBinding"}, of.gdsBinding);
   visit(Key{"parameterWords"}, of.parameterWords);
   visit(Key{"pushConstantOffset"}, of.pushConstantOffset);
@@ -89,6 +117,9 @@ constexpr void forEachField(Is<Reflection> auto& of, auto visit) {
   visit(Key{"fullSubgroups", isCompute}, of.fullSubgroups);
   visit(Key{"orderedWorkgroups", isCompute}, of.orderedWorkgroups);
   visit(Key{"ldsBuffer", isCompute}, of.ldsBuffer);
+  visit(Key{"workgroupCountsBinding", of.workgroupCountsBinding.has_value()},
+        of.workgroupCountsBinding);
+  visit(Key{"transfer", of.transfer.has_value()}, of.transfer);
 
   const bool draws = !isCompute;
   visit(Key{"vertexAttributes", draws}, of.vertexAttributes);
@@ -125,6 +156,7 @@ constexpr bool listsEveryMember(std::size_t members = memberCount<Struct>()) {
 static_assert(listsEveryMember<BufferBinding>() && listsEveryMember<ImageBinding>() &&
                   listsEveryMember<SamplerBinding>() && listsEveryMember<GeneratedInput>() &&
                   listsEveryMember<VertexAttribute>() && listsEveryMember<LdsBuffer>() &&
+                  listsEveryMember<TransferBuffer>() && listsEveryMember<Transfer>() &&
                   listsEveryMember<Reflection>(memberCount<Reflection>() - 1 +
                                                memberCount<PrimitiveIo>()),
               "a member of the reflection is missing above, and so from the cache's records");

@@ -169,7 +169,7 @@ ModuleNeeds needsOf(std::span<const u32> spirv) {
 }
 
 std::optional<Need> needForWrites(const Reflection& stage) {
-  const bool writes = stage.writesThroughPageTable || stage.gdsBinding ||
+  const bool writes = stage.writesThroughPageTable || stage.pageReportBinding || stage.gdsBinding ||
                       std::ranges::any_of(stage.images, &ImageBinding::storage) ||
                       std::ranges::any_of(stage.buffers, &BufferBinding::written);
   if (!writes || stage.stage == gcn::Stage::Compute) {

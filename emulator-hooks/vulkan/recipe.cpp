@@ -33,6 +33,8 @@ void addResources(PipelineRecipe& recipe, const Reflection& stage) {
   }
   add(stage.parameterBinding, bufferType(stage.parametersAsTexels));
   add(stage.pageTableBinding, bufferType(false));
+  add(stage.pageReportBinding, bufferType(false));
+  add(stage.workgroupCountsBinding, bufferType(false));
   add(stage.gdsBinding, bufferType(false));
   if (stage.ldsBuffer) {
     add(stage.ldsBuffer->binding, bufferType(false));
@@ -182,7 +184,8 @@ void requireDeviceTakes(const Capabilities& device, const Reflection& stage) {
                                           [](const auto& image) { return image.storage; });
   requireWithin(stage.buffers.size() + (stage.pageTableBinding ? 1 : 0) +
                     (stage.parameterBinding ? 1 : 0) + (stage.gdsBinding ? 1 : 0) +
-                    (stage.ldsBuffer ? 1 : 0),
+                    (stage.ldsBuffer ? 1 : 0) + (stage.pageReportBinding ? 1 : 0) +
+                    (stage.workgroupCountsBinding ? 1 : 0),
                 limits.maxPerStageDescriptorStorageBuffers, "maxPerStageDescriptorStorageBuffers");
   requireWithin(storageImages, limits.maxPerStageDescriptorStorageImages,
                 "maxPerStageDescriptorStorageImages");

@@ -17,6 +17,9 @@ struct RegisterRun {
   u32 spacing = 1;
 };
 
+/// Of the words that only the host sets. Cache files hold these numbers.
+constexpr u32 firstHostNumber = 0x80000000;
+
 // clang-format off
 #define RUN(name, number, member, ...) \
   {name, number, offsetof(Registers, member) / 4, sizeof(Registers::member) / 4, __VA_ARGS__}
@@ -91,6 +94,9 @@ constexpr RegisterRun registerRuns[] = {
   RUN("VGT_STRMOUT_BUFFER_SIZE_{0}", 0xa2b4, vgtStrmoutBufferSize, 4),
   RUN("VGT_STRMOUT_VTX_STRIDE_{0}",  0xa2b5, vgtStrmoutVtxStride, 4),
   RUN("VGT_STRMOUT_BUFFER_OFFSET_{0}", 0xa2b7, vgtStrmoutBufferOffset, 4),
+  RUN("VGT_INDX_OFFSET",             0xa102, vgtIndxOffset),
+  RUN("GCNSPV_LOOKUP_MODE",          firstHostNumber, lookupMode),
+  RUN("GCNSPV_INDIRECT_SGPRS",       firstHostNumber + 1, indirectSgprs),
 };
 #undef GRAPHICS_PROGRAM
 #undef OF_STAGE
@@ -113,7 +119,7 @@ constexpr u32 numberCount = 0xc400 - lowestNumber;
 constexpr auto wordByNumber = [] {
   std::array<u16, numberCount> words{};
   for (const RegisterRun& run : registerRuns) {
-    for (u32 i = 0; i < run.count; ++i) {
+    for (u32 i = 0; i < run.count && run.number < firstHostNumber; ++i) {
       words[run.number + i * run.spacing - lowestNumber] = static_cast<u16>(run.index + i + 1);
     }
   }
@@ -147,6 +153,12 @@ void setRegisters(Registers& registers, u32 firstNumber, std::span<const u32> va
     }
     ++place;
   }
+}
+
+void restoreRegister(Registers& registers, u32 number, u32 value) {
+  const auto* const run = std::ranges::find(registerRuns, number, &RegisterRun::number);
+  run != std::end(registerRuns) ? registers.setWord(run->index, value)
+                                : setRegisters(registers, number, {&value, 1});
 }
 
 } // namespace gcnspv::gcn

@@ -15,5 +15,7 @@ u32 registerNumber(u32 index);
 
 /// Sets consecutive registers. Those that bear on no shader are passed over.
 void setRegisters(Registers& registers, u32 firstNumber, std::span<const u32> values);
+/// The same for one number that `registerNumber` gave, which may be of a word of the host's.
+void restoreRegister(Registers& registers, u32 number, u32 value);
 
 } // namespace gcnspv::gcn

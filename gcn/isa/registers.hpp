@@ -108,6 +108,12 @@ struct Registers {
   std::array<u32, streamCount> vgtStrmoutVtxStride{};
   std::array<u32, streamCount> vgtStrmoutBufferOffset{};
 
+  u32 vgtIndxOffset = 0; ///< Only for indirect draws: otherwise the host adds it.
+
+  // These two are the host's, and no packet sets them. Their fields are below.
+  u32 lookupMode = 0;
+  u32 indirectSgprs = 0;
+
   /// 1 on a PS4 Pro in Neo mode. It is no register, and comes after them all.
   u32 neo = 0;
 
@@ -160,6 +166,25 @@ struct Registers {
 
 inline constexpr u32 registerWords = sizeof(Registers) / 4 - 1;
 static_assert(offsetof(Registers, neo) == 4 * registerWords);
+
+namespace lookup_mode {
+inline constexpr BitField indirect{0, 1};
+/// A scalar load of what the host does not supply happens on the device.
+inline constexpr BitField loadsUnreadOnDevice{1, 1};
+inline constexpr BitField loadsOnDevice{2, stageCount}; ///< All of a stage's do.
+
+constexpr BitField loadsOnDeviceIn(Stage stage) {
+  return {static_cast<u8>(loadsOnDevice.offset + static_cast<u8>(stage)), 1};
+}
+} // namespace lookup_mode
+
+/// The user data that indirect work overwrites, by index in Registers; zero for none.
+namespace indirect_sgprs {
+inline constexpr BitField baseVertex{0, 8};
+inline constexpr BitField baseInstance{8, 8};
+inline constexpr BitField drawIndex{16, 8};
+inline constexpr BitField workgroupCounts{24, 8}; ///< The first of three.
+} // namespace indirect_sgprs
 
 namespace rsrc1 {
 inline constexpr BitField vgprs{0, 6}; ///< In fours, less one.

@@ -74,6 +74,49 @@ void addSgprsOfSlot(Wave& wave, SgprFiller& sgprs) {
   }
 }
 
+Value registerWord(Wave& wave, const u32& word) {
+  return wave.builder.emitFirst(Op::RegisterWord, type::U32,
+                                {Literal(wave.shader.registers.indexOf(word))});
+}
+
+/// The command processor writes `count` user SGPRs, if the field of indirect_sgprs names any.
+void overwriteUserSgprs(Wave& wave, BitField field, SystemValue which, u32 count = 1) {
+  const Shader& shader = wave.shader;
+  const u32 index = shader.read(shader.registers.indirectSgprs, field);
+  if (index == 0) {
+    return;
+  }
+  const u32 first = index - shader.registers.indexOf(shader.program().userData[0]);
+  if (first >= userDataCount) {
+    fail(ErrorCode::Unsupported,
+         "the indirect work names user data of another stage than its first");
+  }
+  for (u32 i = 0; i < count && first + i < shader.readRsrc2(rsrc2::userSgprs); ++i) {
+    wave.registers.setScalar(first + i, launchInput(wave, Op::WaveInput, which, i));
+  }
+}
+
+/// Vulkan adds a draw's bases to its numbers. The hardware leaves that to the shader.
+void launchIndirectVertices(Wave& wave, u32 firstStepped) {
+  const Registers& registers = wave.shader.registers;
+  overwriteUserSgprs(wave, indirect_sgprs::baseVertex, SystemValue::BaseVertex);
+  overwriteUserSgprs(wave, indirect_sgprs::baseInstance, SystemValue::BaseInstance);
+  overwriteUserSgprs(wave, indirect_sgprs::drawIndex, SystemValue::DrawIndex);
+  const auto fromZero = [&](SystemValue number, SystemValue base) {
+    const Value whole = laneInput(wave, number);
+    return whole - launchInput(wave, Op::WaveInput, base);
+  };
+  const Value vertex = fromZero(SystemValue::VertexId, SystemValue::BaseVertex);
+  wave.registers.setVector(0, vertex + registerWord(wave, registers.vgtIndxOffset));
+  const Value instance = fromZero(SystemValue::InstanceId, SystemValue::BaseInstance);
+  for (u32 vgpr = firstStepped; vgpr < 3; ++vgpr) {
+    const Value rate = registerWord(wave, registers.vgtInstanceStepRate[vgpr - firstStepped]);
+    wave.registers.setVector(vgpr,
+                             instance.apply(Op::UDiv, (rate == 0).select(rate.like(-1), rate)));
+  }
+  wave.registers.setVector(3, instance);
+}
+
 // Each of these sets the VGPRs, and the SGPRs that follow the user data. A thread is launched as
 // the first vertex, patch or primitive of its wave, whose place in each ring is the start.
 
@@ -97,6 +140,9 @@ void launchVertices(Wave& wave, SgprFiller& sgprs) {
     registers.setVector(2, laneInput(wave, SystemValue::SteppedInstance, 1));
   }
   registers.setVector(3, laneInput(wave, SystemValue::InstanceId));
+  if (shader.read(shader.registers.lookupMode, lookup_mode::indirect) != 0) {
+    launchIndirectVertices(wave, shader.slot() == ProgramSlot::Ls ? 2 : 1);
+  }
 }
 
 void launchHull(Wave& wave, SgprFiller& sgprs) {
@@ -142,6 +188,7 @@ void launchGeometry(Wave& wave, SgprFiller& sgprs) {
 
 void launchCompute(Wave& wave, SgprFiller& sgprs) {
   const Shader& shader = wave.shader;
+  overwriteUserSgprs(wave, indirect_sgprs::workgroupCounts, SystemValue::WorkgroupCount, 3);
   for (u32 axis = 0; axis < 3; ++axis) {
     if ((shader.readRsrc2(rsrc2::computeGroupIdEnable) >> axis & 1) != 0) {
       sgprs.add(launchInput(wave, Op::WaveInput, SystemValue::WorkgroupId, axis));
@@ -184,11 +231,8 @@ void launch(Wave& wave) {
   }
   for (u32 i = 0; i < userSgprs; ++i) {
     // A copy shader becomes part of the geometry shader, whose user data is another.
-    sgprs.add(
-        shader.copiedStream
-            ? builder.emitFirst(Op::RegisterWord, type::U32,
-                                {Literal(shader.registers.indexOf(shader.program().userData[i]))})
-            : builder.emitFirst(Op::UserData, type::U32, {Literal(i)}));
+    sgprs.add(shader.copiedStream ? registerWord(wave, shader.program().userData[i])
+                                  : builder.emitFirst(Op::UserData, type::U32, {Literal(i)}));
   }
   switch (shader.stage) {
   case Stage::Compute:

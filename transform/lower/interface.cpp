@@ -7,9 +7,10 @@ using namespace ir;
 Interface::Interface(Builder& builder, const BindingLayout& layout, const Reflection& reflection)
     : Interface(builder, reflection.stage) {
   descriptorSet_ = layout.descriptorSet;
-  const std::size_t singles = u32{reflection.pageTableBinding.has_value()} +
-                              u32{reflection.gdsBinding.has_value()} +
-                              u32{reflection.ldsBuffer.has_value()};
+  const std::size_t singles =
+      u32{reflection.pageTableBinding.has_value()} + u32{reflection.pageReportBinding.has_value()} +
+      u32{reflection.parameterBinding.has_value()} + u32{reflection.gdsBinding.has_value()} +
+      u32{reflection.ldsBuffer.has_value()};
   nextBinding_ =
       layout.firstBinding + static_cast<u32>(reflection.buffers.size() + reflection.images.size() +
                                              reflection.samplers.size() + singles);

@@ -10,6 +10,11 @@ namespace gcnspv {
 /// numbers the rest in reverse post-order.
 void tidyCfg(ir::Module& module, ir::Function& function);
 
+/// Moves what follows a block's first `kept` instructions, and its edges, to a new block, which it
+/// returns. The old one then needs a terminator, and the function `tidyCfg`.
+ir::BlockId splitBlock(ir::Module& module, ir::Function& function, ir::BlockId id,
+                       std::size_t kept);
+
 /// Replaces each phi that can only have one value, and folds what used it. Every block must be
 /// reachable. True if anything changed.
 bool removeTrivialPhis(ir::Module& module, ir::Function& function);

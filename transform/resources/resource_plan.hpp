@@ -98,6 +98,8 @@ struct ResourcePlan {
   Vec<std::array<Node, 8>> images;
   Vec<std::array<Node, 4>> samplers;
   Vec<Node> parameters;
+  Vec<std::array<Node, 4>> pagedBuffers;
+  Vec<Node> transferWords; ///< By TransferWord, if the reflection has a transfer.
   u32 bufferAlignment = 4;
 
   /// How many of a step's inputs are nodes.

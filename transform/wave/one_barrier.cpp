@@ -122,24 +122,14 @@ private:
 
   /// Returns a new block with what follows the first barrier, and leaves the builder before that.
   BlockId splitAtBarrier(BlockId id) {
-    if (firstBarrier(module_, function_[id]) == function_[id].body.end()) {
+    const auto barrier = firstBarrier(module_, function_[id]);
+    if (barrier == function_[id].body.end()) {
       return BlockId::None;
     }
-    const BlockId rest = function_.addBlock();
-    Block& block = function_[id];
-    const auto barrier = firstBarrier(module_, block);
     barrier_ = *barrier;
-    function_[rest].body.assign(barrier + 1, block.body.end());
-    block.body.erase(barrier, block.body.end());
-    function_[rest].terminator = block.terminator;
-    module_[block.terminator].block = rest;
-    for (const Id moved : function_[rest].body) {
-      module_[moved].block = rest;
-    }
-    function_[rest].successors = std::exchange(block.successors, {});
-    for (const BlockId successor : function_[rest].successors) {
-      std::ranges::replace(function_[successor].predecessors, id, rest);
-    }
+    const BlockId rest =
+        splitBlock(module_, function_, id, barrier + 1 - function_[id].body.begin());
+    function_[id].body.pop_back();
     builder_.setBlock(id);
     return rest;
   }

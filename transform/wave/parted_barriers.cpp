@@ -19,7 +19,7 @@ struct WavePaths {
 bool differsByWave(const Module& module, Id id) {
   const Op op = module[id].op;
   if (op == Op::WaveInput) {
-    return module.literal(id, 0) != indexOf(gcn::SystemValue::WorkgroupId);
+    return !gcn::isOfWorkgroup(static_cast<gcn::SystemValue>(module.literal(id, 0)));
   }
   return op == Op::LaunchMask || (has(op, trait::PerLane) && op != Op::LaneBit);
 }

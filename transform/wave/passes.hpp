@@ -45,6 +45,18 @@ inline constexpr u32 oneBarrierBytes = 4;
 /// until all have.
 void meetAtOneBarrier(ir::Module& module, ir::Function& function, u32 invocations);
 
+/// Whether a dispatch must be run by `loopOverWorkgroups`: it would take the host the count of its
+/// workgroups, which only the device has. Needs buffers lowered.
+inline bool loopsOverWorkgroups(const gcn::Shader& shader, const Reflection& reflection) {
+  return (reflection.ldsBuffer || reflection.orderedWorkgroups) &&
+         shader.read(shader.registers.lookupMode, gcn::lookup_mode::indirect) != 0;
+}
+
+/// Comes after all passes that bind resources or move barriers. Makes the function a loop, in which
+/// the host's workgroups take turns with the guest's, whose counts they read from a buffer.
+void loopOverWorkgroups(ir::Module& module, ir::Function& function, const BindingLayout& layout,
+                        Reflection& reflection);
+
 /// Asks for maximal reconvergence if the module relies on its subgroup. Core Vulkan rejoins
 /// invocations only after flow that is uniform in the workgroup, and lets helpers sit out votes and
 /// shuffles. A structured module meets the mode's rules, as each of its joins is a merge.

@@ -3,6 +3,7 @@
 #include "gcn/guest_operations.hpp"
 #include "ir/rewriter.hpp"
 #include "transform/wave/address_analysis.hpp"
+#include "transform/wave/passes.hpp"
 
 namespace gcnspv {
 
@@ -146,10 +147,14 @@ void lowerThreadIds(Module& module, Function& function, const gcn::Shader& shade
   if (isCompute) {
     declareWorkgroup({builder, shader.stage}, shader, layout, reflection);
   }
+  const bool loops = loopsOverWorkgroups(shader, reflection);
   const auto isChosen = [&](Id id) {
     const Op op = module[id].op;
-    return op == Op::LaneId || op == Op::OfOtherLane || op == Op::WaveInput ||
-           (isCompute && op == Op::LaneInput) || (isCompute && findSum(id) != sums.end());
+    if (op == Op::WaveInput) {
+      return !loops || !gcn::isOfWorkgroup(static_cast<gcn::SystemValue>(module.literal(id, 0)));
+    }
+    return op == Op::LaneId || op == Op::OfOtherLane || (isCompute && op == Op::LaneInput) ||
+           (isCompute && findSum(id) != sums.end());
   };
   if (!rewriter.hasAny(isChosen)) {
     return;
@@ -172,6 +177,14 @@ void lowerThreadIds(Module& module, Function& function, const gcn::Shader& shade
     switch (static_cast<gcn::SystemValue>(module.literal(input.id, 0))) {
     case gcn::SystemValue::WorkgroupId:
       return ids.workgroupId(axis);
+    case gcn::SystemValue::WorkgroupCount:
+      return ids.workgroupCount(axis);
+    case gcn::SystemValue::BaseVertex:
+      return ids.drawParameter(SpvBuiltInBaseVertex);
+    case gcn::SystemValue::BaseInstance:
+      return ids.drawParameter(SpvBuiltInBaseInstance);
+    case gcn::SystemValue::DrawIndex:
+      return ids.drawParameter(SpvBuiltInDrawIndex);
     case gcn::SystemValue::WaveInWorkgroup:
       return ids.wave();
     case gcn::SystemValue::ThreadId:

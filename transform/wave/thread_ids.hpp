@@ -23,6 +23,13 @@ public:
   ir::Value threadIndex(u32 copy);
   ir::Value threadId(u32 axis, u32 copy);
   ir::Value workgroupId(u32 axis) { return componentOf(SpvBuiltInWorkgroupId, axis); }
+  ir::Value workgroupCount(u32 axis) { return componentOf(SpvBuiltInNumWorkgroups, axis); }
+
+  /// Of a vertex shader.
+  ir::Value drawParameter(SpvBuiltIn which) {
+    interface_.require(SpvCapabilityDrawParameters);
+    return interface_.builtIn(which, ir::type::U32);
+  }
 
 private:
   ir::Value componentOf(SpvBuiltIn which, u32 axis);
@@ -35,6 +42,7 @@ private:
 
 /// Needs wave lowering, and comes after the passes that analyse addresses. Leaves no LaneId, no
 /// OfOtherLane, no WaveInput and no LaneInput of a compute shader, whose workgroup it declares.
+/// What `loopOverWorkgroups` will replace stays.
 void lowerThreadIds(ir::Module& module, ir::Function& function, const gcn::Shader& shader,
                     const WaveLayout& layout, Reflection& reflection);
 

@@ -172,7 +172,8 @@ Value applyAtomic(Storage& storage, const Location& location, Value condition,
   if (space != Space::Private) {
     condition = condition & canRetry(pass.interface, pass.shader.stage, simplified(update));
   }
-  return storage.withPointer(location, widthOf(type) / 8, condition, update.data.like(0), updateAt);
+  return storage.withPointer(location, widthOf(type) / 8, true, condition, update.data.like(0),
+                             updateAt);
 }
 
 } // namespace gcnspv::lower

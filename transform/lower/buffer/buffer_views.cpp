@@ -58,6 +58,7 @@ void BufferViews::survey(const gcn::MemoryOperation& operation) {
   const u32 planned = viewOf(operation.descriptor()).planned;
   BufferView& view = bound_[planned];
   view.isLoaded |= !operation.writes;
+  noteKindOfAccess(storage_.bindingOf(view.region), operation);
   view.isPadded = view.isPadded || !keepsToWholeWords(view, operation);
   if (operation.access.bytes == 8 && operation.isAtomic()) {
     // It must be aligned in the binding if it is in guest memory.
@@ -67,9 +68,11 @@ void BufferViews::survey(const gcn::MemoryOperation& operation) {
 }
 
 void BufferViews::surveyScalarLoad(Id descriptor) {
-  const auto words = pass_.tracer.traceDescriptor<4>(descriptor);
-  if (BufferView* const view = words ? boundTo(*words) : nullptr) {
-    view->isLoaded = true;
+  // Each word of an instruction is a load of its own.
+  if (std::exchange(lastScalarSource_, descriptor) != descriptor &&
+      pass_.tracer.traceDescriptor<4>(descriptor)) {
+    const u32 planned = viewOf(descriptor).planned;
+    bound_[planned].isLoaded = true;
   }
 }
 
@@ -122,8 +125,11 @@ bool BufferViews::readsWithinRecord(const BufferView& view, const gcn::MemoryOpe
 }
 
 BufferView BufferViews::viewOf(const gcn::MemoryOperation& operation) {
-  return needsPageTable(operation) ? inGuestMemory(operation.descriptor())
-                                   : viewOf(operation.descriptor(), operation.id);
+  if (!needsPageTable(operation)) {
+    return viewOf(operation.descriptor(), operation.id);
+  }
+  paged.addAccess(operation);
+  return inGuestMemory(operation.descriptor());
 }
 
 BufferView BufferViews::viewOf(Id descriptor, Id instruction) {
@@ -260,6 +266,7 @@ void BufferViews::extend(const BufferView& view, const gcn::MemoryOperation& ope
 }
 
 void BufferViews::finish() {
+  paged.finish();
   if (storage_.writesGuestMemory()) {
     noteOverlapsWithWrites(storage_, bound_);
   }

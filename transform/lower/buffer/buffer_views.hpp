@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gcn/memory_operations.hpp"
+#include "transform/lower/buffer/paged_buffers.hpp"
 #include "transform/lower/buffer/storage.hpp"
 
 namespace gcnspv::lower {
@@ -29,17 +30,19 @@ struct BufferView {
   u32 planned = 0;
   /// Some access may go past the buffer's last word, so the binding is longer than the buffer.
   bool isPadded = false;
-  bool isLoaded = false; ///< Known only in a shader that writes buffers.
+  bool isLoaded = false;
 };
 
 /// Gives each traced V# a binding, and sends the others through the page table.
 class BufferViews {
 public:
-  explicit BufferViews(Storage& storage) : storage_(storage), pass_(storage.pass) {}
+  explicit BufferViews(Storage& storage)
+      : paged(storage.pass), storage_(storage), pass_(storage.pass) {}
 
-  /// Called for each vector access, before any is lowered.
+  PagedBuffers paged;
+
+  /// Called for each access in program order, which the bindings take, before any is lowered.
   void survey(const gcn::MemoryOperation& operation);
-  /// Called after that, for each scalar load of a shader that writes buffers.
   void surveyScalarLoad(ir::Id descriptor);
 
   BufferView viewOf(const gcn::MemoryOperation& operation);
@@ -86,6 +89,7 @@ private:
   Storage& storage_;
   MemoryPass& pass_;
   Vec<BufferView> bound_; ///< In the order of the plan's buffers.
+  ir::Id lastScalarSource_ = ir::Id::None;
 };
 
 /// In a shader that writes guest memory, tells `storage` of each binding that is only read, and

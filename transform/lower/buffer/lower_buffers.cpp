@@ -79,22 +79,12 @@ public:
     use.writesImages = std::ranges::any_of(pass_.reflection.images, &ImageBinding::storage);
     use.synchronizesInvocations = pass_.layout.model == WaveModel::Folded;
     const Function& function = pass_.builder.function;
-    const auto forEachInstruction = [&](auto visit) {
-      for (const BlockId block : function.layout) {
-        // A survey may add to the entry block.
-        // NOLINTNEXTLINE(modernize-loop-convert)
-        for (std::size_t i = 0; i < function[block].body.size(); ++i) {
-          visit(function[block].body[i]);
-        }
+    for (const BlockId block : function.layout) {
+      // A survey may add to the entry block.
+      // NOLINTNEXTLINE(modernize-loop-convert)
+      for (std::size_t i = 0; i < function[block].body.size(); ++i) {
+        surveyInstruction(function[block].body[i]);
       }
-    };
-    forEachInstruction([&](Id id) { surveyInstruction(id); });
-    if (use.writesBuffers) {
-      forEachInstruction([&](Id id) {
-        if (pass_.module[id].op == Op::ScalarBufferLoad) {
-          views_.surveyScalarLoad(pass_.module.operand(id, 0));
-        }
-      });
     }
   }
 
@@ -149,6 +139,8 @@ private:
       shared_.survey(operation);
       use.writesShared |= operation.writes;
       use.sharesThroughBuffer |= operation.access.inGds != 0 || shared_.isInBuffer();
+    } else if (op == Op::ScalarBufferLoad) {
+      views_.surveyScalarLoad(pass_.module.operand(instruction, 0));
     }
   }
 
@@ -156,6 +148,7 @@ private:
     ResourceTracer& tracer = pass_.tracer;
     const ResourcePlan::Node node = tracer.trace(instruction);
     if (node == ResourcePlan::Node::None) {
+      views_.paged.addScalarLoad(instruction);
       Builder& builder = pass_.builder;
       const Value address = builder.value(instruction).operand(0);
       return loadScalarWord(instruction,

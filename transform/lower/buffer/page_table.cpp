@@ -27,11 +27,44 @@ Storage::Page Storage::findPage(const Location& location) {
                          : location.addressHigh + asWord(low < location.address);
   constexpr u32 leafSpanBits = pageBits + leafBits;
   const Value upperPart = (high & (gcn::addressMask >> 32)) << (32 - leafSpanBits);
-  const Value leaf = entry(upperPart | low >> leafSpanBits);
-  const Value slot = leaf + (low.bits(pageBits, leafBits) << 1);
+  const Value leafNumber = upperPart | low >> leafSpanBits;
+  const Value leaf = entry(leafNumber);
+  const Value numberInLeaf = low.bits(pageBits, leafBits);
+  const Value slot = leaf + (numberInLeaf << 1);
   const Value pageLow = entry(slot);
   const Value pageHigh = entry(slot + 1);
-  return {(pageLow | pageHigh) != 0, pack64(pageLow, pageHigh), low & ((1U << pageBits) - 1)};
+  return {(pageLow | pageHigh) != 0, pack64(pageLow, pageHigh), low & ((1U << pageBits) - 1),
+          leafNumber, numberInLeaf};
+}
+
+void Storage::report(const Page& page, Value condition, bool writes) {
+  using namespace page_report;
+  if (!pass.options.reportsPages) {
+    return;
+  }
+  if (!pageReport_) {
+    pageReport_ = addBuffer(false);
+    noteWrite(*pageReport_);
+    pass.reflection.pageReportBinding = bindingOf(*pageReport_).binding;
+  }
+  const Value zero = builder.word(0);
+  const Value scope = builder.word(SpvScopeDevice);
+  builder.when(writes ? condition : condition & !page.isMapped, [&] {
+    const Value kind =
+        writes ? page.isMapped.select(zero.like(written), missed) : zero.like(missed);
+    const Value mark = kind << ((page.numberInLeaf & 15) << 1);
+    const Value firstOfLeaf = page.leafNumber * wordsPerLeaf + summaryWords;
+    const Value marks =
+        pointerInto({*pageReport_, zero, firstOfLeaf + (page.numberInLeaf >> 4)}, 4);
+    // All but the first to come to a page only read, and so do not contend for the word.
+    const Value old = builder.emit(Op::AtomicLoad, type::U32, {marks, scope, zero});
+    builder.when((old & mark) == 0, [&] {
+      builder.emit(Op::AtomicOr, type::U32, {marks, scope, zero, mark});
+      const Value summary = pointerInto({*pageReport_, zero, page.leafNumber >> 5}, 4);
+      builder.emit(Op::AtomicOr, type::U32,
+                   {summary, scope, zero, zero.like(1) << (page.leafNumber & 31)});
+    });
+  });
 }
 
 Value Storage::pointerInto(const Page& page, u32 bytes) {
@@ -41,6 +74,7 @@ Value Storage::pointerInto(const Page& page, u32 bytes) {
 }
 
 Value Storage::loadFromPage(const Page& page, u32 words, Value condition, bool isVolatile) {
+  report(page, condition, false);
   const Value unmapped = splat(builder.word(0), words);
   return builder.when(condition & page.isMapped, unmapped, [&] {
     const Id type = pass.interface.pointerTo(SpvStorageClassPhysicalStorageBuffer, unmapped.type());

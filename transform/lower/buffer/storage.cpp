@@ -151,7 +151,7 @@ Value Storage::load(const Location& location, bool isVolatile) {
     return builder.emit(Op::Load, type::U32, operands);
   };
   if (location.region.space == Space::Guest) {
-    return withPointer(location, 4, location.inRange, zero, loadFrom);
+    return withPointer(location, 4, false, location.inRange, zero, loadFrom);
   }
   // Robust access makes any index of a buffer safe; other arrays have no such net.
   Location safe = location;
@@ -171,7 +171,7 @@ Value Storage::loadNarrow(const Location& location, u32 bytes, bool isVolatile) 
 
 void Storage::store(const Location& location, Value unit, u32 bytes) {
   noteWrite(location.region);
-  withPointer(location, bytes, builder.boolean(true), {}, [&](Value pointer) {
+  withPointer(location, bytes, true, builder.boolean(true), {}, [&](Value pointer) {
     OperandList operands{pointer, unit};
     addMemoryOperands(operands, location.region, bytes, false);
     builder.emit(Op::Store, Id::None, operands);

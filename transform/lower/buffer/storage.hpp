@@ -71,7 +71,7 @@ public:
 
   /// A storage buffer at the next binding. Guest buffers may overlap each other.
   Region addBuffer(bool holdsGuestMemory);
-  BufferBinding bindingOf(Region region) const { return buffers_[region.buffer].binding; }
+  BufferBinding& bindingOf(Region region) { return buffers_[region.buffer].binding; }
   void makeCoherent(Region region);
   /// For a buffer that is only read, but whose bytes a write through another may change.
   void noteOverlap(Region region) { buffers_[region.buffer].mayOverlapWrite = true; }
@@ -110,13 +110,14 @@ public:
   /// What `use` makes of a pointer to the unit of `bytes` at `location`, if `condition` holds and
   /// the page is mapped; otherwise `fallback`.
   template <typename Use>
-  ir::Value withPointer(const Location& location, u32 bytes, ir::Value condition,
+  ir::Value withPointer(const Location& location, u32 bytes, bool writes, ir::Value condition,
                         ir::Value fallback, Use usePointer) {
     if (location.region.space != Space::Guest) {
       return builder.when(condition, fallback,
                           [&] { return usePointer(pointerInto(location, bytes)); });
     }
     const Page page = findPage(location);
+    report(page, condition, writes);
     return builder.when(condition & page.isMapped, fallback,
                         [&] { return usePointer(pointerInto(page, bytes)); });
   }
@@ -146,6 +147,8 @@ private:
     ir::Value isMapped;
     ir::Value deviceAddress;
     ir::Value offset; ///< Of the location.
+    ir::Value leafNumber;
+    ir::Value numberInLeaf;
   };
 
   ir::Id unitType(u32 bytes);
@@ -157,11 +160,14 @@ private:
   ir::Value pointerInto(const Page& page, u32 bytes);
   ir::Value loadFromPage(const Page& page, u32 words, ir::Value condition, bool isVolatile);
   Page findPage(const Location& location);
+  /// Marks a miss or a write where `condition` holds, if the host asks for that.
+  void report(const Page& page, ir::Value condition, bool writes);
   void addMemoryOperands(ir::OperandList& operands, Region region, u32 bytes,
                          bool isVolatile) const;
 
   Vec<Buffer> buffers_;
   std::optional<Region> pageTable_;
+  std::optional<Region> pageReport_;
   bool writesGuestMemory_ = false;
 };
 
