@@ -1,8 +1,9 @@
 #include "emulator-hooks/store/open.hpp"
 
+#include "emulator-hooks/store/nap.hpp"
+
 #include <algorithm>
 #include <chrono>
-#include <thread>
 
 namespace gcnspv::store {
 namespace {
@@ -26,7 +27,7 @@ void retryWhileLocked(const std::function<void()>& work) {
         throw;
       }
     }
-    std::this_thread::sleep_for(1ms);
+    nap();
   }
 }
 

@@ -1,9 +1,10 @@
 #include "emulator-hooks/store/sqlite.hpp"
 
+#include "emulator-hooks/store/nap.hpp"
+
 #include <sqlite3.h>
 
 #include <chrono>
-#include <thread>
 
 namespace gcnspv::store {
 namespace {
@@ -35,13 +36,12 @@ void require(int status) {
 template <int Milliseconds>
 int pollLock(void*, int tries) {
   using namespace std::chrono;
-  // A sleep may last far longer than asked: 15 ms on Windows. A thread waits for one lock at a
-  // time.
+  // A sleep may last far longer than asked. A thread waits for one lock at a time.
   thread_local steady_clock::time_point deadline;
   if (tries == 0) {
     deadline = steady_clock::now() + milliseconds(Milliseconds);
   }
-  std::this_thread::sleep_for(1ms);
+  nap();
   return steady_clock::now() < deadline;
 }
 

@@ -1,11 +1,8 @@
 #include "tests/store/fixture.hpp"
 
 #include <sqlite3.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <csignal>
 
 namespace gcnspv::store {
 
@@ -50,30 +47,6 @@ void runSql(const std::string& path, const std::string& statements) {
   EXPECT_EQ(sqlite3_exec(database, statements.c_str(), nullptr, nullptr, nullptr), SQLITE_OK)
       << sqlite3_errmsg(database);
   sqlite3_close(database);
-}
-
-Child::Child(const std::function<void()>& work) {
-  std::fflush(stdout);
-  id_ = fork();
-  if (id_ < 0) {
-    throw std::runtime_error("cannot fork");
-  }
-  if (id_ == 0) {
-    EXPECT_NO_THROW(work());
-    std::fflush(stdout);
-    _exit(testing::Test::HasFailure() ? 1 : 0);
-  }
-}
-
-bool Child::succeeds() const {
-  int status = 0;
-  return waitpid(id_, &status, 0) == id_ && status == 0;
-}
-
-bool Child::kill() const {
-  ::kill(id_, SIGKILL);
-  int status = 0;
-  return waitpid(id_, &status, 0) == id_ && WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL;
 }
 
 StoreOptions CacheFileTest::options(std::string_view name) {

@@ -36,8 +36,11 @@ TEST_F(Records, OneThatIsReplacedBecomesTheNewest) {
 TEST_F(Records, AnyNameIsJustAPath) {
   const auto before = std::filesystem::current_path();
   std::filesystem::current_path(folder.path());
-  const std::vector<std::string> names = {"100%41", ":memory:", "a?mode=ro#b",
-                                          "file:c", "it's; --", "mes jeux/été/キャッシュ"};
+  std::vector<std::string> names = {"100%41", "a#b", "it's; --", "mes jeux/été/キャッシュ"};
+#ifndef _WIN32
+  names.insert(names.end(), {":memory:", "a?mode=ro#b", "file:c"});
+  std::ranges::sort(names);
+#endif
   for (const std::string& name : names) {
     Store({.path = name}).put(Kind::Input, sample(1));
     EXPECT_EQ(Store({.path = name}).find(Kind::Input, idOf(1)), sample(1)) << name;

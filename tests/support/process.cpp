@@ -14,6 +14,17 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// Names are UTF-8 on Windows too.
+
+fs::path nativePath(std::string_view name) {
+  return std::u8string(name.begin(), name.end());
+}
+
+std::string utf8Of(const fs::path& path) {
+  const std::u8string name = path.generic_u8string();
+  return {name.begin(), name.end()};
+}
+
 std::string shellWord(std::string_view word) {
   std::string quoted = "'";
   for (const char letter : word) {
@@ -26,36 +37,37 @@ std::string shellWord(std::string_view word) {
 
 ScratchFolder::ScratchFolder() {
   do {
-    root_ = fs::temp_directory_path() / fmt::format("gcnspv-{:08x}", std::random_device{}());
-  } while (!fs::create_directory(root_));
+    root_ =
+        utf8Of(fs::temp_directory_path() / fmt::format("gcnspv-{:08x}", std::random_device{}()));
+  } while (!fs::create_directory(nativePath(root_)));
 }
 
 ScratchFolder::~ScratchFolder() {
   std::error_code ignored;
-  fs::remove_all(root_, ignored);
+  fs::remove_all(nativePath(root_), ignored);
 }
 
 std::string ScratchFolder::path(std::string_view name) const {
-  return fs::path(root_) / name;
+  return utf8Of(nativePath(root_) / nativePath(name));
 }
 
 std::string ScratchFolder::write(std::string_view name, std::string_view contents) const {
-  fs::create_directories(fs::path(path(name)).parent_path());
-  std::ofstream(path(name), std::ios::binary) << contents;
+  fs::create_directories(nativePath(path(name)).parent_path());
+  std::ofstream(nativePath(path(name)), std::ios::binary) << contents;
   return path(name);
 }
 
 std::string ScratchFolder::read(std::string_view name) const {
-  std::ifstream file(path(name), std::ios::binary);
+  std::ifstream file(nativePath(path(name)), std::ios::binary);
   return {std::istreambuf_iterator<char>(file), {}};
 }
 
 std::vector<std::string> ScratchFolder::list(std::string_view folder) const {
   std::vector<std::string> names;
   std::error_code missing;
-  for (const auto& entry : fs::recursive_directory_iterator(path(folder), missing)) {
+  for (const auto& entry : fs::recursive_directory_iterator(nativePath(path(folder)), missing)) {
     if (!entry.is_directory()) {
-      names.push_back(entry.path().lexically_relative(path(folder)));
+      names.push_back(utf8Of(entry.path().lexically_relative(nativePath(path(folder)))));
     }
   }
   std::sort(names.begin(), names.end());
