@@ -1,8 +1,7 @@
 gcnspv_library(gcnspv_core GLOBS *.cpp lookup/*.cpp api/boundary.cpp
   USES gcnspv_gcn gcnspv_spv gcnspv_transform)
 target_include_directories(gcnspv_core PUBLIC include)
-find_path(GCNSPV_XXHASH_DIR xxhash.h REQUIRED)
-target_include_directories(gcnspv_core SYSTEM PRIVATE ${GCNSPV_XXHASH_DIR})
+target_link_libraries(gcnspv_core PRIVATE ${gcnspv_xxhash})
 
 # Stored translations are used only by a translator that was built from the same source.
 set(patterns ir/* gcn/* spv/* transform/* emulator-hooks/lookup/*)
@@ -28,11 +27,11 @@ endif()
 # All that the installed cache needs of cases: a capture writes one.
 gcnspv_library(gcnspv_case_writer
   GLOBS cases/draw.cpp cases/format_case.cpp cases/register_names.cpp cases/spelling.cpp
-  USES gcnspv_core nlohmann_json::nlohmann_json)
+  USES gcnspv_core ${gcnspv_json})
 add_subdirectory(store)
 
 gcnspv_library(gcnspv_pipelines GLOBS vulkan/*.cpp host/*.cpp
-  USES gcnspv_case_writer gcnspv_core gcnspv_spv_tools gcnspv_store Threads::Threads Vulkan::Headers)
+  USES gcnspv_case_writer gcnspv_core gcnspv_spv_tools gcnspv_store Threads::Threads ${gcnspv_vulkan_headers})
 gcnspv_library(gcnspv_vulkan_api GLOBS api/vulkan.cpp USES gcnspv_core_api gcnspv_pipelines)
 
 set(gcnspv_REFERENCE_HOST_DIR ${CMAKE_CURRENT_SOURCE_DIR}/reference-host CACHE INTERNAL "")

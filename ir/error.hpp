@@ -86,9 +86,3 @@ T orThrow(Result<T> result) {
 }
 
 } // namespace gcnspv
-
-namespace tl {
-inline gcnspv::Error unexpected(gcnspv::Error error) {
-  return error;
-}
-} // namespace tl

@@ -1,4 +1,5 @@
 #include "emulator-hooks/api/boundary.hpp"
+#include "emulator-hooks/api/left_out.hpp"
 #include "emulator-hooks/cases/case_file.hpp"
 #include "emulator-hooks/default_floats.hpp"
 #include "emulator-hooks/host/capture.hpp"
@@ -69,10 +70,11 @@ gcnspv_vk_device_info importDevice(const gcnspv_vk_device_info* from) {
 host::CacheOptions optionsOf(const gcnspv_vk_cache_info& info, const TranslatorRequest& request) {
   requireKnownFlags(info.flags, GCNSPV_VK_NO_VALIDATION, "cache");
   const auto layouts = givenArray(request.info.layouts, request.info.layout_count, "layouts");
-  host::CacheOptions options = {
-      .setup = {info.flags, request.info.flags, {layouts.begin(), layouts.end()}},
-      .hooks = request.hooks(),
-      .workerCount = info.worker_count};
+  host::CacheOptions options = {.setup = {doWithoutLeftOutParts(info, request.info.user),
+                                          request.info.flags,
+                                          {layouts.begin(), layouts.end()}},
+                                .hooks = request.hooks(),
+                                .workerCount = info.worker_count};
   if (request.profile) {
     options.setup.profile = lookup::exportProfile(*request.profile);
   }

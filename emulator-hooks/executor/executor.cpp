@@ -184,8 +184,7 @@ Result<RegionMemory> Executor::inTurn(const std::function<RegionMemory()>& work)
     return withHostErrors(work);
   });
   if (const auto messages = own_->takeValidationMessages(); !messages.empty()) {
-    return tl::unexpected(
-        Error{ErrorCode::Internal, "the validation layer says: " + messages.front()});
+    return Error{ErrorCode::Internal, "the validation layer says: " + messages.front()};
   }
   return result;
 }

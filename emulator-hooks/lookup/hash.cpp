@@ -1,6 +1,8 @@
 #include "emulator-hooks/lookup/hash.hpp"
 
+#ifndef XXH_INLINE_ALL
 #define XXH_INLINE_ALL
+#endif
 #include <xxhash.h>
 
 namespace gcnspv {

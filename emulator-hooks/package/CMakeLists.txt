@@ -29,10 +29,19 @@ function(gcnspv_public_library name)
   endif()
 endfunction()
 
+# Links `target`, which may be a parent's. An installation names the package's own instead.
+function(gcnspv_link_dependency library scope target installed)
+  if(target)
+    target_link_libraries(${library} ${scope}
+      $<BUILD_INTERFACE:${target}> $<INSTALL_INTERFACE:${installed}>)
+  endif()
+endfunction()
+
 set(core_parts gcnspv_ir gcnspv_gcn gcnspv_spv gcnspv_transform gcnspv_core)
 gcnspv_public_library(core FILE gcnspv API gcnspv_core_api PARTS ${core_parts}
   HEADERS gcnspv.h gcnspv.hpp)
-target_link_libraries(gcnspv_public_core PRIVATE fmt::fmt Threads::Threads)
+target_link_libraries(gcnspv_public_core PRIVATE Threads::Threads)
+gcnspv_link_dependency(gcnspv_public_core PRIVATE ${gcnspv_fmt} fmt::fmt)
 set(components core)
 
 # A C project links with the C compiler, which leaves out the C++ runtime.
@@ -50,9 +59,11 @@ if(GCNSPV_BUILD_VULKAN)
   endif()
   gcnspv_public_library(vulkan FILE gcnspv-vulkan API gcnspv_vulkan_api PARTS ${vulkan_parts}
     HEADERS vulkan.h vulkan.hpp)
-  target_link_libraries(gcnspv_public_vulkan
-    PUBLIC gcnspv_public_core Vulkan::Headers
-    PRIVATE fmt::fmt SPIRV-Tools-static SQLite::SQLite3 Threads::Threads)
+  target_link_libraries(gcnspv_public_vulkan PUBLIC gcnspv_public_core PRIVATE Threads::Threads)
+  gcnspv_link_dependency(gcnspv_public_vulkan PUBLIC ${gcnspv_vulkan_headers} Vulkan::Headers)
+  gcnspv_link_dependency(gcnspv_public_vulkan PRIVATE ${gcnspv_fmt} fmt::fmt)
+  gcnspv_link_dependency(gcnspv_public_vulkan PRIVATE "${gcnspv_spirv_tools}" SPIRV-Tools-static)
+  gcnspv_link_dependency(gcnspv_public_vulkan PRIVATE "${gcnspv_sqlite}" SQLite::SQLite3)
   set_property(TARGET gcnspv_public_vulkan APPEND PROPERTY INSTALL_RPATH $ORIGIN)
   list(APPEND components vulkan)
 endif()

@@ -37,8 +37,15 @@ list(TRANSFORM cxx_runtime PREPEND -l OUTPUT_VARIABLE runtime_flags)
 gcnspv_pkg_config(gcnspv DESCRIPTION "Recompiles PS4 shaders to SPIR-V"
   STATIC_REQUIRES fmt STATIC_LIBS ${runtime_flags} ${CMAKE_THREAD_LIBS_INIT})
 if(GCNSPV_BUILD_VULKAN)
+  set(modules "")
+  if(gcnspv_spirv_tools)
+    list(APPEND modules SPIRV-Tools)
+  endif()
+  if(gcnspv_sqlite)
+    list(APPEND modules sqlite3)
+  endif()
   gcnspv_pkg_config(gcnspv-vulkan DESCRIPTION "Cached Vulkan pipelines for PS4 shaders"
-    REQUIRES "gcnspv = ${PROJECT_VERSION}" STATIC_REQUIRES SPIRV-Tools sqlite3)
+    REQUIRES "gcnspv = ${PROJECT_VERSION}" STATIC_REQUIRES ${modules})
 endif()
 
 if(GCNSPV_BUILD_PROGRAM)

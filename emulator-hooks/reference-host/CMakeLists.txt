@@ -3,7 +3,7 @@ if(NOT TARGET fmt::fmt)
   find_package(fmt REQUIRED)
 endif()
 find_path(GCNSPV_VOLK_DIR volk.c REQUIRED)
-find_program(GCNSPV_GLSLANG glslangValidator REQUIRED)
+find_program(GCNSPV_GLSLANG NAMES glslangValidator glslang REQUIRED)
 
 add_custom_command(OUTPUT sample_copier_spirv.h
   COMMAND ${GCNSPV_GLSLANG} --quiet --target-env vulkan1.1 --vn sampleCopierSpirv

@@ -19,6 +19,10 @@ u64 sizeOf(const Record& record) {
 
 } // namespace
 
+bool hasCacheFile() {
+  return true;
+}
+
 /// The queue of records, and the thread that writes them.
 class Store::Parts {
 public:

@@ -11,6 +11,9 @@ namespace gcnspv::store {
 
 inline constexpr u64 defaultSizeLimit = u64{2} << 30;
 
+/// False in a build without SQLite, whose Store keeps nothing.
+bool hasCacheFile();
+
 struct StoreOptions {
   std::string path; ///< UTF-8. Missing folders are made.
   u64 sizeLimit = defaultSizeLimit;

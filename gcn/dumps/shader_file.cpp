@@ -4,6 +4,8 @@
 #include "gcn/dumps/formats.hpp"
 #include "gcn/isa/decoder.hpp"
 
+#include <tuple>
+
 #include <algorithm>
 
 namespace gcnspv::gcn {

@@ -40,6 +40,10 @@ Error badInput(std::string message) {
 
 } // namespace
 
+bool hasValidator() {
+  return true;
+}
+
 Result<void> validate(std::span<const u32> words) {
   const Tools tools(environmentOf(words));
   const NewerDeclarations newer(words);

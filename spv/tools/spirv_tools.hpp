@@ -9,6 +9,9 @@
 
 namespace gcnspv::spv {
 
+/// False in a build without SPIRV-Tools. There `validate` fails, and the rest is not defined.
+bool hasValidator();
+
 /// Checks the module by the rules of the oldest Vulkan version, from 1.1 on, that takes it.
 Result<void> validate(std::span<const u32> words);
 

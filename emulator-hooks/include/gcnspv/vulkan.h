@@ -74,6 +74,7 @@ typedef struct gcnspv_vk_cache_info {
   uint64_t size_limit;   ///< In bytes; 2 GiB by default.
   uint32_t worker_count; ///< By default, one less than there are cores, and at least one.
   /// Optional. Is told, on any thread, what went wrong with the file. `user` is the translator's.
+  /// It is also told if this build lacks the file or the validator. Without it, that is an error.
   void (*notice)(void* user, const char* message);
   /// Optional. Is called, on any thread, in place of vkCreateGraphicsPipelines or
   /// vkCreateComputePipelines, with one of the two infos. It may add its own flags and structures.
