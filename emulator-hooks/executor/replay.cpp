@@ -73,10 +73,11 @@ RegionMemory replay(const Case& testCase, reference::Device& device, gcnspv_vk_c
     reference::Renderer renderer(device, memory, cache);
     std::ranges::copy(std::as_bytes(std::span(testCase.gds)), renderer.gds().begin());
     for (const auto& [descriptor, address] : testCase.textures) {
-      renderer.packedTextures.emplace(descriptor.words, address);
+      renderer.textures().packed.emplace(descriptor.words, address);
     }
     testCase.draw ? renderer.run(request, hostDrawOf(testCase))
                   : renderer.run(request, reference::Dispatch{testCase.dispatch});
+    renderer.flush(reference::allMemory);
   });
   return after;
 }

@@ -1,7 +1,6 @@
 #include "buffer_cache.hpp"
 
 #include <algorithm>
-#include <set>
 
 namespace reference {
 namespace {
@@ -13,112 +12,171 @@ constexpr uint32_t directoryWords = 1 << 13;
 constexpr uint64_t longestRange = 256 << 20;
 constexpr uint64_t pageBytes = uint64_t{1} << pageBits;
 
-std::vector<uint32_t> mappedPages(const GuestMemory& memory) {
-  std::vector<uint32_t> pages;
-  for (const auto [address, bytes] : memory.ranges()) {
-    for (uint64_t page = address >> pageBits; page << pageBits < address + bytes; ++page) {
-      if (pages.empty() || pages.back() != page) {
-        pages.push_back(static_cast<uint32_t>(page));
-      }
-    }
-  }
-  return pages;
+uint64_t pageStart(uint64_t address) {
+  return address / pageBytes * pageBytes;
 }
 
-std::vector<uint32_t> mirroredPages(const Device& device, const GuestMemory& memory,
-                                    std::span<const gcnspv_buffer_range> ranges) {
-  const uint64_t longest = std::min<uint64_t>(device.limits().maxStorageBufferRange, longestRange);
-  const std::vector<uint32_t> mapped = mappedPages(memory);
-  std::set<uint32_t> pages(mapped.begin(), mapped.end());
-  for (const gcnspv_buffer_range& range : ranges) {
-    const uint64_t end = range.address + range.bytes;
-    const uint64_t endPage = range.bytes <= longest ? (end + pageBytes - 1) >> pageBits
-                                                    : (range.address + longest) >> pageBits;
-    const auto past = std::ranges::lower_bound(mapped, endPage);
-    for (uint64_t page = range.address >> pageBits; past != mapped.begin() && page < past[-1];
-         ++page) {
-      pages.insert(static_cast<uint32_t>(page));
+uint64_t pageEnd(uint64_t end) {
+  return pageStart(end + pageBytes - 1);
+}
+
+/// The parts of a range that are mapped.
+std::vector<gcnspv_range> mappedParts(const GuestMemory& memory, gcnspv_range range) {
+  if (memory.mappedBytes(range.address, range.bytes) == range.bytes) {
+    return {range};
+  }
+  std::vector<gcnspv_range> parts;
+  for (const gcnspv_range mapped : memory.ranges()) {
+    if (overlap(mapped, range)) {
+      const uint64_t start = std::max(mapped.address, range.address);
+      const uint64_t end = std::min(mapped.address + mapped.bytes, range.address + range.bytes);
+      parts.push_back({start, end - start});
     }
   }
-  return {pages.begin(), pages.end()};
+  return parts;
 }
 
 } // namespace
 
-BufferCache::BufferCache(const Device& device, const GuestMemory& memory,
-                         std::span<const gcnspv_buffer_range> ranges)
-    : device_(device), memory_(memory), pages_(mirroredPages(device, memory, ranges)),
-      buffer_(device, (pages_.size() + 1) * pageBytes) {
-  for (const auto [address, bytes] : memory.ranges()) {
-    memory.read(address, buffer_.bytes().subspan(offsetOf(address), bytes));
+BufferCache::BufferCache(const Device& device, const GuestMemory& memory)
+    : device_(device), memory_(memory), zeros_(device, pageBytes) {}
+
+gcnspv_range BufferCache::extentOf(const gcnspv_buffer_range& range) const {
+  if (range.bytes == 0) {
+    return {};
   }
-}
-
-uint64_t BufferCache::offsetOf(uint64_t address) const {
-  const auto page = std::lower_bound(pages_.begin(), pages_.end(), address >> pageBits);
-  return (page - pages_.begin()) * pageBytes + address % pageBytes;
-}
-
-bool BufferCache::holds(uint64_t address) const {
-  return std::ranges::binary_search(pages_, address >> pageBits);
-}
-
-bool BufferCache::isEmpty(const gcnspv_buffer_range& range) const {
-  return range.bytes == 0 || (range.may_be_unmapped != 0 && !holds(range.base));
-}
-
-VkDescriptorBufferInfo BufferCache::descriptorOf(const gcnspv_buffer_range& range) const {
-  // Unlike the spare page, a null descriptor drops stores.
-  return isEmpty(range) && device_.hasFeature(GCNSPV_FEATURE_NULL_DESCRIPTOR)
-             ? VkDescriptorBufferInfo{VK_NULL_HANDLE, 0, VK_WHOLE_SIZE}
-             : bind(range);
-}
-
-VkDescriptorBufferInfo BufferCache::bind(const gcnspv_buffer_range& range) const {
-  if (isEmpty(range)) {
-    return {buffer_.handle(), pages_.size() * pageBytes, pageBytes};
-  }
-  if (range.may_be_unmapped == 0 && memory_.mappedBytes(range.base, 1) == 0) {
+  if (range.may_be_unmapped == 0 && memory_.from(range.base).empty()) {
     failWith(GCNSPV_ERROR_BAD_INPUT, "a buffer descriptor (V#) points to unmapped memory at {:#x}",
              range.base);
   }
-  const uint64_t offset = offsetOf(range.address);
-  uint64_t endPage = offset / pageBytes + 1;
-  while (endPage < pages_.size() && pages_[endPage] == pages_[endPage - 1] + 1) {
-    ++endPage;
-  }
-  const uint64_t size = std::min(range.bytes, endPage * pageBytes - offset);
   const uint32_t limit = device_.limits().maxStorageBufferRange;
-  // The gaps of other ranges may lead on further than the device binds.
-  needRoom(memory_.mappedBytes(range.base, size), limit, "maxStorageBufferRange");
-  return {buffer_.handle(), offset, std::min<uint64_t>(size, limit & ~3U)};
+  needRoom(memory_.mappedBytes(range.base, range.bytes), limit, "maxStorageBufferRange");
+  uint64_t end = range.address;
+  for (const auto [address, bytes] : mappedParts(memory_, {range.address, range.bytes})) {
+    if (address <= std::max(end, range.address + longestRange)) {
+      end = pageEnd(address + bytes);
+    }
+  }
+  return {range.address, std::min({end - range.address, range.bytes, uint64_t{limit & ~3U}})};
+}
+
+BufferCache::Blocks::iterator BufferCache::firstReaching(uint64_t address) {
+  const auto after = blocks_.upper_bound(address);
+  if (after == blocks_.begin()) {
+    return after;
+  }
+  const auto before = std::prev(after);
+  return before->first + before->second.buffer.bytes().size() > address ? before : after;
+}
+
+const BufferCache::Blocks::value_type& BufferCache::blockOf(uint64_t loadedAddress) const {
+  return *std::prev(blocks_.upper_bound(loadedAddress));
+}
+
+void BufferCache::load(gcnspv_range extent) {
+  if (extent.bytes == 0) {
+    return;
+  }
+  const uint64_t start = pageStart(extent.address);
+  const uint64_t end = pageEnd(extent.address + extent.bytes);
+  const auto endOf = [](Blocks::iterator at) {
+    return at->first + at->second.buffer.bytes().size();
+  };
+  auto found = firstReaching(start);
+  if (found == blocks_.end() || found->first > start || endOf(found) < end) {
+    // One block takes the place of all that the extent touches, and of what they held.
+    const auto past = blocks_.lower_bound(end);
+    const uint64_t first = found != past ? std::min(start, found->first) : start;
+    const uint64_t bytes = (found != past ? std::max(end, endOf(std::prev(past))) : end) - first;
+    Block joined = {{device_, bytes}, std::vector<bool>(bytes / pageBytes)};
+    for (auto old = found; old != past; ++old) {
+      const uint64_t offset = old->first - first;
+      std::ranges::copy(old->second.buffer.bytes(), &joined.buffer.bytes()[offset]);
+      std::copy(old->second.isCurrent.begin(), old->second.isCurrent.end(),
+                joined.isCurrent.begin() + static_cast<ptrdiff_t>(offset / pageBytes));
+    }
+    found = blocks_.emplace_hint(blocks_.erase(found, past), first, std::move(joined));
+  }
+  auto& [first, block] = *found;
+  for (uint64_t page = start; page < end; page += pageBytes) {
+    if (auto isCurrent = block.isCurrent[(page - first) / pageBytes]; !isCurrent) {
+      const std::span bytes = block.buffer.bytes().subspan(page - first, pageBytes);
+      if (memory_.read(page, bytes) < pageBytes) {
+        std::fill_n(bytes.data(), pageBytes, std::byte{});
+        for (const gcnspv_range part : mappedParts(memory_, {page, pageBytes})) {
+          memory_.read(part.address, bytes.subspan(part.address - page, part.bytes));
+        }
+      }
+      isCurrent = true;
+    }
+  }
+}
+
+VkDescriptorBufferInfo BufferCache::bind(const gcnspv_buffer_range& range) const {
+  const gcnspv_range extent = extentOf(range);
+  if (extent.bytes == 0) {
+    return zeros_.whole();
+  }
+  const auto& [first, block] = blockOf(extent.address);
+  return {block.buffer.handle(), extent.address - first, extent.bytes};
+}
+
+VkDescriptorBufferInfo BufferCache::descriptorOf(const gcnspv_buffer_range& range) const {
+  const VkDescriptorBufferInfo bound = bind(range);
+  // Unlike the zeros, a null descriptor drops stores.
+  return bound.buffer == zeros_.handle() && device_.hasFeature(GCNSPV_FEATURE_NULL_DESCRIPTOR)
+             ? VkDescriptorBufferInfo{VK_NULL_HANDLE, 0, VK_WHOLE_SIZE}
+             : bound;
 }
 
 std::vector<uint32_t> BufferCache::pageTable() const {
   needFeature(device_.hasFeature(GCNSPV_FEATURE_BUFFER_DEVICE_ADDRESS), "bufferDeviceAddress");
-  const VkBufferDeviceAddressInfo info = {.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
-                                          .buffer = buffer_.handle()};
-  const uint64_t start = device_.vk().vkGetBufferDeviceAddressKHR(device_.handle(), &info);
-
   constexpr uint32_t emptyLeaf = directoryWords; // It follows the directory.
   std::vector<uint32_t> words(emptyLeaf, emptyLeaf);
   words.resize(words.size() + 2 * leafPages);
-  for (const uint32_t page : mappedPages(memory_)) {
-    const uint64_t deviceAddress = start + offsetOf(uint64_t{page} << pageBits);
-    if (words[page / leafPages] == emptyLeaf) {
-      words[page / leafPages] = sizeOf(words);
-      words.resize(words.size() + 2 * leafPages);
+  for (const auto [address, bytes] : memory_.ranges()) {
+    for (uint64_t page = address >> pageBits; page << pageBits < address + bytes; ++page) {
+      const auto& [first, block] = blockOf(page << pageBits);
+      const VkBufferDeviceAddressInfo info = {VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, nullptr,
+                                              block.buffer.handle()};
+      const uint64_t deviceAddress =
+          device_.vk().vkGetBufferDeviceAddressKHR(device_.handle(), &info) +
+          ((page << pageBits) - first);
+      if (words[page / leafPages] == emptyLeaf) {
+        words[page / leafPages] = sizeOf(words);
+        words.resize(words.size() + 2 * leafPages);
+      }
+      const uint64_t entry = words[page / leafPages] + 2 * (page % leafPages);
+      words[entry] = static_cast<uint32_t>(deviceAddress);
+      words[entry + 1] = static_cast<uint32_t>(deviceAddress >> 32);
     }
-    const uint32_t entry = words[page / leafPages] + 2 * (page % leafPages);
-    words[entry] = static_cast<uint32_t>(deviceAddress);
-    words[entry + 1] = static_cast<uint32_t>(deviceAddress >> 32);
   }
   return words;
 }
 
-void BufferCache::writeBack() const {
-  for (const auto [address, bytes] : memory_.ranges()) {
-    memory_.write(address, buffer_.bytes().subspan(offsetOf(address), bytes));
+void BufferCache::writeBack(gcnspv_range extent) const {
+  if (extent.bytes != 0) {
+    const auto& [first, block] = blockOf(extent.address);
+    for (const auto [address, bytes] : mappedParts(memory_, extent)) {
+      memory_.write(address, block.buffer.bytes().subspan(address - first, bytes));
+    }
+  }
+}
+
+void BufferCache::invalidate(gcnspv_range range) {
+  const uint64_t end = range.address + range.bytes;
+  for (auto at = firstReaching(range.address); at != blocks_.end() && at->first < end; ++at) {
+    std::vector<bool>& isCurrent = at->second.isCurrent;
+    const uint64_t firstPage = (std::max(range.address, at->first) - at->first) / pageBytes;
+    const uint64_t endPage =
+        std::min<uint64_t>(pageEnd(end - at->first) / pageBytes, isCurrent.size());
+    std::fill_n(isCurrent.begin() + static_cast<ptrdiff_t>(firstPage), endPage - firstPage, false);
+  }
+}
+
+void BufferCache::forget(gcnspv_range range) {
+  if (range.bytes != 0) {
+    blocks_.erase(firstReaching(range.address), blocks_.lower_bound(range.address + range.bytes));
   }
 }
 

@@ -1,6 +1,7 @@
 #include "image.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 namespace reference {
 namespace {
@@ -89,22 +90,21 @@ void prepareForSampleCopier(VkImageCreateInfo& info, const gcnspv_vk_surface& su
 
 } // namespace
 
-std::optional<gcnspv_range> findUnmapped(const gcnspv_vk_surface& surface,
-                                         const GuestMemory& memory) {
-  std::vector<gcnspv_range> ranges = {{surface.stencil_address, stencilBytesOf(surface)}};
+std::vector<gcnspv_range> rangesOf(const gcnspv_vk_surface& surface) {
+  std::vector<gcnspv_range> ranges;
+  if ((surface.flags & GCNSPV_VK_SURFACE_NULL) != 0) {
+    return ranges;
+  }
   for (const gcnspv_vk_level& level : std::span(surface.levels, surface.level_count)) {
     ranges.push_back(
         {level.address, (level.slices - 1) * level.slice_pitch +
                             (elementsAlong(surface, level.height) - 1) * level.row_pitch +
                             rowBytesOf(surface, level)});
   }
-  for (const auto [address, bytes] : ranges) {
-    const uint64_t mapped = memory.mappedBytes(address, bytes);
-    if (mapped < bytes && (surface.flags & GCNSPV_VK_SURFACE_NULL) == 0) {
-      return gcnspv_range{address, bytes};
-    }
+  if (const uint64_t bytes = stencilBytesOf(surface); bytes != 0) {
+    ranges.push_back({surface.stencil_address, bytes});
   }
-  return std::nullopt;
+  return ranges;
 }
 
 template <typename Visit>
@@ -119,18 +119,19 @@ void Image::forEachRow(Visit visit) const {
     const gcnspv_vk_level& level = surface_.levels[index];
     const uint64_t rowBytes = rowBytesOf(surface_, level);
     const uint32_t rows = elementsAlong(surface_, level.height);
+    const uint32_t rowsAtOnce = rowBytes == level.row_pitch ? rows : 1;
+    const uint64_t bytes = rowsAtOnce * rowBytes;
     uint64_t offset = copies_[index].bufferOffset;
     for (uint32_t slice = 0; slice < level.slices; ++slice) {
-      for (uint32_t row = 0; row < rows; ++row, offset += rowBytes) {
+      for (uint32_t row = 0; row < rows; row += rowsAtOnce, offset += bytes) {
         visit(level.address + slice * level.slice_pitch + row * level.row_pitch,
-              staging_.bytes().subspan(offset, rowBytes));
+              staging_.bytes().subspan(offset, bytes));
       }
     }
   }
 }
 
-Image::Image(const Device& device, const gcnspv_vk_surface& surface, VkImageUsageFlags usage,
-             const GuestMemory& memory)
+Image::Image(const Device& device, const gcnspv_vk_surface& surface, VkImageUsageFlags usage)
     : device_(device), surface_(surface), usage_(usage), copies_(packLevels(surface)),
       staging_(device, copies_.back().bufferOffset +
                            packedBytes(surface, surface.levels[surface.level_count - 1])) {
@@ -156,15 +157,18 @@ Image::Image(const Device& device, const gcnspv_vk_surface& surface, VkImageUsag
   vk.vkGetImageMemoryRequirements(device.handle(), *image_, &requirements);
   memory_ = allocate(device, requirements, 0, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
   check(vk.vkBindImageMemory(device.handle(), *image_, *memory_, 0), "bind an image's memory");
-  forEachRow([&](uint64_t address, std::span<std::byte> row) { memory.read(address, row); });
-  if (isWritten()) {
-    uploaded_.assign(staging_.bytes().begin(), staging_.bytes().end());
-  }
   if (surface_.samples > 1) {
     const VkImageView words = createView({.viewType = VK_IMAGE_VIEW_TYPE_2D_ARRAY,
                                           .format = VK_FORMAT_R32_UINT,
                                           .subresourceRange = wholeRange()});
     sampleCopier_ = std::make_unique<SampleCopier>(device, words, staging_.whole());
+  }
+}
+
+void Image::read(const GuestMemory& memory) {
+  forEachRow([&](uint64_t address, std::span<std::byte> row) { memory.read(address, row); });
+  if (isWritten()) {
+    uploaded_.assign(staging_.bytes().data(), staging_.bytes().data() + staging_.bytes().size());
   }
 }
 
@@ -233,29 +237,33 @@ void Image::recordUpload(VkCommandBuffer commands) const {
 }
 
 void Image::recordDownload(VkCommandBuffer commands) const {
-  if (isWritten() && sampleCopier_) {
+  if (sampleCopier_) {
     recordSampleCopy(commands, false);
-  } else if (isWritten()) {
-    constexpr VkImageLayout layout = VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL;
-    recordTransition(commands, VK_IMAGE_LAYOUT_GENERAL, layout);
-    device_.vk().vkCmdCopyImageToBuffer(commands, *image_, layout, staging_.handle(),
-                                        sizeOf(copies_), copies_.data());
-  }
-}
-
-void Image::writeBack(const GuestMemory& memory) const {
-  if (!isWritten()) {
     return;
   }
+  constexpr VkImageLayout layout = VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL;
+  recordTransition(commands, VK_IMAGE_LAYOUT_GENERAL, layout);
+  device_.vk().vkCmdCopyImageToBuffer(commands, *image_, layout, staging_.handle(), sizeOf(copies_),
+                                      copies_.data());
+  recordTransition(commands, layout, VK_IMAGE_LAYOUT_GENERAL);
+}
+
+void Image::writeBack(const GuestMemory& memory) {
   std::vector<std::byte> merged;
   forEachRow([&](uint64_t address, std::span<const std::byte> row) {
-    const std::byte* before = uploaded_.data() + (row.data() - staging_.bytes().data());
-    merged.resize(row.size());
-    memory.read(address, merged);
-    for (size_t i = 0; i < row.size(); ++i) {
-      merged[i] = row[i] != before[i] ? row[i] : merged[i];
+    std::byte* before = uploaded_.data() + (row.data() - staging_.bytes().data());
+    const std::span<const std::byte> guest = memory.from(address);
+    if (guest.size() >= row.size() && std::memcmp(guest.data(), before, row.size()) == 0) {
+      memory.write(address, row);
+    } else {
+      merged.resize(row.size());
+      memory.read(address, merged);
+      for (size_t i = 0; i < row.size(); ++i) {
+        merged[i] = row[i] != before[i] ? row[i] : merged[i];
+      }
+      memory.write(address, merged);
     }
-    memory.write(address, merged);
+    std::memcpy(before, row.data(), row.size());
   });
 }
 

@@ -23,22 +23,23 @@ private:
   Owned<VkPipeline> pipeline_;
 };
 
-/// A VkImage with a copy of a surface's texels. Between upload and download its layout is general.
+/// A VkImage with a copy of a surface's texels. After an upload its layout is general.
 class Image {
 public:
-  /// The surface must be mapped. `usage` is every way in which it will be viewed.
-  Image(const Device& device, const gcnspv_vk_surface& surface, VkImageUsageFlags usage,
-        const GuestMemory& memory);
+  /// `usage` is every way in which it will be viewed.
+  Image(const Device& device, const gcnspv_vk_surface& surface, VkImageUsageFlags usage);
 
   /// As that surface describes it, which has the same texels. It lives as long as the image.
   VkImageView addView(const gcnspv_vk_surface& seen);
 
+  /// Takes the texels for the next upload. The surface must be mapped.
+  void read(const GuestMemory& memory);
   void recordUpload(VkCommandBuffer commands) const;
   void recordDownload(VkCommandBuffer commands) const;
 
   /// After a download, writes the bytes that changed to guest memory. Padding, and what was written
   /// through an alias, stay as they are.
-  void writeBack(const GuestMemory& memory) const;
+  void writeBack(const GuestMemory& memory);
 
 private:
   bool isWritten() const;
@@ -46,7 +47,7 @@ private:
   VkImageView createView(VkImageViewCreateInfo info);
   void recordSampleCopy(VkCommandBuffer commands, bool toImage) const;
   void recordTransition(VkCommandBuffer commands, VkImageLayout from, VkImageLayout to) const;
-  /// Calls `visit(guest address, staged bytes)` for each row.
+  /// Calls `visit(guest address, staged bytes)` for each row, or each slice of packed rows.
   template <typename Visit>
   void forEachRow(Visit visit) const;
 
@@ -57,13 +58,12 @@ private:
   Owned<VkDeviceMemory> memory_;
   Owned<VkImage> image_;
   HostBuffer staging_;
-  std::vector<std::byte> uploaded_; ///< If it is written.
+  std::vector<std::byte> uploaded_; ///< As of the last read or write-back, if it is written.
   std::vector<Owned<VkImageView>> views_;
   std::unique_ptr<SampleCopier> sampleCopier_; ///< If it is multisampled.
 };
 
-/// The first level or plane of the surface that is not all mapped, if there is one.
-std::optional<gcnspv_range> findUnmapped(const gcnspv_vk_surface& surface,
-                                         const GuestMemory& memory);
+/// The guest memory that it lies in.
+std::vector<gcnspv_range> rangesOf(const gcnspv_vk_surface& surface);
 
 } // namespace reference

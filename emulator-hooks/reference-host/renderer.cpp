@@ -7,73 +7,128 @@
 namespace reference {
 namespace {
 
-std::vector<gcnspv_buffer_range> rangesOf(const gcnspv_work& work) {
-  std::vector<gcnspv_buffer_range> ranges;
-  for (const gcnspv_bound_stage* stage : stagesOf(work)) {
-    ranges.insert(ranges.end(), stage->buffers, stage->buffers + stage->shader->buffer_count);
-    ranges.insert(ranges.end(), stage->vertex_buffers,
-                  stage->vertex_buffers + stage->shader->attribute_count);
-  }
-  return ranges;
+bool isWritten(const gcnspv_binding& binding) {
+  return (binding.flags & GCNSPV_BINDING_WRITTEN) != 0;
 }
 
-/// Null if no stage does.
-const gcnspv_bound_stage* stageThatStreamsOut(const gcnspv_work& work) {
+/// What is left of each buffer that the work streams out to.
+std::map<uint32_t, gcnspv_buffer_range> streamOutRangesOf(const gcnspv_work& work,
+                                                          const Draw& draw) {
+  std::map<uint32_t, gcnspv_buffer_range> ranges;
   for (const gcnspv_bound_stage* stage : stagesOf(work)) {
-    if (stage->shader->stream_out_buffers != 0) {
-      return stage;
+    const gcnspv_buffer_range* range = stage->buffers + stage->shader->buffer_count;
+    for (uint32_t left = stage->shader->stream_out_buffers; left != 0; left &= left - 1, ++range) {
+      const auto buffer = static_cast<uint32_t>(std::countr_zero(left));
+      const uint64_t start = range->base + 4 * uint64_t{draw.streamOut[buffer].offset};
+      const uint64_t end = std::min(range->address + range->bytes,
+                                    range->base + 4 * uint64_t{draw.streamOut[buffer].size});
+      ranges[buffer] = {start, end - std::min(start, end), start};
     }
   }
-  return nullptr;
+  return ranges;
 }
 
 } // namespace
 
 struct Renderer::Job {
-  Job(const Renderer& renderer, const gcnspv::Cache::Ready& ready, uint64_t workgroups)
-      : ready(ready), buffers(renderer.device_, renderer.memory_, rangesOf(*ready.work)),
-        textures(renderer.device_, renderer.memory_, renderer.packedTextures),
-        bindings(renderer.device_, renderer.cache_, ready, buffers, textures, renderer.gds_,
-                 workgroups) {}
+  Job(Renderer& renderer, const gcnspv::Cache::Ready& ready, uint64_t workgroups,
+      StreamOutRanges ranges = {})
+      : ready(ready), streamOut(std::move(ranges)),
+        written(renderer.loadBuffers(*ready.work, streamOut)),
+        bindings(renderer.device_, renderer.cache_, ready, renderer.buffers_, renderer.textures_,
+                 renderer.gds_, workgroups) {}
 
   gcnspv::Cache::Ready ready;
-  BufferCache buffers;
-  TextureCache textures;
+  StreamOutRanges streamOut;
+  std::vector<gcnspv_range> written;
   Bindings bindings;
   std::optional<HostBuffer> indices;
 };
 
-void Renderer::execute(Job& job, const std::function<void(VkCommandBuffer)>& recordWork) {
-  device_.execute([&](VkCommandBuffer commands) {
-    job.textures.recordUploads(commands);
-    job.bindings.record(commands);
-    recordWork(commands);
-    job.textures.recordDownloads(commands);
-  });
-  job.buffers.writeBack();
-  job.textures.writeBack();
+void Renderer::invalidate(gcnspv_range range) {
+  buffers_.invalidate(range);
+  textures_.invalidate(range);
 }
 
-void Renderer::run(const Request& request, const Dispatch& dispatch) {
+void Renderer::forget(gcnspv_range range) {
+  buffers_.forget(range);
+  textures_.forget(range);
+}
+
+std::vector<gcnspv_range> Renderer::loadBuffers(const gcnspv_work& work,
+                                                const StreamOutRanges& streamOut) {
+  std::vector<gcnspv_range> written;
+  const auto load = [&](gcnspv_range extent, bool mayBeWritten) {
+    textures_.flush(extent);
+    buffers_.load(extent);
+    if (mayBeWritten) {
+      written.push_back(extent);
+    }
+  };
+  for (const gcnspv_bound_stage* stage : stagesOf(work)) {
+    const gcnspv_shader& shader = *stage->shader;
+    for (uint32_t i = 0; i < shader.buffer_count; ++i) {
+      load(buffers_.extentOf(stage->buffers[i]), isWritten(shader.buffers[i]));
+    }
+    for (uint32_t i = 0; i < shader.attribute_count; ++i) {
+      load(buffers_.extentOf(stage->vertex_buffers[i]), false);
+    }
+    if (shader.page_table != nullptr) {
+      for (const gcnspv_range mapped : memory_.ranges()) {
+        load(mapped, isWritten(*shader.page_table));
+      }
+    }
+  }
+  for (const auto& [buffer, range] : streamOut) {
+    load(buffers_.extentOf(range), true);
+  }
+  return written;
+}
+
+void Renderer::execute(Job& job, const std::function<void(VkCommandBuffer)>& recordWork) {
+  device_.execute([&](VkCommandBuffer commands) {
+    // A fence does not make earlier work visible to the device.
+    const VkMemoryBarrier barrier = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr,
+                                     VK_ACCESS_MEMORY_WRITE_BIT,
+                                     VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT};
+    constexpr VkPipelineStageFlags all = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
+    device_.vk().vkCmdPipelineBarrier(commands, all, all, 0, 1, &barrier, 0, nullptr, 0, nullptr);
+    textures_.recordUploads(commands);
+    job.bindings.record(commands);
+    recordWork(commands);
+  });
+  textures_.endWork();
+  for (const gcnspv_range extent : job.written) {
+    buffers_.writeBack(extent);
+    // The buffer's own copy too, whose gaps must be zeros again.
+    invalidate(extent);
+  }
+}
+
+Counts Renderer::run(const Request& request, const Dispatch& dispatch) {
   const std::array<uint32_t, 3>& groups = dispatch.workgroups;
   for (uint32_t axis = 0; axis < 3; ++axis) {
-    needRoom(groups[axis], device_.limits().maxComputeWorkGroupCount[axis],
-             "maxComputeWorkGroupCount");
+    needRoom(uint64_t{dispatch.first[axis]} + groups[axis],
+             device_.limits().maxComputeWorkGroupCount[axis], "maxComputeWorkGroupCount");
   }
+  textures_.beginWork();
   Job job(*this, request(), uint64_t{groups[0]} * groups[1] * groups[2]);
-  job.textures.createImages();
+  textures_.prepareImages();
   execute(job, [&](VkCommandBuffer commands) {
     if ((job.ready.work->stages[0]->shader->flags & GCNSPV_SHADER_ORDERED_WORKGROUPS) != 0) {
       recordWorkgroupsInOrder(commands, dispatch);
     } else {
-      device_.vk().vkCmdDispatch(commands, groups[0], groups[1], groups[2]);
+      const auto [x, y, z] = dispatch.first;
+      device_.vk().vkCmdDispatchBase(commands, x, y, z, groups[0], groups[1], groups[2]);
     }
   });
+  return {};
 }
 
 void Renderer::recordWorkgroupsInOrder(VkCommandBuffer commands, const Dispatch& dispatch) const {
   constexpr uint64_t mostWorkgroups = 1 << 20;
   const auto [width, height, depth] = dispatch.workgroups;
+  const auto [x, y, z] = dispatch.first;
   if (uint64_t{width} * height > mostWorkgroups / std::max(depth, 1U)) {
     failWith(GCNSPV_ERROR_UNSUPPORTED, "at most {} workgroups can be run in order", mostWorkgroups);
   }
@@ -83,61 +138,63 @@ void Renderer::recordWorkgroupsInOrder(VkCommandBuffer commands, const Dispatch&
                                    VK_ACCESS_SHADER_WRITE_BIT,
                                    VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT};
   for (uint32_t group = 0; group < width * height * depth; ++group) {
-    vk.vkCmdDispatchBase(commands, group % width, group / width % height, group / width / height, 1,
-                         1, 1);
+    vk.vkCmdDispatchBase(commands, x + group % width, y + group / width % height,
+                         z + group / width / height, 1, 1, 1);
     vk.vkCmdPipelineBarrier(commands, compute, compute, 0, 1, &barrier, 0, nullptr, 0, nullptr);
   }
 }
 
-void Renderer::run(const Request& request, const Draw& draw) {
-  Job job(*this, request(), 1);
+Counts Renderer::run(const Request& request, const Draw& draw) {
+  textures_.beginWork();
+  const gcnspv::Cache::Ready ready = request();
+  Job job(*this, ready, 1, streamOutRangesOf(*ready.work, draw));
   std::vector<const VkImageView*> targets;
   targets.reserve(draw.targets.size());
   for (const gcnspv_vk_surface& target : draw.targets) {
-    targets.push_back(&job.textures.addTarget(target));
+    targets.push_back(&textures_.addTarget(target));
   }
-  job.textures.createImages();
   if (const auto& indices = draw.indices) {
     const uint64_t bytes = uint64_t{indices->bytes} * draw.vertexCount;
     if (const uint64_t mapped = memory_.mappedBytes(indices->address, bytes); mapped < bytes) {
       failWith(GCNSPV_ERROR_BAD_INPUT, "the indices at {:#x} reach unmapped memory at {:#x}",
                indices->address, indices->address + mapped);
     }
+    flush({indices->address, bytes});
     memory_.read(indices->address, job.indices.emplace(device_, bytes + 4).bytes());
   }
+  textures_.prepareImages();
   const RenderPass pass(device_, *job.ready.pipeline, draw, targets);
+  uint32_t streamOutBuffers = 0;
+  for (const auto& [buffer, range] : job.streamOut) {
+    streamOutBuffers |= 1U << buffer;
+  }
+  const Counters counters(device_, draw.countsSamples, draw.countedStreams, streamOutBuffers);
   execute(job, [&](VkCommandBuffer commands) {
+    counters.recordReset(commands);
     pass.begin(commands);
-    recordDraw(commands, job, draw);
+    recordDraw(commands, job, draw, counters);
     pass.end(commands);
   });
+  return counters.read();
 }
 
-void Renderer::recordStreamOut(VkCommandBuffer commands, const Job& job, const Draw& draw) const {
-  const gcnspv_bound_stage& stage = *stageThatStreamsOut(*job.ready.work);
-  const gcnspv_buffer_range* range = stage.buffers + stage.shader->buffer_count;
-  for (uint32_t left = stage.shader->stream_out_buffers; left != 0; left &= left - 1, ++range) {
-    const auto buffer = static_cast<uint32_t>(std::countr_zero(left));
-    const uint64_t start = range->base + 4 * uint64_t{draw.streamOut[buffer].offset};
-    const uint64_t end = std::min(range->address + range->bytes,
-                                  range->base + 4 * uint64_t{draw.streamOut[buffer].size});
-    VkDescriptorBufferInfo bound = job.buffers.bind({start, end - std::min(start, end), start});
+void Renderer::recordStreamOut(VkCommandBuffer commands, const Job& job) const {
+  for (const auto& [buffer, range] : job.streamOut) {
+    VkDescriptorBufferInfo bound = buffers_.bind(range);
     // A full buffer must stop the others too.
-    bound.range = end > start ? bound.range : 0;
+    bound.range = range.bytes != 0 ? bound.range : 0;
     device_.vk().vkCmdBindTransformFeedbackBuffersEXT(commands, buffer, 1, &bound.buffer,
                                                       &bound.offset, &bound.range);
   }
-  device_.vk().vkCmdBeginTransformFeedbackEXT(commands, 0, 0, nullptr, nullptr);
 }
 
-void Renderer::recordDraw(VkCommandBuffer commands, const Job& job, const Draw& draw) const {
+void Renderer::recordDraw(VkCommandBuffer commands, const Job& job, const Draw& draw,
+                          const Counters& counters) const {
   const VolkDeviceTable& vk = device_.vk();
   gcnspv::checked(gcnspv_vk_record_dynamic_state, cache_, commands, job.ready.work, &draw.state,
                   &draw.dynamic);
-  const bool streamsOut = stageThatStreamsOut(*job.ready.work) != nullptr;
-  if (streamsOut) {
-    recordStreamOut(commands, job, draw);
-  }
+  recordStreamOut(commands, job);
+  counters.recordBegin(commands);
   if (job.indices) {
     vk.vkCmdBindIndexBuffer(commands, job.indices->handle(), 0,
                             draw.indices->bytes == 2 ? VK_INDEX_TYPE_UINT16 : VK_INDEX_TYPE_UINT32);
@@ -145,9 +202,7 @@ void Renderer::recordDraw(VkCommandBuffer commands, const Job& job, const Draw& 
   } else {
     vk.vkCmdDraw(commands, draw.vertexCount, draw.instanceCount, draw.firstVertex, 0);
   }
-  if (streamsOut) {
-    vk.vkCmdEndTransformFeedbackEXT(commands, 0, 0, nullptr, nullptr);
-  }
+  counters.recordEnd(commands);
 }
 
 } // namespace reference

@@ -1,11 +1,13 @@
 #pragma once
 
 #include "bindings.hpp"
+#include "counters.hpp"
 
 namespace reference {
 
 struct Dispatch {
   std::array<uint32_t, 3> workgroups{1, 1, 1};
+  std::array<uint32_t, 3> first{}; ///< The number of the first workgroup.
 };
 
 struct Draw {
@@ -32,10 +34,14 @@ struct Draw {
   int32_t firstVertex = 0; ///< Or what is added to each index.
   std::optional<Indices> indices;
   std::array<StreamOut, 4> streamOut{};
+
+  bool countsSamples = false;
+  uint32_t countedStreams = 0; ///< A bit for each.
 };
 
-/// Runs dispatches and draws on a device. Each starts from guest memory, and has left its results
-/// there when the call returns.
+/// Runs dispatches and draws on a device, and waits for each. What they store to buffers is then in
+/// guest memory. What they store to images stays on the device until it is flushed, or until other
+/// work needs it.
 class Renderer {
 public:
   /// Gives the pipeline and the work, as gcnspv::Cache::request does.
@@ -43,27 +49,41 @@ public:
 
   /// The cache must be on that device, and read that memory.
   Renderer(Device& device, const GuestMemory& memory, gcnspv_vk_cache* cache)
-      : device_(device), memory_(memory), cache_(cache), gds_(device, GCNSPV_GDS_BYTES) {}
+      : device_(device), memory_(memory), cache_(cache), buffers_(device, memory),
+        textures_(device, memory, buffers_), gds_(device, GCNSPV_GDS_BYTES) {}
 
-  void run(const Request& request, const Dispatch& dispatch);
-  void run(const Request& request, const Draw& draw);
+  Counts run(const Request& request, const Dispatch& dispatch);
+  Counts run(const Request& request, const Draw& draw);
+
+  /// Before anything else reads or writes that guest memory.
+  void flush(gcnspv_range range) { textures_.flush(range); }
+  /// After anything else has written it.
+  void invalidate(gcnspv_range range);
+  /// When it is mapped or unmapped.
+  void forget(gcnspv_range range);
 
   std::span<std::byte> gds() const { return gds_.bytes(); }
-
-  PackedTextures packedTextures;
+  TextureCache& textures() { return textures_; }
 
 private:
+  /// By transform feedback buffer.
+  using StreamOutRanges = std::map<uint32_t, gcnspv_buffer_range>;
   /// What one dispatch or draw holds on the device.
   struct Job;
 
+  /// Makes the buffers current for the work, and returns the extents that it may write.
+  std::vector<gcnspv_range> loadBuffers(const gcnspv_work& work, const StreamOutRanges& streamOut);
   void execute(Job& job, const std::function<void(VkCommandBuffer)>& recordWork);
   void recordWorkgroupsInOrder(VkCommandBuffer commands, const Dispatch& dispatch) const;
-  void recordStreamOut(VkCommandBuffer commands, const Job& job, const Draw& draw) const;
-  void recordDraw(VkCommandBuffer commands, const Job& job, const Draw& draw) const;
+  void recordStreamOut(VkCommandBuffer commands, const Job& job) const;
+  void recordDraw(VkCommandBuffer commands, const Job& job, const Draw& draw,
+                  const Counters& counters) const;
 
   Device& device_;
   const GuestMemory& memory_;
   gcnspv_vk_cache* cache_;
+  BufferCache buffers_;
+  TextureCache textures_;
   HostBuffer gds_;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "buffer_cache.hpp"
 #include "image.hpp"
 
 #include <array>
@@ -10,24 +11,36 @@ namespace reference {
 
 using TextureWords = std::array<uint32_t, 8>;
 
-/// For T#s whose texels are not laid out as they say: where those lie, untiled and with no padding.
-using PackedTextures = std::map<TextureWords, uint64_t>;
-
-/// The images of one dispatch or draw. Views of the same texels share an image, so that one sees
-/// what another stores.
+/// Images of textures and targets, which stay on the device between draws. Views of the same texels
+/// share an image, so that one sees what another stores. Any other alias gets its texels through
+/// guest memory.
 class TextureCache {
 public:
-  TextureCache(const Device& device, const GuestMemory& memory, const PackedTextures& packed)
-      : device_(device), memory_(memory), packed_(packed) {}
+  TextureCache(Device& device, const GuestMemory& memory, BufferCache& buffers)
+      : device_(device), memory_(memory), buffers_(buffers) {}
 
-  /// Each gives a place that holds the view once `createImages` has run.
+  // A dispatch or draw takes these steps in order.
+
+  void beginWork();
+  /// Each gives a place that holds the view once `prepareImages` has run.
   const VkImageView& addTexture(const uint32_t* descriptor, const gcnspv_image_binding& binding);
   const VkImageView& addTarget(const gcnspv_vk_surface& surface);
-  void createImages();
-
+  void prepareImages();
   void recordUploads(VkCommandBuffer commands) const;
-  void recordDownloads(VkCommandBuffer commands) const;
-  void writeBack() const;
+  /// Once the commands have run.
+  void endWork();
+
+  /// Writes to guest memory what the device has stored in the images that overlap the range.
+  void flush(gcnspv_range range);
+  /// Guest memory has changed there.
+  void invalidate(gcnspv_range range);
+  /// Frees the images that overlap it, and drops what was not flushed.
+  void forget(gcnspv_range range);
+
+  /// For T#s whose texels are not laid out as they say: where those lie, untiled and unpadded.
+  std::map<TextureWords, uint64_t> packed;
+  /// For other tiled T#s: moves the levels to where their texels lie in rows. Unset, they fail.
+  std::function<void(const uint32_t* descriptor, gcnspv_vk_surface& surface)> placeTiled;
 
 private:
   struct View {
@@ -36,18 +49,26 @@ private:
   };
 
   struct Entry {
+    std::vector<gcnspv_range> ranges;
     VkImageUsageFlags usage = 0;
     std::list<View> views;
     std::optional<Image> image;
+    bool isStale = true;    ///< Guest memory has what the image lacks.
+    bool isWritten = false; ///< By the current work.
+
+    bool overlaps(gcnspv_range range) const;
   };
 
-  const VkImageView& add(const gcnspv_vk_surface& surface, VkImageUsageFlags usage,
+  const VkImageView& add(const gcnspv_vk_surface& surface, VkImageUsageFlags usage, bool isWritten,
                          std::string_view what);
+  void flushIf(const std::function<bool(const Entry&)>& isWanted);
 
-  const Device& device_;
+  Device& device_;
   const GuestMemory& memory_;
-  const PackedTextures& packed_;
+  BufferCache& buffers_;
   std::map<std::vector<uint64_t>, Entry> entries_; ///< By all that makes an image.
+  std::vector<Entry*> used_;                       ///< By the current work.
+  std::vector<Entry*> dirty_;                      ///< They have what guest memory lacks.
 };
 
 } // namespace reference

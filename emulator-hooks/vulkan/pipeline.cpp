@@ -140,8 +140,10 @@ VkPipeline compileCompute(const Device& device, const PipelineRecipe& recipe, St
       chain(stage, size);
     }
   }
+  // Any dispatch may start at COMPUTE_START, or end in partial workgroups.
   const VkComputePipelineCreateInfo info = {.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-                                            .flags = recipe.state.computeFlags,
+                                            .flags = recipe.state.computeFlags |
+                                                     VK_PIPELINE_CREATE_DISPATCH_BASE_BIT,
                                             .stage = stage,
                                             .layout = *pipeline.layout};
   return device.createPipeline(cache, nullptr, &info);
