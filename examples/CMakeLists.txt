@@ -3,10 +3,13 @@ add_subdirectory(emulator)
 add_subdirectory(translate-shader)
 get_target_property(warnings gcnspv_options INTERFACE_COMPILE_OPTIONS)
 if(warnings)
-  target_compile_options(emulator PRIVATE ${warnings})
+  foreach(target emulator emulator_pm4 emulator_gpu)
+    target_compile_options(${target} PRIVATE ${warnings})
+  endforeach()
   target_compile_options(translate-shader PRIVATE ${warnings} -Wpedantic)
 endif()
-set_target_properties(emulator PROPERTIES UNITY_BUILD ${GCNSPV_UNITY})
+set_target_properties(emulator emulator_pm4 emulator_gpu PROPERTIES
+  UNITY_BUILD ${GCNSPV_UNITY} UNITY_BUILD_BATCH_SIZE 0)
 
 set(check Python3::Interpreter ${PROJECT_SOURCE_DIR}/tests/examples/check_examples.py)
 add_test(NAME example-emulator

@@ -1,7 +1,8 @@
 // The graphics front end of an emulator, in small.
-// renderer.cpp hands its work to the reference host.
-#include "command_processor.hpp"
+// pm4/ reads the packets, and gpu/ hands their work to the reference host.
+#include "pm4/command_processor.hpp"
 #include "recording.hpp"
+#include "screen.hpp"
 
 #include <iostream>
 
@@ -22,23 +23,23 @@ struct Options {
 
 void play(const Recording& recording, const std::filesystem::path& folder, const Options& options) {
   std::filesystem::create_directories(folder);
-  reference::Device device({.validationLayer = options.validate});
-  GuestMemory memory(recording.memory);
+  GpuWithScreen gpu({.cacheFile = folder / "shaders.cache",
+                     .firstDrawCase = options.capture ? folder / "draw.case.json" : "",
+                     .mode = options.standIn ? GCNSPV_VK_STAND_IN : GCNSPV_VK_WAIT,
+                     .validate = options.validate},
+                    folder);
+  const auto bytes = std::make_shared<std::vector<std::byte>>(recording.memory.bytes);
+  gpu.map(recording.memory, {bytes, bytes->data()});
   for (const auto& [address, words] : recording.data) {
-    memory.write(address, words);
+    gpu.write(address, std::as_bytes(std::span(words)));
   }
 
-  Renderer renderer(device, memory, folder / "shaders.cache",
-                    options.standIn ? GCNSPV_VK_STAND_IN : GCNSPV_VK_WAIT);
-  renderer.warmUp();
-  if (options.capture) {
-    renderer.captureNextDraw(folder / "draw.case.json");
-  }
-  Screen screen(memory, folder);
-  CommandProcessor(memory, renderer, screen).run(recording.commands);
-  std::cout << "frames: " << screen.frameCount() << '\n';
-  renderer.finish();
-  for (const std::string& message : device.takeMessages()) {
+  gcnspv::Cache& cache = gpu.cache();
+  cache.warmUp();
+  std::cout << "pipelines warmed up: " << cache.countPipelines() << '\n';
+  pm4::CommandProcessor(gpu).run(recording.commands);
+  std::cout << "frames: " << gpu.frameCount() << '\n' << gpu.finish();
+  for (const std::string& message : gpu.device().takeMessages()) {
     std::cout << message << '\n';
   }
 }

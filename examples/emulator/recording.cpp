@@ -1,6 +1,6 @@
 #include "recording.hpp"
 
-#include "errors.hpp"
+#include "pm4/errors.hpp"
 
 #include <fstream>
 
@@ -38,21 +38,21 @@ bool addLine(Recording& recording, const std::string& text) {
 Recording readRecording(const std::filesystem::path& path) {
   std::ifstream file(path);
   if (!file) {
-    fail("cannot open ", path);
+    pm4::fail("cannot open ", path);
   }
   Recording recording;
   std::string text;
   for (int number = 1; std::getline(file, text); ++number) {
     const std::string_view byteOrderMark = "\xef\xbb\xbf";
     if (!addLine(recording, text.substr(text.starts_with(byteOrderMark) ? 3 : 0))) {
-      fail(path, ", line ", number, ": expected memory, data or pm4, and hexadecimal numbers");
+      pm4::fail(path, ", line ", number, ": expected memory, data or pm4, and hexadecimal numbers");
     }
   }
   // Offsets into the range are then as aligned as addresses are.
   constexpr uint64_t pageBytes = 4096;
   const auto [address, bytes] = recording.memory;
   if (bytes == 0 || address % pageBytes != 0 || bytes % pageBytes != 0) {
-    fail(path, " must map its memory, in pages of 4 KiB");
+    pm4::fail(path, " must map its memory, in pages of 4 KiB");
   }
   return recording;
 }

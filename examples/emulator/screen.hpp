@@ -1,21 +1,18 @@
 #pragma once
 
-#include "guest_memory.hpp"
-#include "picture.hpp"
+#include "gpu/gpu.hpp"
 
-#include <filesystem>
-
-/// In place of a window, a folder of numbered PPM files.
-class Screen {
+/// A GPU whose flips go, in place of a window, to a folder of numbered PPM files.
+class GpuWithScreen final : public emulator::Gpu {
 public:
-  Screen(const GuestMemory& memory, std::filesystem::path folder)
-      : memory_(memory), folder_(std::move(folder)) {}
+  GpuWithScreen(emulator::GpuOptions options, std::filesystem::path folder)
+      : Gpu(std::move(options)), folder_(std::move(folder)) {}
 
-  void show(const Picture& picture);
+  /// Shows the first colour target.
+  void flip(const pm4::Registers& registers) override;
   int frameCount() const { return frameCount_; }
 
 private:
-  const GuestMemory& memory_;
   std::filesystem::path folder_;
   int frameCount_ = 0;
 };

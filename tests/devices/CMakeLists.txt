@@ -12,11 +12,14 @@ target_link_libraries(gcnspv_driver_wrapper PUBLIC gcnspv_options gcnspv_ir Vulk
 target_include_directories(gcnspv_driver_wrapper PUBLIC ${PROJECT_SOURCE_DIR}/emulator-hooks/include)
 set_target_properties(gcnspv_driver_wrapper PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
-gcnspv_library(gcnspv_radeon_gpu GLOBS radeon/gpu/*.cpp USES gcnspv_gcn)
+gcnspv_library(gcnspv_radeon_gpu GLOBS radeon/gpu/*.cpp USES gcnspv_gcn emulator_pm4)
 set_target_properties(gcnspv_radeon_gpu PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 gcnspv_test_suite(radeon gcnspv_radeon_gpu gcnspv_test_assembler)
-gcnspv_shim(software_radeon GLOBS radeon/kernel/*.cpp USES gcnspv_radeon_gpu)
+gcnspv_shim(software_radeon GLOBS radeon/kernel/*.cpp radeon/software/*.cpp USES gcnspv_radeon_gpu)
+gcnspv_shim(guest_radeon GLOBS radeon/kernel/*.cpp radeon/guest/*.cpp USES emulator_gpu gcnspv_ir)
+# Preloaded, volk's pointers would take the place of the loader's functions.
+target_link_options(guest_radeon PRIVATE LINKER:--exclude-libs,ALL)
 gcnspv_shim(radeon_wrapper GLOBS radeon/wrapper/*.cpp USES gcnspv_spv gcnspv_driver_wrapper)
 gcnspv_shim(device_mask GLOBS masks/*.cpp USES gcnspv_driver_wrapper)
 

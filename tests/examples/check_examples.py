@@ -103,10 +103,10 @@ class Emulator(InFolder):
                 ("memory 2", "memry 2", "line 2"),
                 (flip, "pm4 c0001000 flip", "hexadecimal numbers"),
                 ("memory 200000000 100000", "", "must map its memory"),
-                ("memory 200000000 100000", "memory 200000000 20000", "colour target at 0x2000400"),
+                ("memory 200000000 100000", "memory 200000000 20000", "307200 bytes at 0x2000400"),
                 ("data 200000000 ", "data 300000000 ", "nothing is mapped at 0x300000000"),
                 (flip, "pm4 c3ff1000 0", "cut short"),
-                (flip, "pm4 c0002700 0", "no opcode 0x27"),
+                (flip, "pm4 c0001e00 0", "packet 0x1e is not modelled"),
                 (flip, "pm4 1", "type-3"),
                 ("bf810000", "ffffffff", "at 0x2000000")):
             with self.subTest(cause):

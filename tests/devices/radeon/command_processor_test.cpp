@@ -1,7 +1,8 @@
-#include "tests/devices/radeon/gpu/command_processor.hpp"
+#include "examples/emulator/pm4/command_processor.hpp"
 
 #include "ir/error.hpp"
 #include "tests/devices/radeon/gpu/address_space.hpp"
+#include "tests/devices/radeon/gpu/interpreter_engine.hpp"
 #include "tests/support/assembler.hpp"
 
 #include <gtest/gtest.h>
@@ -42,8 +43,10 @@ protected:
   /// Why they could not be executed, or nothing.
   std::string submit(const Words& packets) {
     place(commands, packets);
-    const auto done = guarded(
-        [&] { CommandProcessor(memory).runBuffer(commands, static_cast<u32>(packets.size())); });
+    InterpreterEngine engine(memory);
+    const auto done = guarded([&] {
+      pm4::CommandProcessor(engine).runBuffer(commands, static_cast<u32>(packets.size()));
+    });
     return done ? "" : done.error().message;
   }
 
@@ -79,6 +82,28 @@ TEST_F(SoftwareRadeon, RunsWorkgroupsFromTheirStartToTheirEnd) {
   EXPECT_EQ(firstWords(), (Words{0, 1, 2, 0}));
 }
 
+TEST_F(SoftwareRadeon, EndsAnAxisWithAPartialWorkgroup) {
+  constexpr std::string_view marksThreads = R"(
+      v_mad_u32_u24 v1, s4, 2, v0
+      v_lshlrev_b32 v0, 2, v1
+      v_add_i32 v1, vcc, 1, v1
+      buffer_store_dword v1, v0, s[0:3], 0 offen
+      s_endpgm)";
+  const Words setUp = shader(marksThreads) + packet(0x76, {0x207, 1 << 16 | 2});
+  EXPECT_EQ(submit(setUp + packet(0x15, {2, 1, 1, 3})), "");
+  EXPECT_EQ(firstWords(), (Words{1, 2, 3, 0}));
+  EXPECT_EQ(submit(setUp + packet(0x15, {2, 1, 1, 1})), "");
+  EXPECT_EQ(firstWords(), (Words{1, 2, 3, 4}));
+}
+
+TEST_F(SoftwareRadeon, ReadsTheCountsOfAnIndirectDispatch) {
+  place(data + 0x110, Words{3, 1, 1});
+  EXPECT_EQ(
+      submit(shader(storesWorkgroup) + packet(0x11, {1, data + 0x100, 0}) + packet(0x16, {16, 1})),
+      "");
+  EXPECT_EQ(firstWords(), (Words{0, 1, 2, 0}));
+}
+
 TEST_F(SoftwareRadeon, FillsCopiesAndWritesThroughAnIndirectBuffer) {
   const Words fill = packet(0x50, {2 << 29, 7, 0, data, 0, 4});
   place(code, fill);
@@ -96,14 +121,15 @@ TEST_F(SoftwareRadeon, RefusesWhatItDoesNotModel) {
     EXPECT_NE(why.find(part), std::string::npos) << '"' << why << "\" lacks " << part;
   };
   const Words dispatch = packet(0x15, {1, 1, 1, 1});
-  expectRefusal(packet(0x2d, {3, 2}), "packet 0x2d"); // A draw.
-  expectRefusal(packet(0x16, {0, 1}), "packet 0x16"); // An indirect dispatch.
+  expectRefusal(packet(0x2d, {3, 2}), "a draw");
+  expectRefusal(packet(0x1e, {0, 1}), "packet 0x1e"); // An atomic.
   expectRefusal({0, 0}, "type 0");
   expectRefusal(packet(0x15, {1, 1}), "needs 4");
   expectRefusal({dispatch[0], 1}, "needs 4");
   expectRefusal(packet(0x50, {1 << 20, 0, 0, 0, 0, 4}), "DMA");
   expectRefusal(packet(0x37, {0, 0x2e04, 0, 1}), "WRITE_DATA");
-  expectRefusal(shader(storesWorkgroup) + packet(0x15, {1, 1, 1, 3}), "partial workgroups");
+  expectRefusal(packet(0x3c, {0x13, data, 0, 1, ~0U, 4}), "a wait for another queue");
+  expectRefusal(packet(0x3f, {commands, 0, 4}), "without end");
   expectRefusal(shader("image_load v0, v0, s[0:7] dmask:1\ns_endpgm") + dispatch, "no images");
   expectRefusal(shader(storesWorkgroup, unmapped) + dispatch, "page fault at 0x4000");
   expectRefusal(packet(0x37, {5 << 8, unmapped - 4, 0, 1, 2}), "unmapped");

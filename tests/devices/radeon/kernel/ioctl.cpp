@@ -2,19 +2,18 @@
 // executes nothing. This follows the driver's mappings, and executes what it submits.
 
 #include "ir/error.hpp"
-#include "tests/devices/radeon/gpu/address_space.hpp"
-#include "tests/devices/radeon/gpu/command_processor.hpp"
+#include "tests/devices/radeon/kernel/gpu.hpp"
 
 #include <dlfcn.h>
 #include <libdrm/amdgpu_drm.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include <bit>
 #include <cerrno>
 #include <cstdarg>
 #include <mutex>
+#include <span>
 
 namespace gcnspv::radeon {
 namespace {
@@ -24,10 +23,21 @@ int nextIoctl(int file, unsigned long request, void* argument) {
   return next(file, request, argument);
 }
 
+u64 wholePages(u64 bytes) {
+  return (bytes + gpuModel.pageBytes - 1) / gpuModel.pageBytes * gpuModel.pageBytes;
+}
+
+/// So that no two buffers share a page.
+void alignAddresses(const drm_amdgpu_info& query) {
+  if (query.query == AMDGPU_INFO_DEV_INFO) {
+    std::bit_cast<drm_amdgpu_info_device*>(query.return_pointer)->virtual_address_alignment =
+        gpuModel.pageBytes;
+  }
+}
+
 class Kernel {
 public:
   void beforeIoctl(int file, unsigned command, void* argument) {
-    const std::lock_guard lock(mutex_);
     switch (command) {
     case DRM_AMDGPU_GEM_CREATE:
       return roundToPages(static_cast<drm_amdgpu_gem_create*>(argument)->in);
@@ -43,19 +53,19 @@ public:
 private:
   /// The driver maps whole pages, and the shim refuses to map more than it was asked for.
   static void roundToPages(drm_amdgpu_gem_create_in& buffer) {
-    const auto page = static_cast<u64>(getpagesize());
-    buffer.bo_size = (buffer.bo_size + page - 1) / page * page;
+    buffer.bo_size = wholePages(buffer.bo_size);
   }
 
   void changeMapping(int file, const drm_amdgpu_gem_va& change) {
+    const std::lock_guard lock(mutex_);
+    const u64 size = wholePages(change.map_size);
     if (change.operation == AMDGPU_VA_OP_UNMAP || change.operation == AMDGPU_VA_OP_CLEAR) {
-      return memory_.unmap(change.va_address, change.map_size);
+      return gpu().unmap(change.va_address, size);
     }
     if (change.operation != AMDGPU_VA_OP_MAP || change.handle == 0 || change.offset_in_bo != 0) {
       fail(ErrorCode::Unsupported, "sparse memory is not modelled");
     }
     drm_amdgpu_gem_mmap place = {.in = {.handle = change.handle}};
-    const u64 size = change.map_size;
     void* bytes = nextIoctl(file, DRM_IOCTL_AMDGPU_GEM_MMAP, &place) != 0
                       ? MAP_FAILED
                       : mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file,
@@ -63,11 +73,12 @@ private:
     if (bytes == MAP_FAILED) {
       fail(ErrorCode::Limit, "cannot map a buffer of {} bytes", size);
     }
-    memory_.map(change.va_address, size,
-                {static_cast<std::byte*>(bytes), [size](void* first) { munmap(first, size); }});
+    gpu().map(change.va_address, size,
+              {static_cast<std::byte*>(bytes), [size](void* first) { munmap(first, size); }});
   }
 
   void submit(const drm_amdgpu_cs_in& submission) {
+    const std::lock_guard lock(mutex_);
     const std::span chunks(std::bit_cast<drm_amdgpu_cs_chunk**>(submission.chunks),
                            submission.num_chunks);
     for (const drm_amdgpu_cs_chunk* chunk : chunks) {
@@ -78,13 +89,19 @@ private:
       if (buffer.ip_type != AMDGPU_HW_IP_GFX && buffer.ip_type != AMDGPU_HW_IP_COMPUTE) {
         fail(ErrorCode::Unsupported, "engine {} is not modelled", buffer.ip_type);
       }
-      processor_.runBuffer(buffer.va_start, buffer.ib_bytes / 4);
+      gpu().execute(buffer.va_start, buffer.ib_bytes / 4);
     }
   }
 
+  Gpu& gpu() {
+    if (!gpu_) {
+      gpu_.reset(gpuModel.create());
+    }
+    return *gpu_;
+  }
+
   std::mutex mutex_;
-  AddressSpace memory_;
-  CommandProcessor processor_{memory_};
+  std::unique_ptr<Gpu> gpu_;
 };
 
 /// Never destroyed, as the driver may free buffers while the process exits.
@@ -113,10 +130,14 @@ extern "C" [[gnu::visibility("default")]] int ioctl(int fd, unsigned long reques
     const auto command = static_cast<unsigned>(_IOC_NR(request) - DRM_COMMAND_BASE);
     const auto done = guarded([&] { radeon::kernel().beforeIoctl(fd, command, argument); });
     if (!done) {
-      std::fprintf(stderr, "software Radeon: %s\n", done.error().describe().c_str());
+      std::fprintf(stderr, "%s: %s\n", radeon::gpuModel.name, done.error().message.c_str());
       errno = EINVAL;
       return -1;
     }
   }
-  return radeon::nextIoctl(fd, request, argument);
+  const int result = radeon::nextIoctl(fd, request, argument);
+  if (result == 0 && request == DRM_IOCTL_AMDGPU_INFO) {
+    radeon::alignAddresses(*static_cast<drm_amdgpu_info*>(argument));
+  }
+  return result;
 }
