@@ -50,15 +50,15 @@ void requireRegisters(ResourcePlan& plan, const gcn::Shader& shader) {
   }
 }
 
-Translation compile(gcn::Shader shader, const TranslationOptions& options, PassObserver* observer) {
-  gcn::RegisterReads reads{};
-  shader.reads = &reads;
+/// The shader notes its reads.
+Translation compile(const gcn::Shader& shader, const TranslationOptions& options,
+                    PassObserver* observer, Observations* observations) {
   if (shader.stage == gcn::Stage::Compute) {
     checkWorkgroup(shader);
   } else if (shader.stage != gcn::Stage::Pixel) {
     checkStages(shader);
   }
-  Compilation compilation(shader, options);
+  Compilation compilation(shader, options, std::nullopt, observations);
   runPasses(compilation, observer);
   ResourcePlan& plan = compilation.tracer().plan;
   plan.buffers.insert(plan.buffers.end(), compilation.streamOutBuffers.begin(),
@@ -81,7 +81,10 @@ Result<Translation> translate(const gcn::Shader& shader, const TranslationOption
   const DefaultFloats floats;
   return guarded([&] {
     try {
-      return compile(shader, options, observer);
+      gcn::RegisterReads reads{};
+      gcn::Shader watched = shader;
+      watched.reads = &reads;
+      return compile(watched, options, observer, nullptr);
     } catch (Failure& failure) {
       if (failure.error.address && failure.error.instruction.empty()) {
         failure.error.instruction = instructionAt(shader.memory, *failure.error.address);
@@ -89,6 +92,31 @@ Result<Translation> translate(const gcn::Shader& shader, const TranslationOption
       throw;
     }
   });
+}
+
+std::optional<ResourcePlan> groundsOf(const Error& error, const gcn::Shader& shader,
+                                      const TranslationOptions& options) {
+  const DefaultFloats floats;
+  Observations observations;
+  gcn::Shader watched = shader;
+  watched.reads = &observations.registers;
+  const auto failsAlike = [&] {
+    try {
+      compile(watched, options, nullptr, &observations);
+      return false;
+    } catch (const Failure& failure) {
+      return failure.error.message == error.message;
+    }
+  };
+  if (!guarded(failsAlike).value_or(false)) {
+    return std::nullopt;
+  }
+  Result<ResourcePlan> plan = guarded([&] { return planOfError(error, shader, observations); });
+  if (!plan) {
+    return std::nullopt;
+  }
+  requireRegisters(*plan, watched);
+  return std::move(*plan);
 }
 
 void nameStage(Error& error, gcn::Stage stage) {

@@ -23,6 +23,11 @@ std::string instructionAt(const gcn::GuestMemory& memory, u64 address);
 Result<Translation> translate(const gcn::Shader& shader, const TranslationOptions& options,
                               PassObserver* observer = nullptr);
 
+/// Translates again what has failed, to find what the error depends on: see `planOfError`. Empty if
+/// it does not depend on the guest alone, as when memory ran out.
+std::optional<ResourcePlan> groundsOf(const Error& error, const gcn::Shader& shader,
+                                      const TranslationOptions& options);
+
 /// Adds the stage of a draw to the message.
 void nameStage(Error& error, gcn::Stage stage);
 

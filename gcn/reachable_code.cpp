@@ -14,15 +14,29 @@ public:
       : CodeWalker(memory), everyJumpReturns_(everyJumpReturns) {}
 
   ReachableCode run(u64 entry) {
-    code_.start = code_.end = entry;
+    code_.start = entry;
     code_.words.reserve(256);
     walk(entry);
+    mergeRuns();
     return std::move(code_);
   }
 
 private:
   /// A branch into a run that was walked has the rest of it walked again.
   static constexpr std::size_t mostWords = 16 * std::size_t{mostInstructions};
+
+  void mergeRuns() {
+    std::ranges::sort(code_.runs, {}, &CodeRun::start);
+    auto last = code_.runs.begin();
+    for (const CodeRun& run : code_.runs) {
+      if (run.start > last->end) {
+        *++last = run;
+      }
+      last->end = std::max(last->end, run.end);
+    }
+    code_.runs.erase(last + 1, code_.runs.end());
+    code_.end = last->end;
+  }
 
   void schedule(const Edge& edge) override {
     if (runStarts_.insert(edge.target).second) {
@@ -41,10 +55,13 @@ private:
   }
 
   void visit(const Edge& edge, std::span<const u32> words, const Result<Instruction>& in) override {
+    if (edge.kind != Edge::WithinRun || edge.target == 0) {
+      code_.runs.push_back({edge.target, edge.target});
+    }
     if (!in || code_.words.size() > mostWords) {
       return stopAt(edge.target, words);
     }
-    code_.end = std::max(code_.end, edge.target + in->size);
+    code_.runs.back().end = edge.target + in->size;
     code_.words.push_back(words[0]);
     if (in->size > 4) {
       code_.words.push_back(words[1]);
@@ -56,7 +73,7 @@ private:
     if (code_.words.size() > mostWords) {
       failAsTooLong(address);
     }
-    code_.end = std::max(code_.end, address + 8);
+    code_.runs.back().end = address + 8;
     code_.words.insert(code_.words.end(), words.begin(), words.end());
     code_.words.push_back(static_cast<u32>(words.size()));
   }

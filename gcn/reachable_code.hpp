@@ -8,6 +8,11 @@
 
 namespace gcnspv::gcn {
 
+struct CodeRun {
+  u64 start;
+  u64 end;
+};
+
 /// The instructions that direct branches reach from a shader's entry, if every call returns. The
 /// footer and the data between instructions are no part of it.
 struct ReachableCode {
@@ -16,6 +21,7 @@ struct ReachableCode {
   Vec<u32> words;
   u64 start = 0;
   u64 end = 0;
+  Vec<CodeRun> runs; ///< Where they lie, in order of address. No two touch.
 };
 
 /// It stops short at what cannot be read or decoded, and leaves that to translation to report.

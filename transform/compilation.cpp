@@ -13,8 +13,8 @@ ir::Module& liftedModule(LiftedShader& lifted, std::optional<ir::Module> program
 } // namespace
 
 Compilation::Compilation(const gcn::Shader& shader, const TranslationOptions& options,
-                         std::optional<ir::Module> program)
-    : shader(shader), options(options), lifted(shader),
+                         std::optional<ir::Module> program, Observations* observations)
+    : shader(shader), options(options), lifted(shader, observations),
       module(liftedModule(lifted, std::move(program))),
       function(lifted.function()), reflection{.stage = shader.stage,
                                               .guestInstructions = lifted.instructionCount(),

@@ -42,7 +42,7 @@ void LiftedShader::lift() {
 void LiftedShader::lift(bool omitsGuards) {
   omitsGuards_ = omitsGuards;
   for (u32 round = 0; round < mostRounds; ++round) {
-    program_ = gcn::discover(shader_, knownJumps_);
+    program_ = gcn::discover(shader_, knownJumps_, codeSources());
     State& state = state_.emplace();
     lower::addMain(state.module);
     state.module.roundsEveryOperation = true;
@@ -50,7 +50,7 @@ void LiftedShader::lift(bool omitsGuards) {
         gcn::lift(shader_, program_, omitsGuards, state.module, function());
     needsGuards_ = needsGuards;
     simplify(state.module, function());
-    state.tracer.emplace(state.module, function(), shader_, state.plan);
+    state.tracer.emplace(state.module, function(), shader_, state.plan, observations_);
     tracer().noteControlFlow();
     if (targets.empty() || confirmJumps(targets)) {
       requireCalledCode(shader_, program_, jumpNodes_, tracer());
@@ -97,12 +97,19 @@ bool LiftedShader::confirmJumps(std::span<const Id> targets) {
     }
     const gcn::Program::Jump& jump = program_.jumps[i];
     const Node node = jumpNodes_[i] = tracer().trace(module().operand(targets[i], 0));
-    const auto target = node != Node::None ? tracer().valueOf(node) : std::nullopt;
+    const auto target = node != Node::None ? tracer().peek(node) : std::nullopt;
     if (!target) {
       failAt(program_.nodes[jump.node].address, ErrorCode::Unsupported,
              "the jump's target is not known before the shader runs");
     }
     const gcn::JumpTarget actual{*target & gcn::addressMask, !tracer().isFixedByCode(node)};
+    // A return leads to code that is observed already.
+    if (Observations::Trace* observed = tracer().observed();
+        observed != nullptr &&
+        (jump.assumed != actual || actual.leavesShader ||
+         actual.address != program_.frames[program_.nodes[jump.node].frame].returnAddress)) {
+      observed->jumpTargets.push_back(node);
+    }
     if (jump.assumed != actual) {
       knownJumps_[jump.site] = actual;
       confirmed = false;

@@ -9,7 +9,8 @@ namespace gcnspv {
 /// A shader as one wave's simplified SSA, with each indirect jump traced and followed.
 class LiftedShader {
 public:
-  explicit LiftedShader(const gcn::Shader& shader) : shader_(shader) {}
+  explicit LiftedShader(const gcn::Shader& shader, Observations* observations = nullptr)
+      : shader_(shader), observations_(observations) {}
 
   void lift();
   /// As if every wave were full, which is all that the addresses of rings can follow from.
@@ -28,6 +29,10 @@ public:
   const Uniformity& uniformity();
   ResourceTracer& tracer() { return *state_->tracer; }
   const gcn::Program& program() const { return program_; }
+  Observations* observations() const { return observations_; }
+  Vec<gcn::CodeSource>* codeSources() const {
+    return observations_ != nullptr ? &observations_->code : nullptr;
+  }
   bool omitsGuards() const { return omitsGuards_; }
   u32 instructionCount() const { return static_cast<u32>(program_.nodes.size()); }
 
@@ -45,6 +50,7 @@ private:
   bool confirmJumps(std::span<const ir::Id> targets);
 
   const gcn::Shader& shader_;
+  Observations* observations_;
   gcn::Program program_;
   gcn::KnownJumps knownJumps_;
   Vec<ResourcePlan::Node> jumpNodes_; ///< Beside program_.jumps; None for one that is never run.

@@ -15,7 +15,8 @@ class Compilation {
 public:
   /// Lifts the shader's code, or else takes `program` for it.
   Compilation(const gcn::Shader& shader, const TranslationOptions& options,
-              std::optional<ir::Module> program = std::nullopt);
+              std::optional<ir::Module> program = std::nullopt,
+              Observations* observations = nullptr);
 
   const gcn::Shader& shader;
   const TranslationOptions& options;

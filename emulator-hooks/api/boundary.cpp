@@ -12,7 +12,9 @@ void copyText(std::string_view text, std::span<char> into) {
   into[text.copy(into.data(), size)] = '\0';
 }
 
-gcnspv_result report(const Error& cause, gcnspv_error* error) {
+} // namespace
+
+gcnspv_result report(const Error& cause, gcnspv_error* error) noexcept {
   static_assert(-1 - static_cast<int>(ErrorCode::Internal) == GCNSPV_ERROR_INTERNAL);
   const auto code = static_cast<gcnspv_result>(-1 - static_cast<int>(cause.code));
   if (error != nullptr) {
@@ -22,8 +24,6 @@ gcnspv_result report(const Error& cause, gcnspv_error* error) {
   }
   return code;
 }
-
-} // namespace
 
 gcnspv_result reportCurrentError(gcnspv_error* error) noexcept {
   try {

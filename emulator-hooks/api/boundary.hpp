@@ -24,14 +24,21 @@ private:
   decltype(gcnspv_translator_info::read_memory) read_;
 };
 
+/// Writes it to `error`, which may be null, and returns its code.
+gcnspv_result report(const Error& cause, gcnspv_error* error) noexcept;
 /// Writes the exception that is being handled to `error`, which may be null.
 gcnspv_result reportCurrentError(gcnspv_error* error) noexcept;
 
+/// `work` may return a result of its own.
 template <typename Work>
 gcnspv_result atBoundary(gcnspv_error* error, Work work) noexcept {
   try {
-    work();
-    return GCNSPV_SUCCESS;
+    if constexpr (std::is_void_v<decltype(work())>) {
+      work();
+      return GCNSPV_SUCCESS;
+    } else {
+      return work();
+    }
   } catch (...) {
     return reportCurrentError(error);
   }

@@ -67,8 +67,9 @@ gcnspv_result gcnspv_lookup(gcnspv_context* context, uint32_t flags, const gcnsp
   return atBoundary(error, [&] {
     given(work, "work") = nullptr;
     requireKnownFlags(flags, GCNSPV_LOOKUP_GENERIC, "lookup");
-    *work = &given(context, "context")
-                 .lookUp((flags & GCNSPV_LOOKUP_DRAW) != 0, (flags & GCNSPV_LOOKUP_GENERIC) != 0);
+    *work = given(context, "context")
+                .lookUp((flags & GCNSPV_LOOKUP_DRAW) != 0, (flags & GCNSPV_LOOKUP_GENERIC) != 0);
+    return *work != nullptr ? GCNSPV_SUCCESS : report(context->refusal(), error);
   });
 }
 
@@ -77,7 +78,8 @@ gcnspv_result gcnspv_lookup_stage(gcnspv_context* context, gcnspv_stage stage, u
   return atBoundary(error, [&] {
     given(bound, "bound") = nullptr;
     requireKnownFlags(flags, GCNSPV_LOOKUP_GENERIC, "lookup");
-    *bound = &given(context, "context")
-                  .lookUp(lookup::importStage(stage), (flags & GCNSPV_LOOKUP_GENERIC) != 0);
+    *bound = given(context, "context")
+                 .lookUp(lookup::importStage(stage), (flags & GCNSPV_LOOKUP_GENERIC) != 0);
+    return *bound != nullptr ? GCNSPV_SUCCESS : report(context->refusal(), error);
   });
 }

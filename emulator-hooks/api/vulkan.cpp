@@ -168,7 +168,7 @@ gcnspv_result gcnspv_vk_request(gcnspv_vk_cache* cache, gcnspv_context* context,
                                 const gcnspv_vk_graphics_state* state, gcnspv_vk_mode mode,
                                 const gcnspv_vk_pipeline** pipeline, const gcnspv_work** work,
                                 gcnspv_error* error) {
-  const gcnspv_result result = atBoundary(error, [&] {
+  return atBoundary(error, [&] {
     given(pipeline, "pipeline") = nullptr;
     given(work, "work") = nullptr;
     if (&given(context, "context").translator != &given(cache, "cache").cache.translator()) {
@@ -181,12 +181,14 @@ gcnspv_result gcnspv_vk_request(gcnspv_vk_cache* cache, gcnspv_context* context,
     if (state != nullptr && state->size != sizeof *state) {
       state = &converted.emplace(imported(state, "state"));
     }
-    if (const vulkan::Pipeline* ready = cache->cache.request(*context, state, mode)) {
-      *pipeline = &ready->view;
-      *work = &context->work();
+    const auto [ready, refusal] = cache->cache.request(*context, state, mode);
+    if (ready == nullptr) {
+      return refusal != nullptr ? report(*refusal, error) : GCNSPV_NOT_READY;
     }
+    *pipeline = &ready->view;
+    *work = &context->work();
+    return GCNSPV_SUCCESS;
   });
-  return result == GCNSPV_SUCCESS && *pipeline == nullptr ? GCNSPV_NOT_READY : result;
 }
 
 gcnspv_result gcnspv_vk_record_dynamic_state(gcnspv_vk_cache* cache, VkCommandBuffer commands,

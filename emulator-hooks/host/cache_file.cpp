@@ -44,6 +44,10 @@ CacheFile::CacheFile(store::StoreOptions options, const Hash& translator, const 
 
 std::vector<lookup::StoredTranslation> CacheFile::load(const Hash& program) {
   const DefaultFloats floats; // SQLite and paths compute with floats.
+  // What was evicted may still be on its way to the disk.
+  if (const std::lock_guard lock(reloadMutex_); expectsReloads_.exchange(false)) {
+    settle();
+  }
   return allDecoded(store_.findGroup(Kind::Translation, program), lookup::decodeTranslation);
 }
 
@@ -64,6 +68,17 @@ void CacheFile::save(const RecipeRecord& recipe) {
 void CacheFile::save(const Setup& setup) {
   const std::vector<u32> data = encode(setup);
   store_.put(Kind::Host, {joined(driver_, hashAll(data)), driver_, driver_, data});
+}
+
+void CacheFile::settle() {
+  if (!guarded([&] { return store_.flush(); }).value_or(false)) {
+    hasLostRecords_ = true;
+  }
+}
+
+bool CacheFile::flush() {
+  settle();
+  return !hasLostRecords_.exchange(false);
 }
 
 std::optional<lookup::GuestInput> CacheFile::findInput(const Hash& id) {

@@ -4,6 +4,9 @@
 #include "emulator-hooks/lookup/archive.hpp"
 #include "emulator-hooks/store/store.hpp"
 
+#include <atomic>
+#include <mutex>
+
 namespace gcnspv::host {
 
 /// A cache file as one translator and one driver see it. What cannot be decoded is not there.
@@ -14,6 +17,7 @@ public:
   std::vector<lookup::StoredTranslation> load(const Hash& program) override;
   void save(const Hash& program, const Hash& key, const lookup::StoredTranslation& stored) override;
   void save(const Hash& inputId, const lookup::GuestInput& input) override;
+  void expectReloads() override { expectsReloads_ = true; }
   void save(const RecipeRecord& recipe);
   void save(const Setup& setup);
 
@@ -26,12 +30,20 @@ public:
   std::optional<std::vector<std::byte>> findDriverData(const Hash& name);
   void saveDriverData(const Hash& name, std::span<const std::byte> data);
 
+  /// Waits for what was saved so far. The next `flush` tells if any of it was lost.
+  void settle();
+  /// The same. False if anything since the last one was not written.
+  bool flush();
+
   store::Store& store() { return store_; }
 
 private:
   Hash translator_;
   Hash driver_;
   store::Store store_;
+  std::mutex reloadMutex_;
+  std::atomic<bool> expectsReloads_ = false;
+  std::atomic<bool> hasLostRecords_ = false;
 };
 
 } // namespace gcnspv::host

@@ -28,10 +28,14 @@ HostCache::HostCache(vulkan::Device& device, const CacheOptions& options)
                        : std::max(std::thread::hardware_concurrency(), 2U) - 1),
       file_(openFile(device.capabilities(), options)),
       translator_(chooseSettings(options), options.hooks, file_.get()),
-      pipelines_(device, workerCount_, [this] {
-        return (file_ ? file_->findDriverData(pipelineCacheName) : std::nullopt)
-            .value_or(std::vector<std::byte>());
-      }) {
+      pipelines_(
+          device, workerCount_,
+          [this] {
+            return (file_ ? file_->findDriverData(pipelineCacheName) : std::nullopt)
+                .value_or(std::vector<std::byte>());
+          },
+          &translator_.budget()) {
+  translator_.alsoTrim(pipelines_);
   if (file_) {
     Setup setup = options.setup;
     setup.profile = lookup::exportProfile(translator_.settings().options.device);
@@ -111,36 +115,65 @@ vulkan::PipelineCache::Order HostCache::orderFor(const lookup::Context& context,
   return order;
 }
 
-const vulkan::Pipeline* HostCache::request(lookup::Context& context, const State* state,
-                                           gcnspv_vk_mode mode) {
-  context.lookUp(state != nullptr, false);
-  const Hash key = keyOf(context.stages(), state);
-  if (const vulkan::Pipeline* ready = pipelines_.findReady(key)) {
-    return ready;
+HostCache::Answer HostCache::request(lookup::Context& context, const State* state,
+                                     gcnspv_vk_mode mode) {
+  const lookup::Reclaimer::Visit visit(context.reader);
+  const Answer own = find(context, state, false, mode == GCNSPV_VK_WAIT);
+  if (own.pipeline != nullptr || own.refusal != nullptr) [[likely]] {
+    return own;
   }
-  if (mode == GCNSPV_VK_WAIT) {
-    return &pipelines_.get(key, orderFor(context, state));
-  }
-  pipelines_.schedule(key, orderFor(context, state));
-  const Result<const vulkan::Pipeline*> generic =
-      guarded([&] { return standIn(context, state, mode); });
-  if (generic || mode == GCNSPV_VK_NEVER_WAIT) {
-    return generic.value_or(nullptr);
-  }
-  return request(context, state, GCNSPV_VK_WAIT);
+  const Answer standIn = guarded([&] {
+                           return find(context, state, true, mode == GCNSPV_VK_STAND_IN);
+                         }).value_or(Answer{});
+  return standIn.pipeline != nullptr || mode == GCNSPV_VK_NEVER_WAIT
+             ? Answer{standIn.pipeline}
+             : find(context, state, false, true);
 }
 
-const vulkan::Pipeline* HostCache::standIn(lookup::Context& context, const State* state,
-                                           gcnspv_vk_mode mode) {
-  context.lookUp(state != nullptr, true);
-  const Hash key = keyOf(context.stages(), state);
-  const vulkan::Pipeline* ready = pipelines_.findReady(key);
-  if (ready == nullptr && mode == GCNSPV_VK_NEVER_WAIT) {
-    pipelines_.schedule(key, orderFor(context, state));
-  } else if (ready == nullptr) {
-    ready = &pipelines_.get(key, orderFor(context, state));
+HostCache::Answer HostCache::find(lookup::Context& context, const State* state, bool generic,
+                                  bool waits) {
+  if (context.lookUp(state != nullptr, generic) == nullptr) {
+    return {.refusal = &context.refusal()};
   }
-  return ready;
+  const Hash key = keyOf(context.stages(), state);
+  const vulkan::PipelineCache::Compiled* compiled = pipelines_.findSettled(key);
+  if (compiled == nullptr) [[unlikely]] {
+    compiled = build(context, state, key, waits);
+    if (compiled == nullptr) {
+      return {};
+    }
+  }
+  context.hold(*compiled);
+  if (compiled->error) [[unlikely]] {
+    context.refuse(*compiled->error);
+    return {.refusal = &context.refusal()};
+  }
+  return {compiled};
+}
+
+const vulkan::PipelineCache::Compiled*
+HostCache::build(const lookup::Context& context, const State* state, const Hash& key, bool waits) {
+  // A recipe may be refused for a member of the state that makes no other pipeline.
+  const Hash recipeKey = hashAll(
+      std::array{key, hashBytes(std::as_bytes(std::span(state, state != nullptr ? 1 : 0)))});
+  if (const vulkan::PipelineCache::Compiled* refused = pipelines_.findSettled(recipeKey)) {
+    return refused;
+  }
+  vulkan::PipelineCache::Order order;
+  try {
+    order = orderFor(context, state);
+  } catch (const Failure& failure) {
+    pipelines_.refuse(recipeKey, failure.error);
+    throw;
+  }
+  if (waits) {
+    return &pipelines_.get(key, order);
+  }
+  for (const lookup::Variant* variant : context.stages().all()) {
+    order.ownersOfSpirv.push_back(variant->shared_from_this());
+  }
+  pipelines_.schedule(key, std::move(order));
+  return nullptr;
 }
 
 void HostCache::saveDriverCache() {
@@ -155,8 +188,7 @@ void HostCache::saveDriverCache() {
 bool HostCache::save() {
   pipelines_.waitForWorkers();
   saveDriverCache();
-  const bool isFlushed = !file_ || file_->store().flush();
-  return !hasLostRecords_.exchange(false) && isFlushed;
+  return !file_ || file_->flush();
 }
 
 } // namespace gcnspv::host

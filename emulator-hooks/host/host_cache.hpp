@@ -21,9 +21,14 @@ public:
   HostCache(const HostCache&) = delete;
   HostCache& operator=(const HostCache&) = delete;
 
-  /// Leaves the work that the pipeline is for in `context`. Null only if it may not wait.
-  const vulkan::Pipeline* request(lookup::Context& context, const gcnspv_vk_graphics_state* state,
-                                  gcnspv_vk_mode mode);
+  /// Both are null if the request may not wait.
+  struct Answer {
+    const vulkan::Pipeline* pipeline = nullptr;
+    const Error* refusal = nullptr; ///< One that is remembered. It lies in the context.
+  };
+  /// Leaves the work that the pipeline is for in `context`.
+  Answer request(lookup::Context& context, const gcnspv_vk_graphics_state* state,
+                 gcnspv_vk_mode mode);
 
   struct WarmedUp {
     std::size_t shaders = 0;
@@ -43,8 +48,9 @@ private:
 
   lookup::Settings chooseSettings(const CacheOptions& options);
   DeviceProfile probedProfile(const DeviceProfile& reported);
-  const vulkan::Pipeline* standIn(lookup::Context& context, const State* state,
-                                  gcnspv_vk_mode mode);
+  Answer find(lookup::Context& context, const State* state, bool generic, bool waits);
+  const vulkan::PipelineCache::Compiled* build(const lookup::Context& context, const State* state,
+                                               const Hash& key, bool waits);
   static Hash keyOf(const lookup::Stages& stages, const State* state);
   vulkan::PipelineRecipe recipeFor(const lookup::Stages& stages, const State* state) const;
   /// The file gets the recipe once the driver has compiled it, so one that crashes the driver
@@ -60,7 +66,6 @@ private:
   lookup::Translator translator_;
   vulkan::PipelineCache pipelines_;
   std::atomic<u64> savedPipelines_ = 0;
-  std::atomic<bool> hasLostRecords_ = false; ///< Since the last `save`.
 };
 
 } // namespace gcnspv::host

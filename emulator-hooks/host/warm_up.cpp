@@ -50,7 +50,10 @@ void HostCache::rebuild(const RecipeRecord& recipe,
     stages.add(variant);
   }
   if (draws) {
-    stages.link(translator_, lookup::assemblyOf(recipe.primitiveType), pixel);
+    const lookup::Assembly assembly = lookup::assemblyOf(recipe.primitiveType);
+    if (const Error* refusal = stages.link(translator_, assembly, pixel)) {
+      throw Failure(*refusal);
+    }
   }
   const State* state = draws ? &recipe.state : nullptr;
   pipelines_.get(keyOf(stages, state), {recipeFor(stages, state)});
@@ -74,7 +77,11 @@ HostCache::WarmedUp HostCache::warmUp(const std::function<bool(std::size_t, std:
         ids.size(), threads != 0 ? threads : workerCount_ + 1,
         [&](std::size_t i) {
           if (goesOn) {
-            results[i] = guarded([&] { build(ids[i]); });
+            results[i] = guarded([&] {
+              lookup::Reclaimer::Reader reader(translator_.reclaimer());
+              const lookup::Reclaimer::Visit visit(reader);
+              build(ids[i]);
+            });
           }
         },
         [&](std::size_t i) {
@@ -89,18 +96,18 @@ HostCache::WarmedUp HostCache::warmUp(const std::function<bool(std::size_t, std:
           }
           // Translation outruns the disk, and the store drops what does not fit its queue.
           if (constexpr std::size_t batch = 4096; i % batch == batch - 1) {
-            hasLostRecords_ =
-                !guarded([&] { return file_->store().flush(); }).value_or(false) || hasLostRecords_;
+            file_->settle();
           }
         });
   };
 
-  std::map<Hash, const lookup::Variant*> restored;
+  std::map<Hash, std::shared_ptr<const lookup::Variant>> restored;
   for (const Hash& id : inputs) {
     restored.emplace(id, nullptr);
   }
   buildAll("shader", inputs, warmed.shaders, [&](const Hash& id) {
-    restored.at(id) = &translator_.restore(id, requireReadable(file_->findInput(id)));
+    restored.at(id) =
+        translator_.restore(id, requireReadable(file_->findInput(id))).shared_from_this();
   });
   buildAll("pipeline", recipes, warmed.pipelines, [&](const Hash& id) {
     const RecipeRecord recipe = requireReadable(file_->findRecipe(id));
@@ -112,7 +119,7 @@ HostCache::WarmedUp HostCache::warmUp(const std::function<bool(std::size_t, std:
         fail(ErrorCode::BadInput, "its {} {}", nameOfRecord("shader", input),
              found == restored.end() ? "is not in the file" : "was passed over");
       }
-      variants.push_back(found->second);
+      variants.push_back(found->second.get());
     }
     rebuild(recipe, variants);
   });

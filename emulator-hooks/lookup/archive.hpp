@@ -46,6 +46,8 @@ public:
   virtual std::vector<StoredTranslation> load(const Hash& program) = 0;
   virtual void save(const Hash& program, const Hash& key, const StoredTranslation& stored) = 0;
   virtual void save(const Hash& inputId, const GuestInput& input) = 0;
+  /// What has been saved so far may be loaded again.
+  virtual void expectReloads() {}
 };
 
 } // namespace gcnspv::lookup

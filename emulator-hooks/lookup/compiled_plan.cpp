@@ -63,11 +63,8 @@ Hash CompiledPlan::keyOf(const ResourcePlan& plan, const Hash& seed) {
 [[gnu::flatten, gnu::noinline]] bool CompiledPlan::run(const gcn::Registers& registers,
                                                        const gcn::GuestMemory& memory,
                                                        PlanOutput& out) const {
-  if (out.room < room_) {
-    makeRoom(out, room_);
-  }
-  out.unmappedAddress.reset();
-  if (!compute(registers, memory, out) || !readCalledCode(memory, out) ||
+  compute(registers, memory, out);
+  if (out.unmappedAddress || !readCalledCode(memory, out) ||
       (!lists_.aliasing.empty() && !aliasesAsAssumed(out.words.data())) ||
       (!lists_.imageOverlaps.empty() && !imagesOverlapAsAssumed(out.words.data()))) {
     return false;
@@ -80,8 +77,35 @@ Hash CompiledPlan::keyOf(const ResourcePlan& plan, const Hash& seed) {
   return true;
 }
 
-bool CompiledPlan::compute(const gcn::Registers& registers, const gcn::GuestMemory& memory,
+[[gnu::flatten]] const std::vector<u32>& CompiledPlan::observe(const gcn::Registers& registers,
+                                                               const gcn::GuestMemory& memory,
+                                                               PlanOutput& out) const {
+  out.unmappedSlot = 0;
+  compute(registers, memory, out);
+  const u32* const slots = out.words.data();
+  out.observed.resize(lists_.keySlots.size() + lists_.keyRegisters.size() +
+                      u32{drawTraits_.mask != 0} + lists_.aliasing.size() +
+                      lists_.imageOverlaps.size());
+  u32* next = copyKeyBits(registers, slots, out.observed.data());
+  if (drawTraits_.mask != 0) {
+    *next++ = gcn::drawTraitsOf(registers) & drawTraits_.mask;
+  }
+  for (const Aliasing& pair : lists_.aliasing) {
+    *next++ = u32{holds(pair, slots)};
+  }
+  for (const ImagePair<Slot>& pair : lists_.imageOverlaps) {
+    *next++ = indexOf(overlapOf(pair, slots));
+  }
+  bind(out);
+  return out.observed;
+}
+
+void CompiledPlan::compute(const gcn::Registers& registers, const gcn::GuestMemory& memory,
                            PlanOutput& out) const {
+  if (out.room < room_) {
+    makeRoom(out, room_);
+  }
+  out.unmappedAddress.reset();
   u32* const slots = out.words.data();
   const gcn::ProgramRegisters& program = registers.program(stage_);
   setPair(slots + codeAddressSlot, program.codeAddress() & gcn::addressMask);
@@ -92,9 +116,7 @@ bool CompiledPlan::compute(const gcn::Registers& registers, const gcn::GuestMemo
     const auto& [kind, result, a, b, c] = step;
     switch (kind) {
     case Kind::Read:
-      if (!read(a, memory, out)) {
-        return false;
-      }
+      read(a, memory, out);
       break;
       // clang-format off
     case Kind::AnyOperation:  apply(step, slots); break;
@@ -113,7 +135,6 @@ bool CompiledPlan::compute(const gcn::Registers& registers, const gcn::GuestMemo
       // clang-format on
     }
   }
-  return true;
 }
 
 [[gnu::noinline]] void CompiledPlan::apply(const Instruction& step, u32* slots) const {
@@ -124,16 +145,17 @@ bool CompiledPlan::compute(const gcn::Registers& registers, const gcn::GuestMemo
   setPair(slots + step.result, value & ir::allOnes(resultWidth));
 }
 
-bool CompiledPlan::read(u32 index, const gcn::GuestMemory& memory, PlanOutput& out) const {
+void CompiledPlan::read(u32 index, const gcn::GuestMemory& memory, PlanOutput& out) const {
   const Read& read = lists_.reads[index];
   u32* const slots = out.words.data();
   const u64 address = ResourcePlan::loadAddress(read.address.in(slots), read.offset);
   out.reads[index] = {address, 4 * read.count};
-  return memory.readWords(address, {slots + read.first, read.count}) ||
-         readWordByWord(read, address, memory, out);
+  if (!memory.readWords(address, {slots + read.first, read.count})) {
+    readWordByWord(read, address, memory, out);
+  }
 }
 
-[[gnu::noinline]] bool CompiledPlan::readWordByWord(const Read& read, u64 address,
+[[gnu::noinline]] void CompiledPlan::readWordByWord(const Read& read, u64 address,
                                                     const gcn::GuestMemory& memory,
                                                     PlanOutput& out) {
   for (u32 i = 0; i < read.count; ++i) {
@@ -141,26 +163,32 @@ bool CompiledPlan::read(u32 index, const gcn::GuestMemory& memory, PlanOutput& o
     const u64 at = ResourcePlan::loadAddress(address, 4 * i);
     if (!memory.readWords(at, {&word, 1})) {
       word = 0;
-      if ((read.mustBeMapped >> i & 1) != 0) {
+      if ((read.mustBeMapped >> i & 1) != 0 && !out.unmappedAddress) {
         out.unmappedAddress = at;
-        return false;
+        out.unmappedSlot = read.first + i;
       }
     }
   }
-  return true;
+}
+
+bool CompiledPlan::holds(const Aliasing& pair, const u32* slots) {
+  const UsedBuffer first(descriptorAt(pair.words[0], slots), pair.uses[0]);
+  const UsedBuffer second(descriptorAt(pair.words[1], slots), pair.uses[1]);
+  return pair.areApart ? first.isApartFrom(second) : first.isLaidOutLike(second);
+}
+
+Overlap CompiledPlan::overlapOf(const ImagePair<Slot>& pair, const u32* slots) {
+  return findOverlap(pair.withWords([&](Slot slot) { return slots[slot]; }));
 }
 
 [[gnu::noinline]] bool CompiledPlan::aliasesAsAssumed(const u32* slots) const {
-  return std::ranges::all_of(lists_.aliasing, [&](const Aliasing& pair) {
-    const UsedBuffer first(descriptorAt(pair.words[0], slots), pair.uses[0]);
-    const UsedBuffer second(descriptorAt(pair.words[1], slots), pair.uses[1]);
-    return pair.areApart ? first.isApartFrom(second) : first.isLaidOutLike(second);
-  });
+  return std::ranges::all_of(lists_.aliasing,
+                             [&](const Aliasing& pair) { return holds(pair, slots); });
 }
 
 [[gnu::noinline]] bool CompiledPlan::imagesOverlapAsAssumed(const u32* slots) const {
   return std::ranges::all_of(lists_.imageOverlaps, [&](const ImagePair<Slot>& pair) {
-    return findOverlap(pair.withWords([&](Slot slot) { return slots[slot]; })) == pair.overlap;
+    return overlapOf(pair, slots) == pair.overlap;
   });
 }
 
@@ -194,16 +222,20 @@ bool CompiledPlan::meetsRequirements(const gcn::Registers& registers, const u32*
          std::equal(lists_.calledWords.begin(), lists_.calledWords.end(), slots + firstCalledWord_);
 }
 
-[[gnu::noinline]] Hash CompiledPlan::makeKey(const gcn::Registers& registers, u32* slots) const {
-  u32* next = slots + firstCalledWord_ + lists_.calledWords.size();
-  std::memcpy(next, &seed_, sizeof seed_);
-  next += seedWords;
+u32* CompiledPlan::copyKeyBits(const gcn::Registers& registers, const u32* slots, u32* next) const {
   for (const Bits& bits : lists_.keySlots) {
     *next++ = slots[bits.index] & bits.mask;
   }
   for (const Bits& bits : lists_.keyRegisters) {
     *next++ = registers.word(bits.index) & bits.mask;
   }
+  return next;
+}
+
+[[gnu::noinline]] Hash CompiledPlan::makeKey(const gcn::Registers& registers, u32* slots) const {
+  u32* next = slots + firstCalledWord_ + lists_.calledWords.size();
+  std::memcpy(next, &seed_, sizeof seed_);
+  next = copyKeyBits(registers, slots, next + seedWords);
   *next++ = gcn::drawTraitsOf(registers) & drawTraits_.mask;
   return hashAll(std::span(slots + firstCalledWord_, next));
 }

@@ -12,7 +12,9 @@ struct PlanOutput {
   gcnspv_bound_stage bound{}; ///< All but `shader` and `code`.
   /// Empty if all is as when the plan was made, which is the usual case and needs no hashing.
   std::optional<Hash> key;
-  std::optional<u64> unmappedAddress; ///< Of the word for lack of which a run failed.
+  std::optional<u64> unmappedAddress; ///< Of the first word that must be mapped, and is not.
+  u32 unmappedSlot = 0; ///< Tells which word that is, wherever it lies. Zero for none.
+  std::vector<u32> observed;
 
   u32 room = 0; ///< The size of each of these.
   std::vector<u32> words;
@@ -38,6 +40,12 @@ public:
 
   /// False if memory that it needs is unmapped, or descriptors overlap in another way.
   bool run(const gcn::Registers& registers, const gcn::GuestMemory& memory, PlanOutput& out) const;
+  /// What its requirements, registers, aliasing and overlaps come to, in that order, with unmapped
+  /// memory as zeros. The plan must have no called code.
+  const std::vector<u32>& observe(const gcn::Registers& registers, const gcn::GuestMemory& memory,
+                                  PlanOutput& out) const;
+
+  u64 bytes() const { return block_.size(); }
 
 private:
   friend class PlanCompiler;
@@ -141,16 +149,19 @@ private:
     u32 count;
   };
 
-  bool read(u32 index, const gcn::GuestMemory& memory, PlanOutput& out) const;
+  void read(u32 index, const gcn::GuestMemory& memory, PlanOutput& out) const;
   void apply(const Instruction& step, u32* slots) const;
-  bool compute(const gcn::Registers& registers, const gcn::GuestMemory& memory,
+  void compute(const gcn::Registers& registers, const gcn::GuestMemory& memory,
                PlanOutput& out) const;
-  static bool readWordByWord(const Read& read, u64 address, const gcn::GuestMemory& memory,
+  static void readWordByWord(const Read& read, u64 address, const gcn::GuestMemory& memory,
                              PlanOutput& out);
+  static bool holds(const Aliasing& pair, const u32* slots);
+  static Overlap overlapOf(const ImagePair<Slot>& pair, const u32* slots);
   bool aliasesAsAssumed(const u32* slots) const;
   bool imagesOverlapAsAssumed(const u32* slots) const;
   bool readCalledCode(const gcn::GuestMemory& memory, PlanOutput& out) const;
   bool meetsRequirements(const gcn::Registers& registers, const u32* slots) const;
+  u32* copyKeyBits(const gcn::Registers& registers, const u32* slots, u32* next) const;
   Hash makeKey(const gcn::Registers& registers, u32* slots) const;
   void bind(PlanOutput& out) const;
   gcnspv_buffer_range rangeOf(const Buffer& buffer, const u32* slots) const;

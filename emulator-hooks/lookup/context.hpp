@@ -18,39 +18,63 @@ struct Stages {
       variants[count++] = variant;
     }
   }
-  /// Ends a draw with its pixel shader, if it has one, and with any generated stages.
-  void link(Translator& translator, const Assembly& assembly, const Variant* pixel);
+  /// Ends a draw with its pixel shader, if it has one, and with any generated stages. Returns why
+  /// it cannot, or null.
+  [[nodiscard]] const Error* link(Translator& translator, const Assembly& assembly,
+                                  const Variant* pixel);
   std::span<const Variant* const> all() const { return {variants.data(), count}; }
 };
 
-/// One command stream's registers, and the results of its last lookup. Failures are thrown.
+/// One command stream's registers, and the results of its last lookup. Failures are thrown, but for
+/// refusals: those may come with each draw, and throwing one takes longer than a lookup.
 class Context {
 public:
   Context(Translator& translator, const gcn::GuestMemory& memory)
-      : translator(translator), memory(memory) {}
+      : translator(translator), memory(memory), reader(translator.reclaimer()) {}
   // It points into itself.
   Context(const Context&) = delete;
   Context& operator=(const Context&) = delete;
 
-  const gcnspv_work& lookUp(bool draws, bool generic);
-  const gcnspv_bound_stage& lookUp(gcn::Stage stage, bool generic);
+  // Null if it is refused.
+  const gcnspv_work* lookUp(bool draws, bool generic);
+  const gcnspv_bound_stage* lookUp(gcn::Stage stage, bool generic);
+
+  /// Why the last lookup was refused.
+  const Error& refusal() const { return *refusal_; }
+  /// Makes that a copy of `error`.
+  void refuse(const Error& error) { refusal_ = &(otherRefusal_ = error); }
+  /// Keeps a pipeline from being freed until the next is held. During a visit.
+  void hold(const Resident& pipeline) {
+    reader.hold(mostStagesInDraw, pipeline, translator.budget().frame);
+  }
 
   /// Of the last dispatch or draw.
   const Stages& stages() const { return stages_; }
   const gcnspv_work& work() const { return work_; }
+  /// The guest memory that the last lookup went by, whether or not it was refused.
+  std::span<const gcnspv_range> listReads();
 
   Translator& translator;
   const gcn::GuestMemory& memory;
+  Reclaimer::Reader reader;
   gcn::Registers registers;
 
 private:
-  const Variant& find(gcn::Stage stage, bool generic);
+  const Variant* find(gcn::Stage stage, bool generic);
+  bool findStages(bool draws, bool generic);
+  void handOver();
 
-  std::array<PlanOutput, gcn::stageCount> outputs_; ///< By stage.
+  std::array<StageOutput, gcn::stageCount> outputs_; ///< By stage.
+  /// Those that the last lookup filled in.
+  std::array<StageOutput*, mostStagesInDraw> found_{};
+  u32 foundCount_ = 0;
   std::array<gcnspv_bound_stage, 2> generated_{};
   Stages stages_;
   std::array<const gcnspv_bound_stage*, mostStagesInDraw> bound_{};
   gcnspv_work work_{};
+  Error otherRefusal_;
+  const Error* refusal_ = &otherRefusal_;
+  std::vector<gcnspv_range> reads_;
 };
 
 } // namespace gcnspv::lookup

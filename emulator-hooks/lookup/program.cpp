@@ -4,42 +4,44 @@
 
 namespace gcnspv::lookup {
 
-[[gnu::noinline]] const Variant* Program::matchOthers(const Family* tried,
-                                                      const gcn::Registers& registers,
-                                                      const gcn::GuestMemory& memory,
-                                                      PlanOutput& out) const {
-  for (const Family* family = newest_; family != nullptr; family = family->older) {
-    const Variant* variant = family != tried ? family->match(registers, memory, out) : nullptr;
-    if (variant != nullptr) {
-      recent_ = family;
-      return variant;
-    }
-  }
-  return nullptr;
-}
-
-const Variant& Program::Family::add(std::unique_ptr<Variant> variant) {
-  const Variant& added = variants.insert(std::move(variant));
-  if (added.key == foundersKey) {
-    founder = &added;
-  }
-  return added;
-}
-
-Program::Family& Program::familyFor(const ResourcePlan& plan, gcn::Stage stage) {
+std::shared_ptr<Outcome> Program::draft(const ResourcePlan& plan, gcn::Stage stage, bool refuses,
+                                        Budget& budget) const {
   WordWriter out;
   out.add(key);
   writeShape(out, plan);
   const Hash shape = out.hash();
-  for (const std::unique_ptr<Family>& family : families_) {
-    if (family->shape == shape) {
-      return *family;
+  auto outcome = std::make_shared<Outcome>();
+  outcome->family = (refuses ? refusals : variants).findFamily(shape);
+  if (!outcome->family) {
+    outcome->family = std::make_shared<Family>(plan, stage, shape, refuses, budget);
+  }
+  outcome->values = requiredValuesOf(plan);
+  constexpr u64 inTablesAndTree = 640;
+  outcome->charge(budget, sizeof(Outcome) + inTablesAndTree + 4 * outcome->values.capacity());
+  return outcome;
+}
+
+bool Program::drop(const std::function<bool(const Outcome&)>& goes, Garbage& garbage) {
+  refusals.removeIf(goes, garbage);
+  return variants.removeIf(goes, garbage);
+}
+
+void Program::weigh(Census& census) const {
+  // What is shared goes with the last of its users.
+  std::map<const Resident*, u64> shared = {{this, 1}};
+  for (const OutcomeSet* set : {&variants, &refusals}) {
+    for (const std::shared_ptr<Outcome>& outcome : set->all()) {
+      const u64 frame = outcome->lastUsed();
+      census[frame] += outcome->bytes() + (outcome->translated ? outcome->translated->bytes() : 0) +
+                       (outcome->replacement ? outcome->replacement->bytes() : 0);
+      for (u64* last : {&shared[this], &shared[outcome->family.get()]}) {
+        *last = std::max(*last, frame);
+      }
     }
   }
-  Family& family = *families_.emplace_back(std::make_unique<Family>(plan, stage, shape));
-  family.older = newest_;
-  newest_ = recent_ = &family;
-  return family;
+  for (const auto& [resident, frame] : shared) {
+    census[frame] += resident->bytes();
+  }
 }
 
 } // namespace gcnspv::lookup

@@ -1,76 +1,41 @@
 #pragma once
 
-#include "emulator-hooks/lookup/compiled_plan.hpp"
-#include "emulator-hooks/lookup/growing_table.hpp"
-#include "emulator-hooks/lookup/variant.hpp"
-#include "gcn/reachable_code.hpp"
-
-#include <mutex>
+#include "emulator-hooks/lookup/outcome_set.hpp"
+#include "emulator-hooks/lookup/own_code.hpp"
 
 namespace gcnspv::lookup {
 
-/// The variants of one piece of code, in one stage.
-class Program {
+/// What has come of translating one piece of code, in one stage.
+class Program : public Resident {
 public:
-  explicit Program(const Hash& key) : key(key) {}
+  Program(const Hash& key, CodeCopy code) : code(std::move(code)), key(key) {}
 
   /// Needs no lock; but a miss is certain only under `mutex`.
-  const Variant* match(const gcn::Registers& registers, const gcn::GuestMemory& memory,
+  const Outcome* match(const gcn::Registers& registers, const gcn::GuestMemory& memory,
                        PlanOutput& out) const {
-    const Family* recent = recent_.load(std::memory_order_acquire);
-    const Variant* variant = recent != nullptr ? recent->match(registers, memory, out) : nullptr;
-    return variant != nullptr ? variant : matchOthers(recent, registers, memory, out);
+    const Outcome* found = variants.match(registers, memory, out);
+    return found != nullptr ? found : refusals.match(registers, memory, out);
   }
 
-  /// The variants whose plans differ only in what their requirements equal.
-  struct Family {
-    Family(const ResourcePlan& plan, gcn::Stage stage, const Hash& shape)
-        : plan(plan, stage, shape), shape(shape), foundersKey(CompiledPlan::keyOf(plan, shape)) {}
+  // The rest is under `mutex`.
 
-    const Variant* match(const gcn::Registers& registers, const gcn::GuestMemory& memory,
-                         PlanOutput& out) const {
-      if (!plan.run(registers, memory, out)) {
-        return nullptr;
-      }
-      return out.key ? variants.find(*out.key) : founder.load(std::memory_order_acquire);
-    }
-    /// Under `mutex`.
-    const Variant& add(std::unique_ptr<Variant> variant);
+  /// A new outcome, with its family and the values that the plan requires.
+  std::shared_ptr<Outcome> draft(const ResourcePlan& plan, gcn::Stage stage, bool refuses,
+                                 Budget& budget) const;
+  /// Has the draws of those outcomes translated anew, and says whether any was a variant. What
+  /// hosts were handed stays valid. To have them loaded from the archive instead, clear `isLoaded`.
+  bool drop(const std::function<bool(const Outcome&)>& goes, Garbage& garbage);
+  bool isEmpty() const { return variants.all().empty() && refusals.all().empty(); }
+  void weigh(Census& census) const;
 
-    std::atomic<const Variant*> founder = nullptr; ///< The one that the plan was compiled from.
-    CompiledPlan plan;
-    GrowingTable<Variant> variants;
-    Hash shape;
-    Hash foundersKey;
-    const Family* older = nullptr;
-  };
-
-  /// Under `mutex`.
-  Family& familyFor(const ResourcePlan& plan, gcn::Stage stage);
-
+  OutcomeSet variants;
+  OutcomeSet refusals;
+  const CodeCopy code;
   const Hash key;
   std::mutex mutex;
-  bool isLoaded = false; ///< From the archive. Under `mutex`.
-
-private:
-  const Variant* matchOthers(const Family* tried, const gcn::Registers& registers,
-                             const gcn::GuestMemory& memory, PlanOutput& out) const;
-
-  mutable std::atomic<const Family*> recent_ = nullptr;
-  std::atomic<const Family*> newest_ = nullptr;
-  std::vector<std::unique_ptr<Family>> families_;
+  bool isLoaded = false; ///< From the archive.
+  /// It is empty, and another takes its place. This needs no lock.
+  std::atomic<bool> isEvicted = false;
 };
-
-/// What a shader is known by: its reachable code.
-struct OwnCode {
-  Hash hash; ///< The same wherever the code lies.
-  u64 start = 0;
-  u64 end = 0;
-};
-
-inline OwnCode findOwnCode(const gcn::GuestMemory& memory, u64 entry) {
-  const gcn::ReachableCode code = gcn::findReachableCode(memory, entry);
-  return {hashAll(code.words), code.start, code.end};
-}
 
 } // namespace gcnspv::lookup

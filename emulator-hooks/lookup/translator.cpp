@@ -1,54 +1,85 @@
 #include "emulator-hooks/lookup/translator.hpp"
 
-#include "emulator-hooks/generated_stages.hpp"
 #include "emulator-hooks/lookup/draw_resources.hpp"
 #include "emulator-hooks/lookup/snapshot.hpp"
 
 namespace gcnspv::lookup {
 
-[[gnu::noinline]] const Variant& Translator::findSlowly(const gcn::Shader& shader, bool generic,
-                                                        PlanOutput& out) {
+[[gnu::noinline]] const Program* Translator::recheck(Sites::Site& site, const gcn::Shader& shader,
+                                                     StageOutput& out) const {
+  const Program* program = site.seen.load(std::memory_order_acquire);
+  if (program == nullptr || !program->code.liesAt(shader.memory, shader.entry())) {
+    return nullptr;
+  }
+  awaitWatching(site, *program, out);
+  return program;
+}
+
+void Translator::awaitWatching(Sites::Site& site, const Program& program, StageOutput& out) const {
+  // No host tells when memory is mapped.
+  if (!hooks_.rechecksCode && program.code.isWhole()) {
+    out.unwatchedSite = &site;
+    out.unwatchedProgram = &program;
+  }
+}
+
+[[gnu::noinline]] const Outcome& Translator::findSlowly(const gcn::Shader& shader, bool generic,
+                                                        const Hash& place, StageOutput& out) {
   const u64 generation = sites_.generation();
+  const u64 entry = shader.entry();
   // The guest may write as we read. A key must never be paired with other code than it was made of.
   const Snapshot memory(shader.memory);
-  const Request request = {{shader.stage, shader.registers, memory},
-                           generic,
-                           findOwnCode(memory, shader.entry()),
-                           memory.kept()};
-  Program& program = programFor(request);
-  const Variant& variant = resolve(program, request, out);
-  out.bound.shader = &variant.view();
-  out.bound.code = {request.code.start, request.code.end - request.code.start};
-  if (!hooks_.rechecksCode) {
-    sites_.remember(Sites::keyOf(shader.entry(), shader.stage, generic), {&program, out.bound.code},
-                    generation);
+  const Request request = {
+      {shader.stage, shader.registers, memory}, generic, findOwnCode(memory, entry), memory.kept()};
+  const u64 hostsHash = hostsHashAt(entry);
+  const auto [program, outcome] = resolve(request, out);
+  out.bound.code = program->code.rangeAt(entry);
+  out.unwatchedSite = nullptr;
+  if (Sites::Site* site = place == Sites::keyOf(entry, shader.stage, generic, hostsHash)
+                              ? sites_.remember(place, *program, out.bound.code, generation)
+                              : nullptr) {
+    site->touch(budget_.frame);
+    hostsHash != 0 && program->code.isWhole() ? sites_.trust(*site, *program)
+                                              : awaitWatching(*site, *program, out);
   }
-  return variant;
+  return *outcome;
 }
 
 const Variant& Translator::restore(const Hash& inputId, const GuestInput& input) {
   const gcn::Shader shader = {input.stage, input.registers, input.memory};
   const Request request = {shader, input.generic, findOwnCode(input.memory, shader.entry()),
                            input.memory, inputId};
-  PlanOutput out;
-  return resolve(programFor(request), request, out);
+  StageOutput out;
+  const Variant* variant = conclude(*resolve(request, out).second, out);
+  return variant != nullptr ? *variant : throw Failure(out.refusal);
 }
 
-Program& Translator::programFor(const Request& request) {
-  const Hash key = hashAll(std::array<u64, 4>{request.code.hash.low, request.code.hash.high,
-                                              indexOf(request.shader.stage), request.generic});
-  const std::lock_guard lock(mutex_);
-  Program* known = programs_.find(key);
-  return known != nullptr ? *known : programs_.insert(std::make_unique<Program>(key));
-}
-
-const Variant& Translator::resolve(Program& program, const Request& request, PlanOutput& out) {
-  const std::lock_guard lock(program.mutex);
-  if (archive_ != nullptr && !std::exchange(program.isLoaded, true)) {
-    load(program, request);
+std::pair<const Program*, const Outcome*> Translator::resolve(const Request& request,
+                                                              PlanOutput& out) {
+  const auto& [hash, start, end, runs] = request.code;
+  const gcn::Shader& shader = request.shader;
+  // Only a branch round the end of the address space changes the extent and not the hash.
+  const Hash key = hashAll(std::array<u64, 6>{hash.low, hash.high, shader.entry() - start,
+                                              end - start, indexOf(shader.stage), request.generic});
+  while (true) {
+    Program& program = programs_.get(key, request.code, shader);
+    const std::lock_guard lock(program.mutex);
+    if (program.isEvicted) {
+      continue;
+    }
+    const Outcome* outcome = program.match(shader.registers, shader.memory, out);
+    if (outcome == nullptr && archive_ != nullptr && !std::exchange(program.isLoaded, true)) {
+      load(program, request);
+      outcome = program.match(shader.registers, shader.memory, out);
+    }
+    if (outcome == nullptr) {
+      // Hosts that never trim must not gather the tables and trees that others have replaced.
+      reclaimer_.collect();
+      outcome = &translateAnew(program, request, out);
+    }
+    outcome->touch(budget_.frame);
+    return {&program, outcome};
   }
-  const Variant* known = program.match(request.shader.registers, request.shader.memory, out);
-  return known != nullptr ? *known : translateAnew(program, request, out);
 }
 
 Hash Translator::archiveKeyOf(const Program& program) const {
@@ -61,26 +92,39 @@ void Translator::load(Program& program, const Request& request) {
     std::ignore = guarded([&] {
       const ResourcePlan& plan = stored.translation.plan;
       WordReader::require(stored.translation.reflection.stage == request.shader.stage);
-      Program::Family& family = program.familyFor(plan, request.shader.stage);
-      if (const Hash key = CompiledPlan::keyOf(plan, family.shape); !family.variants.find(key)) {
-        add(family, key, stored, request);
+      const auto outcome = program.draft(plan, request.shader.stage, false, budget_);
+      outcome->key = CompiledPlan::keyOf(plan, outcome->family->shape());
+      if (program.variants.find(outcome->key) == nullptr) {
+        add(program, outcome, stored, request);
         ++loaded_;
       }
     });
   }
 }
 
-const Variant& Translator::translateAnew(Program& program, const Request& request,
+const Outcome& Translator::translateAnew(Program& program, const Request& request,
                                          PlanOutput& out) {
   const gcn::Shader& shader = request.shader;
-  StoredTranslation stored = {.translation = orThrow(translate(
-                                  shader, settings_.optionsFor(shader.stage, request.generic)))};
+  const TranslationOptions options = settings_.optionsFor(shader.stage, request.generic);
+  Result<Translation> translation = translate(shader, options);
+  if (!translation) {
+    const std::optional<ResourcePlan> grounds = groundsOf(translation.error(), shader, options);
+    return grounds ? refuse(program, request, *grounds, std::move(translation.error()), out)
+                   : throw Failure(std::move(translation.error()));
+  }
+  StoredTranslation stored = {.translation = std::move(*translation)};
+  const ResourcePlan& plan = stored.translation.plan;
+  const auto outcome = program.draft(plan, shader.stage, false, budget_);
+  const Hash key = outcome->key = CompiledPlan::keyOf(plan, outcome->family->shape());
+  if (outcome->family->keyFor(shader.registers, shader.memory, out) != key) {
+    const Result<void> misfit = guarded([&] { failToFit(out.unmappedAddress); });
+    return out.unmappedAddress
+               ? refuse(program, request, withOnlyConditions(plan), misfit.error(), out)
+               : throw Failure(misfit.error());
+  }
   ++translated_;
-  Program::Family& family = program.familyFor(stored.translation.plan, shader.stage);
-  const Hash key = CompiledPlan::keyOf(stored.translation.plan, family.shape);
-  if (!family.plan.run(shader.registers, shader.memory, out) ||
-      out.key.value_or(family.foundersKey) != key) {
-    failToFit(out.unmappedAddress);
+  if (const Outcome* known = program.variants.find(key)) {
+    return *known; // A lack of memory kept it out of the tree.
   }
   stored.inputId = request.storedInputId.value_or(key);
   if (archive_ != nullptr) {
@@ -90,19 +134,42 @@ const Variant& Translator::translateAnew(Program& program, const Request& reques
     }
     archive_->save(archiveKeyOf(program), key, stored);
   }
-  return add(family, key, stored, request);
+  return add(program, outcome, stored, request);
 }
 
-const Variant& Translator::add(Program::Family& family, const Hash& key,
+const Outcome& Translator::refuse(Program& program, const Request& request,
+                                  const ResourcePlan& grounds, Error error, PlanOutput& out) {
+  ++refused_;
+  const gcn::Shader& shader = request.shader;
+  Garbage garbage(reclaimer_);
+  // Stale descriptors can be refused in endless ways.
+  if (constexpr std::size_t mostRefusals = 256; program.refusals.all().size() == mostRefusals) {
+    program.refusals.removeIf([](const Outcome& /*any*/) { return true; }, garbage);
+  }
+  const auto outcome = program.draft(grounds, shader.stage, true, budget_);
+  outcome->key = outcome->family->keyFor(shader.registers, shader.memory, out).value_or(Hash{});
+  outcome->values = out.observed;
+  nameStage(error, shader.stage);
+  outcome->charge(budget_, sizeof(Refusal) + error.message.size() + error.instruction.size());
+  outcome->refusal = std::make_unique<Refusal>(std::move(error), out.unmappedAddress);
+  const Outcome* known = program.refusals.find(outcome->key);
+  return known != nullptr ? *known : program.refusals.add(outcome, garbage);
+}
+
+const Outcome& Translator::add(Program& program, const std::shared_ptr<Outcome>& outcome,
                                const StoredTranslation& stored, const Request& request) {
-  auto variant = std::make_unique<Variant>(key, request.code.hash, stored.inputId,
-                                           request.generic ? GCNSPV_SHADER_GENERIC : 0,
-                                           stored.translation.spirv, stored.translation.reflection);
-  callHooks(*variant, request);
-  return family.add(std::move(variant));
+  const auto variant = std::make_shared<Variant>(
+      outcome->key, request.code.hash, stored.inputId, request.generic ? GCNSPV_SHADER_GENERIC : 0,
+      stored.translation.spirv, stored.translation.reflection);
+  variant->charge(budget_, variant->footprint());
+  outcome->translated = variant;
+  dump(*variant, request);
+  Garbage garbage(reclaimer_);
+  setSpirv(*outcome, replacementFor(*variant), garbage);
+  return program.variants.add(outcome, garbage);
 }
 
-void Translator::callHooks(Variant& variant, const Request& request) const {
+void Translator::dump(const Variant& variant, const Request& request) const {
   if (hooks_.dump != nullptr) {
     constexpr u64 mostWords = u64{1} << 22;
     const u64 entry = request.shader.entry();
@@ -113,41 +180,6 @@ void Translator::callHooks(Variant& variant, const Request& request) const {
       done += request.shader.memory.read(entry + 4 * done, rest) / 4;
     }
     hooks_.dump(hooks_.user, &variant.view(), code.data(), code.size());
-  }
-  if (hooks_.replace != nullptr) {
-    std::size_t count = 0;
-    if (const u32* spirv = hooks_.replace(hooks_.user, &variant.view(), &count)) {
-      variant.replaceSpirv({spirv, count});
-    }
-  }
-}
-
-Translator::Generated Translator::link(Primitive primitive, const Variant& vertex,
-                                       const Variant* pixel) {
-  static const Reflection noPixelStage{.stage = gcn::Stage::Pixel};
-  const Reflection& after = pixel != nullptr ? pixel->reflection() : noPixelStage;
-  if (linksDirectly(primitive, vertex.reflection(), after)) {
-    return {};
-  }
-  const Hash first = hashAll(
-      std::array{vertex.key, pixel != nullptr ? pixel->key : Hash{}, Hash{indexOf(primitive)}});
-  const std::array keys = {first, Hash{first.low + 1, first.high}};
-  if (generated_.find(first) == nullptr) {
-    generate(keys, primitive, vertex.reflection(), after);
-  }
-  return {generated_.find(keys[0]), generated_.find(keys[1])};
-}
-
-[[gnu::noinline]] void Translator::generate(const std::array<Hash, 2>& keys, Primitive primitive,
-                                            const Reflection& vertex, const Reflection& pixel) {
-  const std::vector<GeneratedStage> stages = orThrow(stagesBetween(primitive, vertex, pixel));
-  const std::lock_guard lock(mutex_);
-  // The first goes in last, as whoever finds it takes no lock for the second.
-  for (std::size_t i = stages.size(); i-- > 0;) {
-    if (generated_.find(keys[i]) == nullptr) {
-      generated_.insert(std::make_unique<Variant>(keys[i], Hash{}, Hash{}, GCNSPV_SHADER_GENERATED,
-                                                  stages[i].spirv, stages[i].reflection));
-    }
   }
 }
 

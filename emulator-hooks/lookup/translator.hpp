@@ -1,6 +1,8 @@
 #pragma once
 
 #include "emulator-hooks/lookup/archive.hpp"
+#include "emulator-hooks/lookup/links.hpp"
+#include "emulator-hooks/lookup/programs.hpp"
 #include "emulator-hooks/lookup/settings.hpp"
 #include "emulator-hooks/lookup/sites.hpp"
 
@@ -12,41 +14,78 @@ struct Hooks {
   decltype(gcnspv_translator_info::replace) replace = nullptr;
   /// Nobody calls `invalidate`.
   bool rechecksCode = false;
+  u64 (*hashCode)(void* user, u64 address) = nullptr;
 };
 
-/// Translates each variant once, and finds it again. Any number of threads may use it at once.
-/// What goes wrong throws a Failure, and is not remembered.
+/// What a lookup of one stage leaves.
+struct StageOutput : PlanOutput {
+  Error refusal;
+  /// Where the code has to be compared until the host has been told what to watch: see `handOver`.
+  Sites::Site* unwatchedSite = nullptr;
+  const Program* unwatchedProgram = nullptr;
+};
+
+/// Translates each variant once, and finds it again; and so for what translation refuses. Any
+/// number of threads may use it at once, each during a Visit of its own. Other errors throw a
+/// Failure.
 class Translator {
 public:
   Translator(const Settings& settings, const Hooks& hooks, Archive* archive = nullptr)
-      : settings_(settings), settingsHash_(settings.hash()), hooks_(hooks), archive_(archive) {}
+      : hooks_(hooks), settings_(settings), settingsHash_(settings.hash()), archive_(archive) {}
 
-  /// Leaves the draw's bindings in `out`.
-  const Variant& find(const gcn::Shader& shader, bool generic, PlanOutput& out) {
-    const Sites::Occupant* site = sites_.find(Sites::keyOf(shader.entry(), shader.stage, generic));
-    const Variant* variant =
-        site != nullptr ? site->program->match(shader.registers, shader.memory, out) : nullptr;
-    if (variant == nullptr) [[unlikely]] {
-      return findSlowly(shader, generic, out);
+  /// Leaves the draw's bindings in `out`; or else gives null, and leaves the refusal.
+  const Variant* find(const gcn::Shader& shader, bool generic, StageOutput& out) {
+    const u64 entry = shader.entry();
+    const u64 frame = budget_.frame.load(std::memory_order_relaxed);
+    const Hash place = Sites::keyOf(entry, shader.stage, generic, hostsHashAt(entry));
+    Sites::Site* site = sites_.find(place);
+    const Program* program = nullptr;
+    if (site != nullptr) {
+      site->touch(frame);
+      program = site->trusted.load(std::memory_order_acquire);
+      program = program != nullptr ? program : recheck(*site, shader, out);
     }
-    out.bound.shader = &variant->view();
-    out.bound.code = site->code;
-    return *variant;
+    const Outcome* outcome =
+        program != nullptr ? program->match(shader.registers, shader.memory, out) : nullptr;
+    if (outcome != nullptr) [[likely]] {
+      out.bound.code = program->code.rangeAt(entry);
+    } else {
+      outcome = &findSlowly(shader, generic, place, out);
+    }
+    outcome->touch(frame);
+    return conclude(*outcome, out);
   }
 
-  /// For an input from the archive, which has nothing to do with what guest memory holds now.
+  /// In the same visit, once a whole lookup has succeeded. A host that was told of no code, as the
+  /// lookup failed, cannot be counted on to invalidate it.
+  void handOver(StageOutput& out) {
+    if (out.unwatchedSite != nullptr) [[unlikely]] {
+      sites_.trust(*out.unwatchedSite, *out.unwatchedProgram);
+    }
+  }
+
+  /// For an input from the archive, which has nothing to do with what guest memory holds now. It
+  /// throws a refusal.
   const Variant& restore(const Hash& inputId, const GuestInput& input);
 
-  /// Null where there are fewer than two.
-  using Generated = std::array<const Variant*, 2>;
-  /// The stages that a draw needs between its last two. It may have no pixel shader.
-  Generated link(Primitive primitive, const Variant& vertex, const Variant* pixel);
+  Links& links() { return links_; }
 
+  // These three need no visit.
   void invalidate(u64 address, u64 size) { sites_.forget(address, size); }
+  /// Gives the variant with this key other SPIR-V, now or once it is made; none restores its own.
+  void replace(const Hash& key, std::span<const u32> spirv);
+  /// Ends a frame, and frees what the last `keptFrames` did not use until `bytes` are left.
+  void trim(u64 bytes, u32 keptFrames);
+
+  /// For a cache that shares the budget. Before any thread trims.
+  void alsoTrim(Trimmable& cache) { caches_.push_back(&cache); }
+  Budget& budget() { return budget_; }
+  Reclaimer& reclaimer() { return reclaimer_; }
 
   const Settings& settings() const { return settings_; }
   u64 translatedCount() const { return translated_; }
   u64 loadedCount() const { return loaded_; }
+  u64 refusedCount() const { return refused_; }
 
 private:
   /// One stage whose memory does not change.
@@ -58,28 +97,54 @@ private:
     std::optional<Hash> storedInputId;
   };
 
-  const Variant& findSlowly(const gcn::Shader& shader, bool generic, PlanOutput& out);
-  Program& programFor(const Request& request);
-  const Variant& resolve(Program& program, const Request& request, PlanOutput& out);
+  u64 hostsHashAt(u64 entry) const {
+    return hooks_.hashCode != nullptr ? hooks_.hashCode(hooks_.user, entry) : 0;
+  }
+
+  static const Variant* conclude(const Outcome& outcome, StageOutput& out) {
+    const Variant* variant = outcome.variant.load(std::memory_order_acquire);
+    if (variant != nullptr) [[likely]] {
+      out.bound.shader = &variant->view();
+    } else {
+      outcome.refusal->describe(out, out.refusal);
+    }
+    return variant;
+  }
+
+  const Program* recheck(Sites::Site& site, const gcn::Shader& shader, StageOutput& out) const;
+  void awaitWatching(Sites::Site& site, const Program& program, StageOutput& out) const;
+  const Outcome& findSlowly(const gcn::Shader& shader, bool generic, const Hash& place,
+                            StageOutput& out);
+  std::pair<const Program*, const Outcome*> resolve(const Request& request, PlanOutput& out);
   void load(Program& program, const Request& request);
-  const Variant& translateAnew(Program& program, const Request& request, PlanOutput& out);
-  const Variant& add(Program::Family& family, const Hash& key, const StoredTranslation& stored,
-                     const Request& request);
-  void callHooks(Variant& variant, const Request& request) const;
-  void generate(const std::array<Hash, 2>& keys, Primitive primitive, const Reflection& vertex,
-                const Reflection& pixel);
+  const Outcome& translateAnew(Program& program, const Request& request, PlanOutput& out);
+  const Outcome& refuse(Program& program, const Request& request, const ResourcePlan& grounds,
+                        Error error, PlanOutput& out);
+  const Outcome& add(Program& program, const std::shared_ptr<Outcome>& outcome,
+                     const StoredTranslation& stored, const Request& request);
+  void dump(const Variant& variant, const Request& request) const;
+  std::vector<u32> replacementFor(const Variant& variant);
+  void setSpirv(Outcome& outcome, std::span<const u32> spirv, Garbage& garbage);
   Hash archiveKeyOf(const Program& program) const;
 
-  Sites sites_;
+  Budget budget_;
+  Reclaimer reclaimer_;
+  Hooks hooks_;
+  Sites sites_{budget_};
+  Links links_{budget_};
+  Programs programs_{budget_};
   Settings settings_;
   Hash settingsHash_;
-  Hooks hooks_;
   Archive* archive_;
-  std::mutex mutex_; ///< For inserting into the next two.
-  GrowingTable<Program> programs_;
-  GrowingTable<Variant> generated_;
+
+  std::mutex trimMutex_; ///< For trimming and replacing.
+  std::vector<Trimmable*> caches_ = {&programs_, &sites_, &links_};
+  std::mutex replacementsMutex_;
+  std::map<Hash, std::vector<u32>> replacements_; ///< Empty for a variant that was restored.
+
   std::atomic<u64> translated_ = 0;
   std::atomic<u64> loaded_ = 0;
+  std::atomic<u64> refused_ = 0;
 };
 
 } // namespace gcnspv::lookup

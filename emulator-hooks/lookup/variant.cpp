@@ -123,9 +123,15 @@ void Variant::setSpirv(std::span<const u32> spirv) {
   moduleHash_ = out.hash();
 }
 
-void Variant::replaceSpirv(std::span<const u32> spirv) {
-  setSpirv(spirv);
-  view_.flags |= GCNSPV_SHADER_REPLACED;
+std::shared_ptr<Variant> Variant::withSpirv(std::span<const u32> spirv) const {
+  return std::make_shared<Variant>(key, Hash{view_.code_hash.low, view_.code_hash.high}, inputId,
+                                   view_.flags | GCNSPV_SHADER_REPLACED, spirv, reflection_);
+}
+
+u64 Variant::footprint() const {
+  constexpr u64 perResource = 64;
+  return 2 * sizeof *this + 4 * spirv_.size() +
+         perResource * (bindings_.size() + images_.size() + attributes_.size());
 }
 
 } // namespace gcnspv::lookup

@@ -1,18 +1,20 @@
 #pragma once
 
+#include "emulator-hooks/lookup/budget.hpp"
 #include "emulator-hooks/lookup/hash.hpp"
 #include "transform/reflection.hpp"
 
 #include <gcnspv/gcnspv.h>
 
+#include <memory>
 #include <string>
 
 namespace gcnspv::lookup {
 
 gcnspv_image_binding viewOf(const ImageBinding& image);
 
-/// A translated shader as hosts see it. Once it is found in a table, it never changes.
-class Variant {
+/// A translated shader as hosts see it. It never changes.
+class Variant : public Resident, public std::enable_shared_from_this<Variant> {
 public:
   Variant(const Hash& key, const Hash& codeHash, const Hash& inputId, u32 flags,
           std::span<const u32> spirv, const Reflection& reflection);
@@ -20,7 +22,10 @@ public:
   Variant(const Variant&) = delete;
   Variant& operator=(const Variant&) = delete;
 
-  void replaceSpirv(std::span<const u32> spirv);
+  /// Its replacement.
+  std::shared_ptr<Variant> withSpirv(std::span<const u32> spirv) const;
+  /// About how many bytes it takes.
+  u64 footprint() const;
 
   const gcnspv_shader& view() const { return view_; }
   /// It has no guest code, and no resources.

@@ -1,27 +1,61 @@
 #include "emulator-hooks/vulkan/pipeline_cache.hpp"
 
 namespace gcnspv::vulkan {
+namespace {
+
+/// A guess, as Vulkan does not say: drivers keep machine code, and some their own IR too.
+u64 footprintOf(const PipelineRecipe& recipe) {
+  u64 bytes = 16 << 10;
+  for (const PipelineRecipe::Stage& stage : recipe.stages) {
+    bytes += 8 * stage.spirv.size_bytes();
+  }
+  return bytes;
+}
+
+} // namespace
 
 PipelineCache::PipelineCache(const Device& device, u32 workerCount,
-                             std::function<std::vector<std::byte>()> loadDriverData)
-    : device_(device), workerCount_(workerCount), loadDriverData_(std::move(loadDriverData)) {}
+                             std::function<std::vector<std::byte>()> loadDriverData,
+                             lookup::Budget* budget)
+    : device_(device), workerCount_(workerCount), loadDriverData_(std::move(loadDriverData)),
+      budget_(budget) {}
 
 PipelineCache::Entry& PipelineCache::entryFor(const Hash& key) {
-  Entry* known = entries_.find(key);
-  return known != nullptr ? *known : entries_.insert(std::unique_ptr<Entry>(new Entry{key}));
+  Entry* entry = entries_.find(key);
+  if (entry == nullptr) {
+    const auto made = std::make_shared<Entry>();
+    made->key = key;
+    entry = &entries_.insert(made);
+  }
+  charge(*entry, entry->bytes() == 0 ? 2 * sizeof(Entry) : 0);
+  return *entry;
+}
+
+/// It counts as a use.
+void PipelineCache::charge(Entry& entry, u64 bytes) {
+  if (budget_ != nullptr) {
+    entry.charge(*budget_, bytes);
+    entry.touch(budget_->frame);
+  }
+}
+
+PipelineCache::State PipelineCache::stateAfter(const Error& error) {
+  // Memory may be free again by the next request.
+  return error.code == ErrorCode::Device || error.code == ErrorCode::Limit ? State::Failed
+                                                                           : State::Refused;
 }
 
 void PipelineCache::throwIfFailed(Entry& entry) {
   if (entry.state == State::Failed) {
-    // Memory may be free again by the next request.
-    if (entry.error->code == ErrorCode::Device || entry.error->code == ErrorCode::Limit) {
-      entry.state = State::Unasked;
-    }
+    entry.state = State::Unasked;
+    throw Failure(*std::exchange(entry.error, nullptr));
+  }
+  if (entry.state == State::Refused) {
     throw Failure(*entry.error);
   }
 }
 
-const Pipeline& PipelineCache::get(const Hash& key, const Order& order) {
+const PipelineCache::Compiled& PipelineCache::get(const Hash& key, const Order& order) {
   Lock lock(mutex_);
   Entry& entry = entryFor(key);
   changed_.wait(lock, [&] { return entry.state != State::Compiling; });
@@ -30,7 +64,7 @@ const Pipeline& PipelineCache::get(const Hash& key, const Order& order) {
     compile(entry, order, lock);
   }
   throwIfFailed(entry);
-  return entry.pipeline;
+  return entry;
 }
 
 void PipelineCache::schedule(const Hash& key, Order order) {
@@ -49,6 +83,15 @@ void PipelineCache::schedule(const Hash& key, Order order) {
   changed_.notify_all();
 }
 
+void PipelineCache::refuse(const Hash& key, const Error& error) {
+  const Lock lock(mutex_);
+  if (Entry& entry = entryFor(key);
+      entry.state == State::Unasked && stateAfter(error) == State::Refused) {
+    entry.error = std::make_unique<Error>(error);
+    entry.state = State::Refused;
+  }
+}
+
 void PipelineCache::compile(Entry& entry, const Order& order, Lock& lock) {
   auto error = std::make_unique<Error>();
   entry.state = State::Compiling;
@@ -61,13 +104,14 @@ void PipelineCache::compile(Entry& entry, const Order& order, Lock& lock) {
   }
   lock.lock();
   if (compiled) {
-    entry.pipeline = std::move(*compiled);
+    static_cast<Pipeline&>(entry) = std::move(*compiled);
+    charge(entry, footprintOf(order.recipe));
     ++compiledCount_;
   } else {
     *error = std::move(compiled.error());
     entry.error = std::move(error);
   }
-  entry.state = compiled ? State::Ready : State::Failed;
+  entry.state = compiled ? State::Ready : stateAfter(*entry.error);
   --compiling_;
   changed_.notify_all();
 }
@@ -126,6 +170,28 @@ void PipelineCache::stop() {
   for (std::thread& worker : std::exchange(workers_, {})) {
     worker.join();
   }
+}
+
+void PipelineCache::weigh(lookup::Census& census) {
+  const Lock lock(mutex_);
+  for (const std::shared_ptr<Entry>& entry : entries_.nodes()) {
+    census[entry->lastUsed()] += entry->bytes();
+  }
+}
+
+void PipelineCache::evict(u64 upToFrame, lookup::Garbage& garbage) {
+  const Lock lock(mutex_);
+  // A request that waits compiles what is queued, and leaves it in the queue.
+  std::erase_if(queue_, [](const Entry* entry) { return entry->state != State::Queued; });
+  changed_.notify_all();
+  entries_.removeIf(
+      [&](const std::shared_ptr<Entry>& entry) {
+        const bool goes = entry->lastUsed() <= upToFrame && entry->state != State::Queued &&
+                          entry->state != State::Compiling;
+        garbage.addHandedOut(goes ? entry : nullptr);
+        return goes;
+      },
+      garbage);
 }
 
 std::vector<std::byte> PipelineCache::driverData() const {

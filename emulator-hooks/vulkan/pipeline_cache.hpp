@@ -11,30 +11,40 @@ namespace gcnspv::vulkan {
 
 /// Compiles each key once, however many threads ask for it; different keys compile in parallel.
 /// A refusal is kept and thrown again, but a failure of the driver is thrown only once.
-class PipelineCache {
+class PipelineCache final : public lookup::Trimmable {
 public:
+  /// A pipeline, or why there is none.
+  struct Compiled : Pipeline, lookup::Resident {
+    std::unique_ptr<Error> error;
+  };
+
   struct Order {
     PipelineRecipe recipe;
     std::function<void()> whenCompiled; ///< Optional; it runs on the thread that compiled.
+    std::vector<std::shared_ptr<const void>> ownersOfSpirv;
   };
 
-  /// `loadDriverData` is called before the first compilation.
+  /// `loadDriverData` is called before the first compilation. Only a cache with a budget can be
+  /// trimmed; what it gives then lasts as long as the caller's visit.
   explicit PipelineCache(const Device& device, u32 workerCount = 1,
-                         std::function<std::vector<std::byte>()> loadDriverData = {});
-  ~PipelineCache() { stop(); }
+                         std::function<std::vector<std::byte>()> loadDriverData = {},
+                         lookup::Budget* budget = nullptr);
+  ~PipelineCache() override { stop(); }
   PipelineCache(const PipelineCache&) = delete;
   PipelineCache& operator=(const PipelineCache&) = delete;
 
-  /// Takes no lock.
-  const Pipeline* findReady(const Hash& key) const {
+  /// One that is ready, or refused for good. It takes no lock.
+  const Compiled* findSettled(const Hash& key) const {
     const Entry* entry = entries_.find(key);
-    return entry != nullptr && entry->state == State::Ready ? &entry->pipeline : nullptr;
+    return entry != nullptr && entry->state >= State::Ready ? entry : nullptr;
   }
 
   /// Compiles it on this thread, unless another has begun to.
-  const Pipeline& get(const Hash& key, const Order& order);
-  /// Has a worker compile it. The recipe's SPIR-V must outlive the cache.
+  const Compiled& get(const Hash& key, const Order& order);
+  /// Has a worker compile it.
   void schedule(const Hash& key, Order order);
+  /// For a pipeline of which not even a recipe could be made.
+  void refuse(const Hash& key, const Error& error);
   void waitForWorkers();
   /// Drops what no worker has begun, and waits for the rest.
   void stop();
@@ -43,20 +53,24 @@ public:
   std::vector<std::byte> driverData() const;
   u64 compiledCount() const { return compiledCount_; }
 
-private:
-  enum class State : u8 { Unasked, Queued, Compiling, Ready, Failed };
+  void weigh(lookup::Census& census) override;
+  /// It spares what is queued or being compiled.
+  void evict(u64 upToFrame, lookup::Garbage& garbage) override;
 
-  struct Entry {
+private:
+  enum class State : u8 { Unasked, Queued, Compiling, Failed, Ready, Refused };
+
+  struct Entry : Compiled {
     Hash key;
     std::atomic<State> state = State::Unasked;
-    Pipeline pipeline;
     std::unique_ptr<Order> order; ///< While it is queued.
-    std::unique_ptr<Error> error;
   };
 
   using Lock = std::unique_lock<std::mutex>;
 
   Entry& entryFor(const Hash& key);
+  void charge(Entry& entry, u64 bytes);
+  static State stateAfter(const Error& error);
   static void throwIfFailed(Entry& entry);
   /// Lets go of the lock meanwhile.
   void compile(Entry& entry, const Order& order, Lock& lock);
@@ -66,6 +80,7 @@ private:
   const Device& device_;
   u32 workerCount_;
   std::function<std::vector<std::byte>()> loadDriverData_;
+  lookup::Budget* budget_;
   std::mutex driverCacheMutex_;
   Owned<VkPipelineCache> driverCache_;
   std::atomic<u64> compiledCount_ = 0;

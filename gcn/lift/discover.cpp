@@ -10,12 +10,16 @@ namespace {
 
 class Discovery final : CodeWalker {
 public:
-  Discovery(const Shader& shader, const KnownJumps& known)
-      : CodeWalker(shader.memory), shader_(shader), known_(known), predictor_(shader) {}
+  Discovery(const Shader& shader, const KnownJumps& known, Vec<CodeSource>* sources)
+      : CodeWalker(shader.memory), shader_(shader), known_(known), sources_(sources),
+        predictor_(shader) {}
 
   Program run() {
     nodes_.reserve(256);
     program_.frames.emplace_back();
+    if (sources_ != nullptr) {
+      sources_->push_back({CodeSource::Kind::Start, shader_.slot(), shader_.entry()});
+    }
     walk(shader_.entry());
     for (const u32 join : joins_) {
       linkJoin(join);
@@ -133,6 +137,9 @@ private:
     const u64 path = program_.frames[frame_].path;
     Program::Jump jump{onward.from, (path ^ path >> 23) * 0x9e3779b97f4a7c15 + address + 1};
     const auto known = known_.find(jump.site);
+    if (known != known_.end()) {
+      noteJump(CodeSource::Kind::Known, known->second, 0);
+    }
     jump.assumed = known != known_.end() ? known->second : predict(in);
     predictor_.execute(onward.from, in, address); // A call may overwrite its own target.
     if (jump.assumed) {
@@ -141,6 +148,15 @@ private:
     }
     program_.jumps.push_back(jump);
     return false;
+  }
+
+  void noteJump(CodeSource::Kind kind, const JumpTarget& target, u16 userData) const {
+    const Program::Frame& frame = program_.frames[frame_];
+    if (sources_ != nullptr &&
+        (frame_ == 0 || target.address != frame.returnAddress || userData != 0)) {
+      sources_->push_back(
+          {kind, shader_.slot(), target.address, userData, frame.foreignJump != Program::none});
+    }
   }
 
   /// The jump may never be run, so a prediction that would lead to an error is held back.
@@ -154,6 +170,7 @@ private:
                  ? std::optional(JumpTarget{frame.returnAddress, false})
                  : std::nullopt;
     }
+    noteJump(CodeSource::Kind::Predicted, *target, predictor_.userDataIn(in.src[forks ? 1 : 0]));
     const bool calls = in.opcode == Opcode::s_swappc_b64 || target->leavesShader;
     const bool isRefused = calls && (forks || frame.depth == deepestCall || recurses(*target));
     std::array<u32, 2> words{};
@@ -217,6 +234,7 @@ private:
 
   const Shader& shader_;
   const KnownJumps& known_;
+  Vec<CodeSource>* sources_;
   JumpPredictor predictor_;
   Program program_;
   Vec<Program::Node>& nodes_ = program_.nodes;
@@ -232,8 +250,8 @@ private:
 
 } // namespace
 
-Program discover(const Shader& shader, const KnownJumps& known) {
-  return Discovery(shader, known).run();
+Program discover(const Shader& shader, const KnownJumps& known, Vec<CodeSource>* sources) {
+  return Discovery(shader, known, sources).run();
 }
 
 bool callsMissingFetchShader(const Shader& shader, const Instruction& instruction) {

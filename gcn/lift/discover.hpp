@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gcn/code_walker.hpp"
+#include "gcn/lift/code_source.hpp"
 #include "gcn/lift/jump_predictor.hpp"
 
 #include <bitset>
@@ -57,8 +58,8 @@ struct Program {
 };
 
 /// Indirect jumps go where `known` says, or else where they are predicted to, for the caller to
-/// check.
-Program discover(const Shader& shader, const KnownJumps& known);
+/// check. `sources` is added to as it goes, so it is of use after a failure too.
+Program discover(const Shader& shader, const KnownJumps& known, Vec<CodeSource>* sources = nullptr);
 
 /// Whether this stands for the fetch shader that a shader file lacks.
 bool callsMissingFetchShader(const Shader& shader, const Instruction& instruction);

@@ -7,7 +7,7 @@ namespace gcnspv::gcn {
 JumpPredictor::JumpPredictor(const Shader& shader) {
   const u32 userSgprs = std::min(shader.readRsrc2(rsrc2::userSgprs), userDataCount);
   for (u32 i = 0; i < userSgprs && shader.hasUserData; ++i) {
-    words_[i] = {shader.program().userData[i], Source::UserData};
+    words_[i] = {shader.program().userData[i], Source::UserData, static_cast<u16>(1U << i)};
   }
 }
 
@@ -90,8 +90,9 @@ void JumpPredictor::add(u32 node, const Instruction& in, int sign, Word carry) {
   const Word b = read(in.src[1], in.literal);
   const i64 sum = a.bits + sign * (i64{b.bits} + carry.bits);
   const Source source = std::max({a.source, b.source, carry.source});
-  write(node, in.dst, {static_cast<u32>(sum), source});
-  write(node, {Operand::scc}, {u32{sum >> 32 != 0}, source});
+  const u16 userData = a.userData | b.userData | carry.userData;
+  write(node, in.dst, {static_cast<u32>(sum), source, userData});
+  write(node, {Operand::scc}, {u32{sum >> 32 != 0}, source, userData});
 }
 
 } // namespace gcnspv::gcn

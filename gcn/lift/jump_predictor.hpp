@@ -31,6 +31,8 @@ public:
   void backtrack(u32 node);
 
   std::optional<JumpTarget> targetIn(Operand pair) const;
+  /// A bit for each word of user data that went into it.
+  u16 userDataIn(Operand pair) const { return read(pair).userData | read(pair + 1).userData; }
 
 private:
   /// A result has the highest source of its operands.
@@ -38,6 +40,7 @@ private:
   struct Word {
     u32 bits = 0;
     Source source = Source::Unknown;
+    u16 userData = 0;
   };
   struct Overwritten {
     u32 node;

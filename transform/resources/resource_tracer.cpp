@@ -35,7 +35,8 @@ Vec<u8> findRequiredSteps(const ResourcePlan& plan) {
 } // namespace
 
 ResourceTracer::ResourceTracer(const Module& module, const Function& lifted,
-                               const gcn::Shader& shader, ResourcePlan& plan)
+                               const gcn::Shader& shader, ResourcePlan& plan,
+                               Observations* observations)
     : plan(plan), module_(module), lifted_(lifted), shader_(shader),
       traced_(module.idCount(), notYetTraced) {
   plan.steps.reserve(64);
@@ -43,6 +44,15 @@ ResourceTracer::ResourceTracer(const Module& module, const Function& lifted,
   facts_.reserve(64);
   byStep_.reserve(64);
   userData_.fill(Node::None);
+  if (observations != nullptr) {
+    observed_ = &observations->traces.emplace_back(Observations::Trace{shader.slot()});
+  }
+}
+
+ResourceTracer::~ResourceTracer() {
+  if (observed_ != nullptr) {
+    observed_->plan = std::move(plan);
+  }
 }
 
 std::size_t ResourceTracer::StepHash::operator()(const Operation& step) const noexcept {
@@ -105,11 +115,9 @@ Node ResourceTracer::traceInstruction(Id value, u32 depth) {
     if (address == Node::None) {
       return Node::None;
     }
-    const Node load =
-        add({.op = Op::ScalarLoad, .inputs = {indexOf(address), module_.literal(value, 1)}},
-            {facts_[indexOf(address)].known, false});
-    plan.steps[indexOf(load)].mustBeMapped |= suppositions_.empty() && alwaysRuns(value);
-    return load;
+    const Node word = load(address, module_.literal(value, 1));
+    plan.steps[indexOf(word)].mustBeMapped |= suppositions_.empty() && alwaysRuns(value);
+    return word;
   }
   case Op::ScalarBufferLoad:
     return traceBufferLoad(value, depth);
@@ -154,8 +162,7 @@ Node ResourceTracer::traceBufferLoad(Id load, u32 depth) {
   const Node size =
       apply(Op::IMul, 64, wide(words[2]), wide(apply(Op::GlslUMax, 32, stride, constant(1))));
   const Node address = apply(Op::IAdd, 64, base, wide(offset));
-  const Node word = add({.op = Op::ScalarLoad, .inputs = {indexOf(address)}},
-                        {facts_[indexOf(address)].known, false});
+  const Node word = this->load(address, 0);
   return apply(Op::Select, 32, apply(Op::ULessThan, 1, wide(offset), size), word, constant(0));
 }
 
@@ -229,7 +236,7 @@ Node ResourceTracer::codeAddressOf(gcn::ProgramSlot slot) {
   return apply(Op::ShiftLeftLogical, 64, wide, constant(8));
 }
 
-void ResourceTracer::require(const ResourcePlan& other, gcn::ProgramSlot slot) {
+Vec<Node> ResourceTracer::require(const ResourcePlan& other, gcn::ProgramSlot slot) {
   const Vec<u8> isRequired = findRequiredSteps(other);
   Vec<Node> nodes;
   for (Operation step : other.steps) {
@@ -255,6 +262,7 @@ void ResourceTracer::require(const ResourcePlan& other, gcn::ProgramSlot slot) {
     code.address = nodes[indexOf(code.address)];
     plan.calledCode.push_back(std::move(code));
   }
+  return nodes;
 }
 
 Node ResourceTracer::apply(Op op, u8 resultWidth, Node a, Node b, Node c) {
@@ -281,12 +289,24 @@ Node ResourceTracer::field(Node word, BitField bits) {
   return apply(Op::BitFieldUExtract, 32, word, offset, constant(bits.width));
 }
 
+Node ResourceTracer::load(Node address, u32 offset) {
+  return add({.op = Op::ScalarLoad, .inputs = {indexOf(address), offset}},
+             {facts_[indexOf(address)].known, false});
+}
+
 std::optional<u64> ResourceTracer::valueOf(Node node) const {
+  if (observed_ != nullptr) {
+    observed_->values.push_back(node);
+  }
+  return peek(node);
+}
+
+std::optional<u64> ResourceTracer::peek(Node node) const {
   return facts_[indexOf(node)].known ? std::optional(values_[indexOf(node)]) : std::nullopt;
 }
 
 std::optional<u32> ResourceTracer::specialize(Node word, BitField bits) {
-  const auto value = valueOf(word);
+  const auto value = peek(word);
   if (!value) {
     return std::nullopt;
   }

@@ -2,7 +2,7 @@
 
 #include "ir/analysis/dominators.hpp"
 #include "ir/module.hpp"
-#include "transform/resources/resource_plan.hpp"
+#include "transform/resources/observations.hpp"
 
 #include <memory_resource>
 #include <unordered_map>
@@ -17,7 +17,10 @@ public:
   using Node = ResourcePlan::Node;
 
   ResourceTracer(const ir::Module& module, const ir::Function& lifted, const gcn::Shader& shader,
-                 ResourcePlan& plan);
+                 ResourcePlan& plan, Observations* observations = nullptr);
+  ~ResourceTracer();
+  ResourceTracer(const ResourceTracer&) = delete;
+  ResourceTracer& operator=(const ResourceTracer&) = delete;
 
   ResourcePlan& plan;
 
@@ -43,14 +46,21 @@ public:
   /// Of a member of the shader's registers.
   Node registerWord(const u32& word);
   Node codeAddressOf(gcn::ProgramSlot slot);
-  /// Makes the plan require all that another stage's does. `slot` is that stage's.
-  void require(const ResourcePlan& other, gcn::ProgramSlot slot);
+  /// Makes the plan require all that another stage's does. `slot` is that stage's. Returns the node
+  /// that stands for each of its steps.
+  Vec<Node> require(const ResourcePlan& other, gcn::ProgramSlot slot);
   /// An operation that ir::evaluate knows. A bool is one bit wide.
   Node apply(ir::Op op, u8 resultWidth, Node a, Node b = Node::None, Node c = Node::None);
   Node field(Node word, BitField bits);
+  Node load(Node address, u32 offset);
 
   /// The node's value with the state at hand; empty for a shader file.
   std::optional<u64> valueOf(Node node) const;
+  /// The same, for a caller that goes by less than the whole value, and either requires that or
+  /// adds it to `observed`. A remembered error then outlasts a change in the rest.
+  std::optional<u64> peek(Node node) const;
+  /// Null unless the grounds of an error are sought.
+  Observations::Trace* observed() const { return observed_; }
   /// Whether it follows from the shader's code and address alone.
   bool isFixedByCode(Node node) const { return facts_[indexOf(node)].fixedByCode; }
   bool isConstant(Node node) const { return plan.steps[indexOf(node)].op == ir::Op::Constant; }
@@ -91,6 +101,7 @@ private:
   const ir::Module& module_;
   const ir::Function& lifted_;
   const gcn::Shader& shader_;
+  Observations::Trace* observed_ = nullptr;
   std::pmr::monotonic_buffer_resource arena_;
   Table<ir::Id, Node> traced_;
   std::span<const Supposition> suppositions_;

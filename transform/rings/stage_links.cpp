@@ -60,7 +60,8 @@ public:
 
 private:
   struct Neighbour {
-    explicit Neighbour(const gcn::Shader& shader) : shader(shader), lifted(this->shader) {}
+    Neighbour(const gcn::Shader& shader, Observations* observations)
+        : shader(shader), lifted(this->shader, observations) {}
 
     gcn::Shader shader;
     LiftedShader lifted;
@@ -82,7 +83,7 @@ private:
     }
     gcn::Shader shader = shader_;
     shader.stage = stage;
-    Neighbour& other = neighbours_.emplace_back(shader);
+    Neighbour& other = neighbours_.emplace_back(shader, lifted_.observations());
     other.lifted.liftWithoutGuards();
     Evaluated found{other.lifted.module(),
                     findRingAccesses(stageOf(other.lifted, other.shader), threads)};
@@ -178,7 +179,7 @@ private:
 
   ir::Function liftCopyShader(const gcn::Shader& copy) {
     ir::Module& module = lifted_.module();
-    const gcn::Program program = gcn::discover(copy, {});
+    const gcn::Program program = gcn::discover(copy, {}, lifted_.codeSources());
     ir::Function function;
     const Vec<ir::Id> jumps = gcn::lift(copy, program, true, module, function).jumpTargets;
     simplify(module, function);

@@ -86,7 +86,7 @@ bool ThreadEvaluator::fix(Id value) {
     return false;
   }
   const std::optional<u64> now =
-      stage_.shader.hasUserData ? tracer.valueOf(node) : assumedTessellationConstant(stage_, value);
+      stage_.shader.hasUserData ? tracer.peek(node) : assumedTessellationConstant(stage_, value);
   if (!now) {
     return false;
   }

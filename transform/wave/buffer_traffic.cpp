@@ -94,7 +94,7 @@ std::optional<UsedBuffer> BufferTraffic::valueOf(u32 view) const {
   const ResourcePlan::UsedDescriptor& used = views_[view].used;
   gcn::BufferDescriptor descriptor;
   for (u32 i = 0; i < used.words.size(); ++i) {
-    const auto word = tracer_.valueOf(used.words[i]);
+    const auto word = tracer_.peek(used.words[i]);
     if (!word) {
       return std::nullopt;
     }
@@ -108,6 +108,9 @@ Relation BufferTraffic::relateViews(u32 first, u32 second) {
   auto& relation = relations_[std::min(first, second) * views_.size() + std::max(first, second)];
   if (relation) {
     return *relation;
+  }
+  if (Observations::Trace* observed = tracer_.observed()) {
+    observed->bufferPairs.push_back({views_[first].used, views_[second].used});
   }
   const auto a = valueOf(first);
   const auto b = valueOf(second);

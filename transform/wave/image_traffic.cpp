@@ -20,8 +20,12 @@ ImageReach ImageTraffic::reachOf(const TextureOperation& access) {
 
 Overlap ImageTraffic::overlapNow(const ResourceTracer& tracer,
                                  const ResourcePlan::ImageOverlap& pair) {
+  if (Observations::Trace* observed = tracer.observed();
+      observed != nullptr && std::ranges::count(observed->imagePairs, pair) == 0) {
+    observed->imagePairs.push_back(pair);
+  }
   return findOverlap(pair.withWords(
-      [&](ResourcePlan::Node word) { return static_cast<u32>(tracer.valueOf(word).value_or(0)); }));
+      [&](ResourcePlan::Node word) { return static_cast<u32>(tracer.peek(word).value_or(0)); }));
 }
 
 // Lowering makes the plan require the answer.
