@@ -126,12 +126,17 @@ inline constexpr u32 directoryBits = 13;
 } // namespace page_table
 
 /// Where a shader marks pages. It is a storage buffer of words, which start with a bit for each
-/// leaf of the page table that has a mark. Then come two bits for each page.
+/// leaf of the page table that has a mark. Then come two bits for each page, and a last word
+/// that is set by any miss.
 namespace page_report {
 inline constexpr u32 summaryWords = (1U << page_table::directoryBits) / 32;
 inline constexpr u32 wordsPerLeaf = (1U << page_table::leafBits) / 16;
 inline constexpr u32 missed = 1;
 inline constexpr u32 written = 2;
+inline constexpr u32 anyMissWord = summaryWords + (wordsPerLeaf << page_table::directoryBits);
+/// In place of a device address in the page table: the guest has no such page, so it is no miss.
+inline constexpr u32 absentPage = 1;
+inline constexpr u32 iterationsAfterMiss = 16384;
 } // namespace page_report
 
 struct TransferBuffer {

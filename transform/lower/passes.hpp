@@ -50,4 +50,9 @@ void lowerParameters(ir::Module& module, ir::Function& function, const Translati
 /// type that the device lacks.
 void lowerWideTypes(ir::Module& module, ir::Function& function, const DeviceProfile& device);
 
+/// Needs buffers lowered. The zeros that a miss reads can make a loop endless, which would take the
+/// device down. So an invocation that has looped for long ends if the page report holds a miss.
+void boundLoopsAfterMiss(ir::Module& module, ir::Function& function, const BindingLayout& layout,
+                         const Reflection& reflection);
+
 } // namespace gcnspv::lower

@@ -33,8 +33,13 @@ Storage::Page Storage::findPage(const Location& location) {
   const Value slot = leaf + (numberInLeaf << 1);
   const Value pageLow = entry(slot);
   const Value pageHigh = entry(slot + 1);
-  return {(pageLow | pageHigh) != 0, pack64(pageLow, pageHigh), low & ((1U << pageBits) - 1),
-          leafNumber, numberInLeaf};
+  const bool reports = pass.options.reportsPages;
+  return {((reports ? pageLow & ~page_report::absentPage : pageLow) | pageHigh) != 0,
+          pack64(pageLow, pageHigh),
+          low & ((1U << pageBits) - 1),
+          reports ? (pageLow | pageHigh) == 0 : Value(),
+          leafNumber,
+          numberInLeaf};
 }
 
 void Storage::report(const Page& page, Value condition, bool writes) {
@@ -49,7 +54,7 @@ void Storage::report(const Page& page, Value condition, bool writes) {
   }
   const Value zero = builder.word(0);
   const Value scope = builder.word(SpvScopeDevice);
-  builder.when(writes ? condition : condition & !page.isMapped, [&] {
+  builder.when(condition & (writes ? page.isMapped | page.isMissed : page.isMissed), [&] {
     const Value kind =
         writes ? page.isMapped.select(zero.like(written), missed) : zero.like(missed);
     const Value mark = kind << ((page.numberInLeaf & 15) << 1);
@@ -63,6 +68,8 @@ void Storage::report(const Page& page, Value condition, bool writes) {
       const Value summary = pointerInto({*pageReport_, zero, page.leafNumber >> 5}, 4);
       builder.emit(Op::AtomicOr, type::U32,
                    {summary, scope, zero, zero.like(1) << (page.leafNumber & 31)});
+      const Value anyMiss = pointerInto({*pageReport_, zero, zero.like(anyMissWord)}, 4);
+      builder.emit(Op::AtomicOr, type::U32, {anyMiss, scope, zero, kind & missed});
     });
   });
 }

@@ -146,7 +146,8 @@ private:
   struct Page {
     ir::Value isMapped;
     ir::Value deviceAddress;
-    ir::Value offset; ///< Of the location.
+    ir::Value offset;   ///< Of the location.
+    ir::Value isMissed; ///< Only if pages are reported.
     ir::Value leafNumber;
     ir::Value numberInLeaf;
   };
