@@ -1,5 +1,6 @@
 #include "emulator-hooks/store/open.hpp"
 
+#include "emulator-hooks/store/hold_alone.hpp"
 #include "emulator-hooks/store/nap.hpp"
 
 #include <algorithm>
@@ -12,24 +13,6 @@ namespace fs = std::filesystem;
 
 /// The file itself comes last: whoever finds it missing makes a new one, and deletes a stale log.
 constexpr std::array fileSuffixes = {"-wal", "-shm", "-journal", ""};
-
-/// For locks that SQLite does not wait for, since two waiters would block each other.
-void retryWhileLocked(const std::function<void()>& work) {
-  using namespace std::chrono_literals;
-  const auto deadline = std::chrono::steady_clock::now() + 5s;
-  while (true) {
-    try {
-      work();
-      return;
-    } catch (const FileFailure& failure) {
-      if (failure.cause != FileFailure::Cause::Lock ||
-          std::chrono::steady_clock::now() > deadline) {
-        throw;
-      }
-    }
-    nap();
-  }
-}
 
 void requireFile(const Path& path, Purpose purpose) {
   std::error_code error;
@@ -133,6 +116,23 @@ Path freshName(const Path& path) {
 
 } // namespace
 
+void retryWhileLocked(const std::function<void()>& work) {
+  using namespace std::chrono_literals;
+  const auto deadline = std::chrono::steady_clock::now() + 5s;
+  while (true) {
+    try {
+      work();
+      return;
+    } catch (const FileFailure& failure) {
+      if (failure.cause != FileFailure::Cause::Lock ||
+          std::chrono::steady_clock::now() > deadline) {
+        throw;
+      }
+    }
+    nap();
+  }
+}
+
 void openCache(Connection& connection, const Path& path, Purpose purpose) {
   connection.reset();
   requireFile(path, purpose);
@@ -154,23 +154,17 @@ std::optional<Path> setAside(Connection connection) {
   if (connection->isReadOnly()) {
     fail(ErrorCode::BadInput, "it is read-only");
   }
-  retryWhileLocked([&] {
-    if (!connection->hasMoved()) {
-      connection->claim();
-    }
-  });
-  if (connection->hasMoved()) {
+  const Path path = connection->path();
+  const std::shared_ptr<void> hold = holdAlone(std::move(connection));
+  if (!hold) {
     return std::nullopt;
   }
-  const Path path = connection->path();
-#ifdef _WIN32
-  connection.reset(); // Windows renames only what nobody has open.
-#endif
   Path name = freshName(path);
   for (const char* suffix : fileSuffixes) {
     std::error_code error;
     fs::rename(withSuffix(path, suffix), withSuffix(name, suffix), error);
-    if (error && error != std::errc::no_such_file_or_directory) {
+    // With mingw-w64, the error does not tell a missing file from any other trouble.
+    if (error && fs::exists(withSuffix(path, suffix))) {
       fail(ErrorCode::BadInput, "{}", error.message());
     }
   }

@@ -16,6 +16,9 @@ enum class Purpose : u8 {
 inline constexpr std::string_view cannotWrite =
     "it or its folder is read-only, or the disk is full";
 
+/// For locks that SQLite does not wait for, since two waiters would block each other.
+void retryWhileLocked(const std::function<void()>& work);
+
 /// Opens a cache of this version without reading its records, or throws. After damage the
 /// connection is left open, for setAside.
 void openCache(Connection& connection, const Path& path, Purpose purpose);

@@ -115,6 +115,9 @@ bool SharedFile::read(const Selection& selection, const std::function<void(Recor
       fail(ErrorCode::BadInput, "{}", *symptom);
     }
     const std::lock_guard lock(mutex_);
+    if (!isReadable_) {
+      return true; // The file is being set aside, and on Windows that waits for this reader to end.
+    }
     if (symptom) {
       damagedReader_.swap(reader);
       symptom_ = *symptom;

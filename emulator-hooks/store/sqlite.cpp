@@ -67,8 +67,15 @@ Path resolvePath(const std::string& utf8) {
   if (utf8.empty()) {
     fail(ErrorCode::BadInput, "the name is empty");
   }
+  std::u8string name(utf8.begin(), utf8.end());
+#ifdef _WIN32
+  // Windows hands out paths as \\?\C:\name, which a URI cannot spell.
+  if (name.starts_with(u8R"(\\?\)") && name.find(u8':') == 5) {
+    name.erase(0, 4);
+  }
+#endif
   std::error_code error;
-  const Path absolute = std::filesystem::absolute(std::u8string(utf8.begin(), utf8.end()), error);
+  const Path absolute = std::filesystem::absolute(name, error);
   Path resolved = error ? Path() : std::filesystem::weakly_canonical(absolute, error);
   if (error) {
     fail(ErrorCode::BadInput, "{}", error.message());

@@ -142,6 +142,7 @@ TEST_F(Damage, TheLogGoesWithItsFile) {
   EXPECT_TRUE(folder.read("model.damaged-1-wal") == log);
 }
 
+#ifndef _WIN32 // It renames no file that is open.
 TEST_F(Damage, FoundByAReaderItIsSetAsideOnceForAllUsers) {
   fill("cache", 0, 40);
   std::string bytes = folder.read("cache");
@@ -159,6 +160,7 @@ TEST_F(Damage, FoundByAReaderItIsSetAsideOnceForAllUsers) {
   EXPECT_TRUE(folder.read("cache.damaged-1") == bytes);
   EXPECT_EQ(noticesOf("a new cache is started"), 1);
 }
+#endif
 
 } // namespace
 } // namespace gcnspv::store
