@@ -40,7 +40,7 @@ constexpr std::array namesOf<ImageDimension> = {"1d", "2d", "3d"};
 template <>
 constexpr std::array namesOf<TexelType> = {"float", "uint", "sint"};
 template <>
-constexpr std::array namesOf<ImageBinding::Format> = {"described", "srgb", "raw"};
+constexpr std::array namesOf<ImageBinding::Format> = {"described", "srgb", "raw", "raw64"};
 template <>
 constexpr std::array namesOf<SamplerBinding::Use> = {"described", "oneLevel", "oneTexel"};
 template <>

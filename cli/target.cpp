@@ -9,7 +9,7 @@ namespace gcnspv::cli {
 namespace {
 
 DeviceProfile radeonProfile() {
-  return {.bufferAlignment = 4, .truncatesColorExports = true};
+  return {.bufferAlignment = 4, .narrowSrgb = true, .truncatesColorExports = true};
 }
 
 /// What RADV 22.3 reports for a Bonaire, and what the probe finds in its code.
@@ -58,6 +58,8 @@ DeviceProfile appleProfile() {
   DeviceProfile profile = unprobedProfile(16, 32768);
   profile.floats.canKeepSingles = profile.floats.canKeepDoubles = false;
   profile.float64 = profile.int64Atomics = profile.geometryShader = false;
+  profile.narrowSrgb = true;
+  profile.imageInt64Atomics = false;
   profile.robustBufferAccess2 = profile.nullDescriptor = false;
   profile.avoidPerVertexInputs = profile.avoidNoContraction = true;
   return profile;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gcn/memory_operations.hpp"
 #include "ir/integers.hpp"
 
 #include <bit>
@@ -68,6 +69,11 @@ struct TextureControl {
   /// Of the address, before any gradients.
   u32 leadingWords() const { return u32{hasOffsets} + u32{hasBias} + u32{compares}; }
   bool hasSampler() const { return action >= TextureAction::Sample; }
+  /// Whether it is an atomic on 64 bits. The DMASK of a comparing one covers two values.
+  bool isWideAtomic() const {
+    return action == TextureAction::Atomic &&
+           channels == (gcn::compares(atomicInOpcodeOrder(atomic)) ? 0xf : 3);
+  }
 };
 
 } // namespace gcnspv::gcn

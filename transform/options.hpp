@@ -69,6 +69,10 @@ struct DeviceProfile {
   bool robustImageAccess = true;
   bool minLod = true;     ///< shaderResourceMinLod; otherwise the shader chooses a clamped level.
   bool cubeArrays = true; ///< imageCubeArray; otherwise the shader filters.
+  /// It filters R8_SRGB and R8G8_SRGB; otherwise the shader decodes and filters them. Many
+  /// lack the second.
+  bool narrowSrgb = false;
+  bool imageInt64Atomics = true; ///< shaderImageInt64Atomics.
   /// VK_KHR_fragment_shader_barycentric; otherwise a generated stage stands in.
   bool fragmentBarycentrics = true;
   bool geometryShader = true;

@@ -56,7 +56,7 @@ constexpr Pass allPasses[] = {
      [](Compilation& c) { checkOrderedCounts(c.module, c.function, c.shader, c.tracer(), c.waveChoice().wavesPartAtBarriers); },
      [](Compilation& c) { return c.lifted.uniformity().hasAny(ir::Op::SharedAtomic); }},
     {"order-wave-accesses", "keeps the memory accesses of a wave in lockstep",
-     [](Compilation& c) { orderWaveAccesses(c.module, c.function, c.shader); },
+     [](Compilation& c) { orderWaveAccesses(c.module, c.function, c.shader, c.tracer()); },
      [](Compilation& c) { return c.waveChoice().model == WaveModel::Folded; }},
     {"lower-wave", "makes the program of one invocation from that of the wave",
      [](Compilation& c) {

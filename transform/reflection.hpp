@@ -30,8 +30,9 @@ enum class TexelType : u8 { Float, Uint, Sint };
 struct ImageBinding {
   enum class Format : u8 {
     AsDescribed,
-    Srgb, ///< The sRGB form of the T#'s format, where there is one.
-    Raw,  ///< Unsigned integers as wide as a texel: R8, R16, or one to four of 32 bits.
+    Srgb,  ///< The sRGB form of the T#'s format, where there is one.
+    Raw,   ///< Unsigned integers as wide as a texel: R8, R16, or one to four of 32 bits.
+    Raw64, ///< One unsigned integer of 64 bits, for atomics.
   };
 
   u32 binding = 0;

@@ -43,6 +43,8 @@ constexpr void forEachNamedFeature(auto& profile, auto visit) {
   GCNSPV_VISIT(ROOTS_AND_LOGS, profile.floats, definesRootsAndLogs);
   GCNSPV_VISIT(TESSELLATION_SHADER, profile, tessellationShader);
   GCNSPV_VISIT(TRUNCATES_COLOR_EXPORTS, profile, truncatesColorExports);
+  GCNSPV_VISIT(NARROW_SRGB, profile, narrowSrgb);
+  GCNSPV_VISIT(IMAGE_INT64_ATOMICS, profile, imageInt64Atomics);
 #undef GCNSPV_VISIT
 }
 

@@ -39,6 +39,7 @@ gcnspv_image_binding viewOf(const ImageBinding& image) {
       flagIf(image.texelType == TexelType::Sint, GCNSPV_IMAGE_SINT) |
       flagIf(image.format == ImageBinding::Format::Srgb, GCNSPV_IMAGE_SRGB) |
       flagIf(image.format == ImageBinding::Format::Raw, GCNSPV_IMAGE_RAW) |
+      flagIf(image.format == ImageBinding::Format::Raw64, GCNSPV_IMAGE_RAW_64) |
       flagIf(image.depthCompare, GCNSPV_BINDING_DEPTH_COMPARE);
   return {image.binding, flags, indexOf(image.dimension) + 1, image.level};
 }

@@ -140,13 +140,16 @@ Image::Image(const Device& device, const gcnspv_vk_surface& surface, VkImageUsag
       .sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
       .flags = isCube ? VkImageCreateFlags{VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT} : 0,
       .imageType = surface.type,
-      .format = surface.format,
+      .format = imageFormatOf(surface),
       .extent = copies_[0].imageExtent,
       .mipLevels = surface.level_count,
       .arrayLayers = copies_[0].imageSubresource.layerCount,
       .samples = static_cast<VkSampleCountFlagBits>(surface.samples),
       .tiling = VK_IMAGE_TILING_OPTIMAL,
       .usage = usage | transferUsage};
+  if (info.format == VK_FORMAT_R32G32_UINT) {
+    info.flags |= VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT;
+  }
   if (surface.samples > 1) {
     prepareForSampleCopier(info, surface);
   }

@@ -63,6 +63,12 @@ private:
   std::unique_ptr<SampleCopier> sampleCopier_; ///< If it is multisampled.
 };
 
+/// That of its view, but for R64_UINT: atomics through that must meet the loads and stores of the
+/// same texels, so the image has the format of those.
+inline VkFormat imageFormatOf(const gcnspv_vk_surface& surface) {
+  return surface.format == VK_FORMAT_R64_UINT ? VK_FORMAT_R32G32_UINT : surface.format;
+}
+
 /// The guest memory that it lies in.
 std::vector<gcnspv_range> rangesOf(const gcnspv_vk_surface& surface);
 

@@ -8,7 +8,7 @@ namespace {
 
 std::vector<uint64_t> imageKeyOf(const gcnspv_vk_surface& surface, bool isTarget) {
   std::vector<uint64_t> key = {isTarget ? 1U : 0U, surface.flags, surface.samples,
-                               static_cast<uint64_t>(surface.format),
+                               static_cast<uint64_t>(imageFormatOf(surface)),
                                static_cast<uint64_t>(surface.type)};
   key.push_back(surface.stencil_address);
   for (const gcnspv_vk_level& level : std::span(surface.levels, surface.level_count)) {
@@ -23,8 +23,8 @@ bool haveOneView(const gcnspv_vk_surface& one, const gcnspv_vk_surface& other) {
   const auto fieldsOf = [](const gcnspv_vk_surface& surface) {
     const auto [r, g, b, a] = surface.components;
     const auto [aspects, level, levels, layer, layers] = surface.view_range;
-    return std::tuple(surface.view_type, r, g, b, a, aspects, level, levels, layer, layers,
-                      surface.min_lod);
+    return std::tuple(surface.format, surface.view_type, r, g, b, a, aspects, level, levels, layer,
+                      layers, surface.min_lod);
   };
   return fieldsOf(one) == fieldsOf(other);
 }

@@ -41,6 +41,13 @@ void queryProperties(const Functions& vk, const gcnspv_vk_device_info& device, C
   vk.vkGetPhysicalDeviceMemoryProperties(device.physical_device, &c.memory);
 }
 
+bool filters(const Functions& vk, VkPhysicalDevice device, VkFormat format) {
+  VkFormatProperties properties{};
+  vk.vkGetPhysicalDeviceFormatProperties(device, format, &properties);
+  return (properties.optimalTilingFeatures & VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT) !=
+         0;
+}
+
 FloatProfile floatProfile(const VkPhysicalDeviceFloatControlsProperties& controls,
                           bool hasDoubles) {
   const bool controlsDoubles = controls.shaderSignedZeroInfNanPreserveFloat64 != 0 &&
@@ -73,6 +80,8 @@ Capabilities::Capabilities(const Functions& vk, const gcnspv_vk_device_info& dev
     : Features(*device.create_info),
       hostBindsNull((device.flags & GCNSPV_VK_BINDS_NULL_DESCRIPTORS) != 0) {
   queryProperties(vk, device, *this);
+  filtersNarrowSrgb = filters(vk, device.physical_device, VK_FORMAT_R8_SRGB) &&
+                      filters(vk, device.physical_device, VK_FORMAT_R8G8_SRGB);
   requireFeature(apiVersion >= VK_API_VERSION_1_1, "Vulkan 1.1");
   if (core().robustBufferAccess == 0) {
     fail(ErrorCode::MissingFeature, "the device must be made with robustBufferAccess");
@@ -118,6 +127,8 @@ DeviceProfile Capabilities::profile() const {
   profile.robustImageAccess = robustness.robustImageAccess2 != 0;
   profile.minLod = core().shaderResourceMinLod != 0;
   profile.cubeArrays = core().imageCubeArray != 0;
+  profile.narrowSrgb = filtersNarrowSrgb;
+  profile.imageInt64Atomics = false;
   profile.fragmentBarycentrics = barycentrics.fragmentShaderBarycentric != 0;
   profile.geometryShader = core().geometryShader != 0;
   profile.tessellationShader = core().tessellationShader != 0;

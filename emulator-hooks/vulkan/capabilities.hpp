@@ -23,6 +23,7 @@ struct Capabilities : Features {
   const VkPhysicalDeviceLimits& limits() const { return properties.properties.limits; }
 
   bool hostBindsNull = false;
+  bool filtersNarrowSrgb = false;
   u32 apiVersion = 0; ///< The lower of the instance's and the device's.
   VkPhysicalDeviceProperties2 properties{};
   VkPhysicalDeviceDriverProperties driver{};

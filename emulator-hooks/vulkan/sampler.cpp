@@ -9,19 +9,12 @@ using gcn::ClampMode;
 using gcn::MipFilter;
 using Sampler = gcn::SamplerDescriptor;
 
-VkSamplerAddressMode addressMode(const Device& device, u32 field, bool filtered) {
-  auto clamp = static_cast<ClampMode>(field);
-  // Without filtering, half a texel of border is never reached.
-  if (!filtered && (clamp == ClampMode::HalfBorder || clamp == ClampMode::MirrorOnceHalfBorder)) {
-    clamp = clamp == ClampMode::HalfBorder ? ClampMode::LastTexel : ClampMode::MirrorOnceLastTexel;
-  }
-  switch (clamp) {
+VkSamplerAddressMode addressMode(const Device& device, u32 field) {
+  switch (static_cast<ClampMode>(field)) {
   case ClampMode::Wrap:
     return VK_SAMPLER_ADDRESS_MODE_REPEAT;
   case ClampMode::Mirror:
     return VK_SAMPLER_ADDRESS_MODE_MIRRORED_REPEAT;
-  case ClampMode::LastTexel:
-    return VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE;
   case ClampMode::Border:
     return VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_BORDER;
   case ClampMode::MirrorOnceLastTexel:
@@ -29,29 +22,25 @@ VkSamplerAddressMode addressMode(const Device& device, u32 field, bool filtered)
                    "samplerMirrorClampToEdge");
     return VK_SAMPLER_ADDRESS_MODE_MIRROR_CLAMP_TO_EDGE;
   default:
-    fail(ErrorCode::Unsupported, "Vulkan has no address mode like a sampler's clamp mode {}",
-         field);
+    return VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE;
   }
 }
 
+/// Where a mode that Vulkan lacks, or a colour from the table, is on an axis that the texture has,
+/// the shader sees to it and asks for a sampler that clamps to the edge.
 void setAddressing(VkSamplerCreateInfo& info, const Device& device, const Sampler& sampler,
                    bool forIntegers) {
-  const bool filtered = info.magFilter == VK_FILTER_LINEAR || info.minFilter == VK_FILTER_LINEAR;
-  info.addressModeU = addressMode(device, sampler[Sampler::clampX], filtered);
-  info.addressModeV = addressMode(device, sampler[Sampler::clampY], filtered);
-  info.addressModeW = addressMode(device, sampler[Sampler::clampZ], filtered);
+  info.addressModeU = addressMode(device, sampler[Sampler::clampX]);
+  info.addressModeV = addressMode(device, sampler[Sampler::clampY]);
+  info.addressModeW = addressMode(device, sampler[Sampler::clampZ]);
 
   constexpr std::array<std::array<VkBorderColor, 2>, 3> borders = {{
       {VK_BORDER_COLOR_FLOAT_TRANSPARENT_BLACK, VK_BORDER_COLOR_INT_TRANSPARENT_BLACK},
       {VK_BORDER_COLOR_FLOAT_OPAQUE_BLACK, VK_BORDER_COLOR_INT_OPAQUE_BLACK},
       {VK_BORDER_COLOR_FLOAT_OPAQUE_WHITE, VK_BORDER_COLOR_INT_OPAQUE_WHITE},
   }};
-  const std::array modes = {info.addressModeU, info.addressModeV, info.addressModeW};
   if (const u32 border = sampler[Sampler::borderColorType]; border < borders.size()) {
     info.borderColor = borders[border][forIntegers ? 1 : 0];
-  } else if (std::count(modes.begin(), modes.end(), VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_BORDER) > 0) {
-    fail(ErrorCode::Unsupported,
-         "a sampler takes its border colour from a table, which a case lacks");
   }
 }
 

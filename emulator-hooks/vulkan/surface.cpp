@@ -29,10 +29,16 @@ bool has(const gcnspv_image_binding& binding, u32 flags) {
   return (binding.flags & flags) != 0;
 }
 
+constexpr Format wideIntegers = {"R64_UINT",         VK_FORMAT_R64_UINT, 8,
+                                 DataFormat::F32_32, NumberFormat::Uint, "RGBA"};
+
 const Format& formatFor(const Texture& texture, const gcnspv_image_binding& binding) {
   using enum DataFormat;
   const auto data = static_cast<DataFormat>(texture[Texture::dataFormat]);
   auto number = static_cast<NumberFormat>(texture[Texture::numberFormat]);
+  if (has(binding, GCNSPV_IMAGE_RAW_64)) {
+    return wideIntegers;
+  }
   if (has(binding, GCNSPV_IMAGE_RAW)) {
     constexpr std::array byWords = {F32, F32_32, F32_32_32, F32_32_32_32};
     const u32 bytes = gcn::texelBytesOf(data);
@@ -44,6 +50,9 @@ const Format& formatFor(const Texture& texture, const gcnspv_image_binding& bind
   if (has(binding, GCNSPV_IMAGE_SRGB) && formatInfoOf(data).hasSrgb) {
     number = NumberFormat::Srgb;
   }
+  if (formatInfoOf(data).isCompressed()) {
+    number = gcn::numberOfBlocks(data, number);
+  }
   return textureFormat(data, number, has(binding, GCNSPV_BINDING_DEPTH_COMPARE));
 }
 
@@ -53,8 +62,11 @@ Surface nullSurface(const gcnspv_image_binding& binding) {
                               : has(binding, GCNSPV_IMAGE_SINT) ? NumberFormat::Sint
                               : isDepth                         ? NumberFormat::Float
                                                                 : NumberFormat::Unorm;
-  const Format& format = textureFormat(
-      number == NumberFormat::Unorm ? DataFormat::F8_8_8_8 : DataFormat::F32, number, isDepth);
+  const Format& format =
+      has(binding, GCNSPV_IMAGE_RAW_64)
+          ? wideIntegers
+          : textureFormat(number == NumberFormat::Unorm ? DataFormat::F8_8_8_8 : DataFormat::F32,
+                          number, isDepth);
   const u32 samples = has(binding, GCNSPV_IMAGE_MULTISAMPLED) ? 4 : 1;
   const bool isCube = has(binding, GCNSPV_IMAGE_CUBE);
   return {&format,
@@ -174,7 +186,9 @@ VkComponentMapping componentMapping(const Texture& texture, const Format& format
       return !isNull(texture) && source == ChannelSource::One ? VK_COMPONENT_SWIZZLE_ONE
                                                               : VK_COMPONENT_SWIZZLE_ZERO;
     }
-    const char holder = format.channels[indexOf(source) - indexOf(ChannelSource::X)];
+    const bool isRepeated = source == ChannelSource::W && formatInfoOf(format.data).repeatsXAsW();
+    const char holder =
+        format.channels[isRepeated ? 0 : indexOf(source) - indexOf(ChannelSource::X)];
     return static_cast<VkComponentSwizzle>(VK_COMPONENT_SWIZZLE_R +
                                            std::string_view("RGBA").find(holder));
   };

@@ -38,6 +38,8 @@ enum class DataFormat : u8 {
   Bc5 = 39,
   Bc6 = 40,
   Bc7 = 41,
+  F4_4 = 57,
+  F6_5_5 = 58,
 };
 
 enum class NumberFormat : u8 {
@@ -49,7 +51,13 @@ enum class NumberFormat : u8 {
   Sint = 5,
   SnormNoZero = 6,
   Float = 7,
+  // Only a T# has the rest.
   Srgb = 9,
+  // Signed numbers, stored with half their range added.
+  BiasedNorm = 10,
+  BiasedNormNoZero = 11,
+  BiasedInt = 12,
+  BiasedScaled = 13,
 };
 
 /// What DST_SEL puts in a channel.
@@ -170,6 +178,7 @@ struct SamplerDescriptor : DescriptorWords<4> {
   static constexpr DescriptorField minFilter{2, {22, 2}};
   static constexpr DescriptorField depthFilter{2, {24, 2}};
   static constexpr DescriptorField mipFilter{2, {26, 2}};
+  static constexpr DescriptorField borderColorIndex{3, {0, 12}};
   static constexpr DescriptorField borderColorType{3, {30, 2}};
 };
 

@@ -95,6 +95,8 @@ constexpr RegisterRun registerRuns[] = {
   RUN("VGT_STRMOUT_VTX_STRIDE_{0}",  0xa2b5, vgtStrmoutVtxStride, 4),
   RUN("VGT_STRMOUT_BUFFER_OFFSET_{0}", 0xa2b7, vgtStrmoutBufferOffset, 4),
   RUN("VGT_INDX_OFFSET",             0xa102, vgtIndxOffset),
+  RUN("TA_BC_BASE_ADDR",             0xa020, taBcBaseAddr),
+  RUN("TA_CS_BC_BASE_ADDR",          0xc380, taCsBcBaseAddr),
   RUN("GCNSPV_LOOKUP_MODE",          firstHostNumber, lookupMode),
   RUN("GCNSPV_INDIRECT_SGPRS",       firstHostNumber + 1, indirectSgprs),
 };

@@ -110,6 +110,10 @@ struct Registers {
 
   u32 vgtIndxOffset = 0; ///< Only for indirect draws: otherwise the host adds it.
 
+  // The tables of border colours for draws and for dispatches, in 256 bytes.
+  u32 taBcBaseAddr = 0;
+  u32 taCsBcBaseAddr = 0;
+
   // These two are the host's, and no packet sets them. Their fields are below.
   u32 lookupMode = 0;
   u32 indirectSgprs = 0;

@@ -38,7 +38,14 @@ struct FormatInfo {
   /// so that stores and atomics meet in one view.
   std::array<SpvImageFormat, 5> storage{};
 
-  constexpr bool isCompressed() const { return data >= DataFormat::Bc1; }
+  constexpr bool isCompressed() const { return data >= DataFormat::Bc1 && data <= DataFormat::Bc7; }
+  constexpr bool hasStencil() const {
+    return data >= DataFormat::F8_24 && data <= DataFormat::X24_8_32;
+  }
+  /// Whether a T#'s DST_SEL finds the only component as W too.
+  constexpr bool repeatsXAsW() const {
+    return data == DataFormat::F8 || data == DataFormat::F16 || data == DataFormat::F32;
+  }
   constexpr u32 widest() const { return std::ranges::max(widths); }
 };
 
@@ -65,10 +72,12 @@ inline constexpr std::array<FormatInfo, 64> formatInfos = [] {
     {F11_11_10,    4,  {10, 11, 11},     false, fixed | real},
     {F10_10_10_2,  4,  {2, 10, 10, 10},  false, fixed | real},
     {F2_10_10_10,  4,  {10, 10, 10, 2},  false, rare | snorm | signedInt, unorm,              STORED(Rgb10A2, Unknown, Rgb10a2ui, Unknown, Unknown)},
-    {F5_6_5,       2,  {5, 6, 5}},
-    {F1_5_5_5,     2,  {5, 5, 5, 1}},
-    {F5_5_5_1,     2,  {1, 5, 5, 5}},
-    {F4_4_4_4,     2,  {4, 4, 4, 4}},
+    {F5_6_5,       2,  {5, 6, 5},        false, fixed & ~unorm},
+    {F1_5_5_5,     2,  {5, 5, 5, 1},     false, fixed & ~unorm},
+    {F5_5_5_1,     2,  {1, 5, 5, 5},     false, fixed & ~unorm},
+    {F4_4_4_4,     2,  {4, 4, 4, 4},     false, fixed & ~unorm},
+    {F4_4,         1,  {4, 4},           false, fixed},
+    {F6_5_5,       2,  {5, 5, 6},        false, fixed},
     {F5_9_9_9,     4,  {9, 9, 9}},
     // Only the depth of these is read.
     {F8_24,        4,  {24}},
@@ -111,8 +120,42 @@ constexpr u32 texelBytesOf(DataFormat format) {
   return formatInfoOf(format).isCompressed() ? 0 : formatInfoOf(format).bytes;
 }
 
-/// All that a translation usually needs to know of a texture's format.
-enum class TexelKind : u8 { Float, Uint, Sint, Foreign, Fmask };
+constexpr bool isBiased(NumberFormat number) {
+  return number >= NumberFormat::BiasedNorm && number <= NumberFormat::BiasedScaled;
+}
+
+/// The number format in which a view shows compressed blocks.
+constexpr NumberFormat numberOfBlocks(DataFormat data, NumberFormat given) {
+  using enum NumberFormat;
+  const bool hasSign = given == Snorm || given == Sscaled || given == Sint || given == SnormNoZero;
+  if (formatInfoOf(data).hasSrgb) {
+    return given == Srgb ? Srgb : Unorm;
+  }
+  return hasSign ? Snorm : Unorm;
+}
+
+/// What stands in for a number format that a texture's data format lacks: see docs/isa-notes.md.
+constexpr NumberFormat effectiveNumber(DataFormat data, NumberFormat given) {
+  using enum NumberFormat;
+  const FormatInfo& format = formatInfoOf(data);
+  if (format.bytes == 0 || format.hasStencil()) {
+    return given;
+  }
+  if (data == DataFormat::F5_9_9_9) {
+    return Float;
+  }
+  if (data == DataFormat::Bc6) {
+    return given == Srgb ? Srgb : numberOfBlocks(data, given);
+  }
+  if (given == Float && format.widest() <= 10) {
+    return format.isCompressed() ? Unorm : Uint;
+  }
+  return given <= Float || isBiased(given) || (given == Srgb && format.hasSrgb) ? given : Unorm;
+}
+
+/// All that a translation usually needs to know of a texture's format. The shader converts a
+/// foreign one, and sRGB of one or two components where the device lacks that.
+enum class TexelKind : u8 { Float, Uint, Sint, Foreign, Fmask, NarrowSrgb };
 
 /// From the word of a T# that holds its formats.
 constexpr TexelKind texelKindOf(u32 word) {
@@ -123,8 +166,17 @@ constexpr TexelKind texelKindOf(u32 word) {
   if (data >= firstFmask && data <= lastFmask) {
     return TexelKind::Fmask;
   }
-  if (hasNumber(formatInfos[data].foreign, number)) {
+  const FormatInfo& format = formatInfos[data];
+  const NumberFormat effective = effectiveNumber(format.data, number);
+  if (format.isCompressed()) {
+    return effective == numberOfBlocks(format.data, number) ? TexelKind::Float : TexelKind::Foreign;
+  }
+  if (hasNumber(format.foreign, number) || effective != number ||
+      (isBiased(number) && format.bytes != 0)) {
     return TexelKind::Foreign;
+  }
+  if (number == NumberFormat::Srgb && format.hasSrgb && format.bytes < 4) {
+    return TexelKind::NarrowSrgb;
   }
   return number == NumberFormat::Uint   ? TexelKind::Uint
          : number == NumberFormat::Sint ? TexelKind::Sint

@@ -152,7 +152,8 @@ void liftWrite(Wave& wave, TextureControl control) {
     operands.add(isGiven ? wave.word(in.dst + next++) : wave.builder.word(0));
   }
   addAddress(wave, control, false, operands);
-  const Value old = wave.builder.emit(Op::TextureWrite, type::U32, operands);
+  const Value old =
+      wave.builder.emit(Op::TextureWrite, control.isWideAtomic() ? type::U64 : type::U32, operands);
   if (control.action == TextureAction::Atomic && in.glc) {
     wave.write(in.dst, old);
   }

@@ -41,6 +41,14 @@ private:
   u64 out_ = 0;
 };
 
+/// Code that leaves the lane's own of v4 to v7 in v4, for each four lanes.
+inline constexpr std::string_view channelOfLane = R"(
+    v_and_b32 v12, 3, v0
+    .irp n, 5, 6, 7
+    v_cmp_eq_u32 vcc, \n - 4, v12
+    v_cndmask_b32 v4, v4, v\n, vcc
+    .endr)";
+
 constexpr std::pair<gcn::DescriptorField, u32> ofType(TextureType type) {
   return {Texture::type, indexOf(type)};
 }

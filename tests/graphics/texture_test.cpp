@@ -82,6 +82,12 @@ TEST(MultisampledTextures, AreLoadedBySampleWithOrWithoutMip) {
   EXPECT_EQ(array.words(), (Words{8, 9, 10, 11}));
 }
 
+TEST(MultisampledTextures, WrapTheNumberOfASample) {
+  EXPECT_EQ(
+      multisampled("v_add_i32 v10, vcc, 13, v10\nimage_load v4, v[8:10], s[0:7] dmask:1").words(),
+      (Words{3, 5, 7, 1}));
+}
+
 TEST(MultisampledTextures, WithOneSampleArePlain) {
   Probe probe("v_mov_b32 v8, v0\nimage_load v4, v[8:10], s[0:7] dmask:1", 2, countingWords(2));
   EXPECT_EQ(probe.bind(2, 1, {ofType(TextureType::T2DMultisample)}).words(), (Words{0, 1}));
@@ -260,7 +266,8 @@ TEST(Loads, OutsideTheTextureGiveZerosAndTheOnesOfDstSel) {
 
 TEST(Loads, OutsideATextureWithoutAlphaGiveNoAlpha) {
   Probe probe("v_mov_b32 v8, v0\nimage_load v4, v[8:9], s[0:7] dmask:8", 2, bytesOf(Words{5}));
-  EXPECT_EQ(probe.bind(1, 1, {}).words(), (Words{1, 0}));
+  EXPECT_EQ(probe.bind(1, 1, {{Texture::dataFormat, indexOf(DataFormat::F16_16)}}).words(),
+            (Words{1, 0}));
   const TranslationOptions robust{{.robustImageAccess = true}};
   probe.bind(1, 1, {{Texture::dataFormat, indexOf(DataFormat::F8_8_8_8)}});
   EXPECT_EQ(spirvText(probe, Stage::Compute, robust).find("OpImageQuerySize"), std::string::npos);
@@ -276,8 +283,7 @@ TEST(Textures, ThatVulkanCannotReachAreRefusedAtTheirInstruction) {
   expectRefusal(store.bind(4, 4, {{Texture::dataFormat, indexOf(DataFormat::Bc1)}}), {},
                 ErrorCode::Unsupported, {"compressed", "image_store", "0x"});
   Probe atomic("image_atomic_add v[4:5], v[8:9], s[0:7] dmask:3 unorm", 1, Bytes(8));
-  expectRefusal(atomic.bind(1, 1, {{Texture::dataFormat, indexOf(DataFormat::F32_32)}}), {},
-                ErrorCode::Unsupported, {"32 bits", "image_atomic_add"});
+  expectRefusal(atomic.bind(1, 1, {}), {}, ErrorCode::Unsupported, {"DMASK", "image_atomic_add"});
 }
 
 /// s[8:11] is a V# of T#s, whose nth texture holds n + 100. s16 is the workgroup's number.

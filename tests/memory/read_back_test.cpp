@@ -155,7 +155,94 @@ TEST(ReadBack, ConvertsTheStoredBitsAsTheReadersFormatSays) {
       1e-4F);
 }
 
-TEST(ReadBack, BetweenAnImageAndABufferOrAnotherLayoutIsRefused) {
+constexpr std::string_view storeWord = "buffer_store_dword v2, v0, s[24:27], 0 idxen";
+
+float storedByMirrored(float thread) {
+  return storedBy(63 - thread);
+}
+
+TEST(ReadBack, ThroughABufferSeesTheStoresOfEveryLane) {
+  ReadingBack built = inOrder(fmt::format("v_xor_b32 v4, 63, v4\n {}", storeTexel), loadWord);
+  built.bind(built.row(), bufferDescriptor(built.texels, 256, 4)).expectFloats(storedByMirrored);
+  EXPECT_EQ(wordsAt(runOnDevice(built), built.texels, 1)[0], std::bit_cast<u32>(storedBy(63)));
+  built.bind(built.row(), bufferDescriptor(built.texels + 252, 256, 4))
+      .expectFloats([](float thread) { return thread == 0 ? storedBy(0) : -1; });
+  // The read comes first, but in a loop.
+  ReadingBack looping(fmt::format(
+      "again: {}\n {}\n v_cmp_gt_f32 vcc, 0, v3\n s_cbranch_vccnz again", loadWord, storeTexel));
+  looping.bind(looping.row(), bufferDescriptor(looping.texels, 256, 4)).expectFloats(storedBy);
+}
+
+TEST(ReadBack, ThroughABufferFindsTheRowSliceAndLevel) {
+  ReadingBack built = inOrder(R"(
+      v_and_b32 v4, 7, v0
+      v_bfe_u32 v5, v0, 3, 1
+      v_lshrrev_b32 v6, 4, v0
+      v_mov_b32 v7, 1
+      image_store_mip v2, v[4:7], s[16:23] dmask:1 unorm da)",
+                              R"(
+      v_lshlrev_b32 v5, 5, v5
+      v_mad_u32_u24 v5, v6, 64, v5
+      v_add_i32 v4, vcc, v4, v5
+      buffer_load_dword v3, v4, s[24:27], 0 idxen)");
+  // Five slices of 16 by 4 come first. Then each has two rows, padded to 32 texels.
+  const Tsharp array = built.row({{Tsharp::type, indexOf(gcn::TextureType::T2DArray)},
+                                  {Tsharp::width, 15},
+                                  {Tsharp::pitch, 15},
+                                  {Tsharp::height, 3},
+                                  {Tsharp::depth, 4},
+                                  {Tsharp::baseArray, 1},
+                                  {Tsharp::lastArray, 3},
+                                  {Tsharp::lastLevel, 1}});
+  built.bind(array, bufferDescriptor(built.texels + u64{6} * 256, 1024, 4))
+      .expectFloats([](float thread) { return thread < 48 ? storedBy(thread) : -1; });
+}
+
+TEST(ReadBack, OfABuffersStoresWorksByLoadSampleAndAtomic) {
+  const auto readBy = [](std::string_view read, Fields sampler = {}) {
+    ReadingBack built = inOrder(storeWord, read);
+    return built.bind(built.row(), bufferDescriptor(built.texels, 256, 4), sampler);
+  };
+  readBy("v_xor_b32 v4, 63, v4\n image_load v3, v[4:7], s[16:23] dmask:1 unorm")
+      .expectFloats(storedByMirrored);
+  readBy("image_atomic_swap v3, v[4:7], s[16:23] dmask:1 unorm glc").expectFloats(storedBy);
+  readBy("v_add_f32 v8, 0.0078125, v8\n image_sample_lz v3, v[8:11], s[16:23], s[32:35] dmask:1",
+         {{Ssharp::magFilter, 1}})
+      .expectFloats([](float thread) { return thread < 63 ? storedBy(thread + 0.5F) : 131.5F; },
+                    1e-3F);
+}
+
+TEST(ReadBack, ThroughAnotherLayoutSeesTheStore) {
+  ReadingBack built = inOrder(
+      storeTexel, fmt::format("v_and_b32 v4, 31, v0\n v_lshrrev_b32 v5, 5, v0\n {}", loadTexel));
+  built
+      .bind(built.row(), built.row({{Tsharp::width, 31}, {Tsharp::pitch, 31}, {Tsharp::height, 1}}))
+      .expectFloats(storedBy);
+  // The top half of each float.
+  ReadingBack shorts =
+      inOrder(storeTexel,
+              fmt::format("v_mad_u32_u24 v4, v0, 2, 1\n {}\n v_lshlrev_b32 v3, 16, v3", loadTexel));
+  shorts
+      .bind(shorts.row(),
+            textureDescriptor(shorts.texels, 128, 1, DataFormat::F16, NumberFormat::Uint))
+      .expectFloats(storedBy);
+}
+
+TEST(ReadBack, ThroughThePageTableOrABufferWithoutBoundsSeesTheStore) {
+  ReadingBack flat = inOrder(storeTexel, R"(
+      v_xor_b32 v4, 63, v0
+      v_lshlrev_b32 v4, 2, v4
+      v_add_i32 v4, vcc, s24, v4
+      v_mov_b32 v5, s25
+      flat_load_dword v3, v[4:5])");
+  flat.bind(flat.row(), bufferDescriptor(flat.texels, 256)).expectFloats(storedByMirrored);
+  ReadingBack endless = inOrder(
+      storeTexel, "v_add_i32 v4, vcc, 64, v0\n buffer_load_dword v3, v4, s[24:27], 0 idxen");
+  endless.bind(endless.row({}, 256), bufferDescriptor(endless.texels, u64{1} << 31, 4))
+      .expectFloats(storedBy);
+}
+
+TEST(ReadBack, OfATiledTextureInAnotherLayoutIsRefused) {
   const auto expectRefusal = [](const Case& built, std::string_view instruction) {
     const Result<Translation> result = translate(built.shader(gcn::Stage::Compute), {});
     ASSERT_FALSE(result) << instruction;
@@ -163,19 +250,20 @@ TEST(ReadBack, BetweenAnImageAndABufferOrAnotherLayoutIsRefused) {
     EXPECT_TRUE(result.error().instruction.starts_with(instruction)) << result.error().instruction;
   };
   ReadingBack toBuffer = inOrder(storeTexel, loadWord);
-  const auto lastWord = bufferDescriptor(toBuffer.texels + 252, 256, 4);
-  expectRefusal(toBuffer.bind(toBuffer.row(), lastWord), "buffer_load_dword");
-  // The read comes first, but in a loop.
-  ReadingBack looping(fmt::format(
-      "again: {}\n {}\n v_cmp_eq_u32 vcc, 0, v3\n s_cbranch_vccnz again", loadWord, storeTexel));
-  expectRefusal(looping.bind(looping.row(), bufferDescriptor(looping.texels, 256, 4)),
+  const Tsharp tiled = toBuffer.row({{Tsharp::tilingIndex, 13}, {Tsharp::height, 63}});
+  expectRefusal(toBuffer.bind(tiled, bufferDescriptor(toBuffer.texels + 252, 256, 4)),
                 "buffer_load_dword");
-  ReadingBack toImage = inOrder("buffer_store_dword v2, v0, s[24:27], 0 idxen",
-                                "image_load v3, v[4:7], s[16:23] dmask:1 unorm");
-  expectRefusal(toImage.bind(toImage.row(), bufferDescriptor(toImage.texels, 256, 4)),
+  const Tsharp later = with(tiled, {{Tsharp::baseLevel, 1}, {Tsharp::lastLevel, 1}});
+  constexpr u64 firstLevelBytes = u64{64} * 64 * 4;
+  expectRefusal(toBuffer.bind(later, bufferDescriptor(toBuffer.texels + firstLevelBytes, 256, 4)),
+                "buffer_load_dword");
+  EXPECT_TRUE(translate(toBuffer.bind(later, bufferDescriptor(toBuffer.texels, firstLevelBytes, 4))
+                            .shader(gcn::Stage::Compute),
+                        {}));
+  ReadingBack toImage = inOrder(storeWord, "image_load v3, v[4:7], s[16:23] dmask:1 unorm");
+  expectRefusal(toImage.bind(toImage.row({{Tsharp::tilingIndex, 13}}),
+                             bufferDescriptor(toImage.texels, 256, 4)),
                 "image_load");
-  ReadingBack narrower = inOrder(storeTexel, loadTexel);
-  expectRefusal(narrower.bind(narrower.row(), narrower.row({{Tsharp::width, 31}})), "image_load");
 }
 
 TEST(ReadBack, IsNoMatterForAnotherLevelOrRegionOrBeforeTheStore) {

@@ -77,12 +77,8 @@ public:
   /// Whether `test` holds for the bytes of some level.
   bool anyLevel(auto test) const {
     const auto [first, last] = levels();
-    const bool isLinear = gcn::isLinear(texture_);
-    if (!isLinear && (first != 0 || slices().first != 0)) {
-      return false;
-    }
-    for (u32 level = first; level <= (isLinear ? last : 0); ++level) {
-      if (test(bytesOf(levelOf(texture_, level, elementBytes_, blockSide_), isLinear))) {
+    for (u32 index = first; index <= last; ++index) {
+      if (test(gcn::isLinear(texture_) ? bytesOfLinear(index) : bytesOfTiled(index))) {
         return true;
       }
     }
@@ -120,18 +116,41 @@ private:
                                type_ == Cube || (isArray && reach_.hasSlices));
   }
 
-  /// Tiling only adds padding, so a tiled level takes at least the room of a packed one.
-  ByteRows bytesOf(const gcn::TextureLevel& level, bool isLinear) const {
+  u32 elementsIn(u32 texels) const { return divideRoundingUp(texels, blockSide_); }
+
+  /// The first and one past the last, each sample counted as one.
+  std::pair<u64, u64> slicesOf(const gcn::TextureLevel& level) const {
     const u64 samples = samplesOf(texture_);
-    const u64 rowBytes = u64{divideRoundingUp(level.width, blockSide_)} * elementBytes_;
-    const u64 rows = divideRoundingUp(level.height, blockSide_);
-    const u64 count = std::min<u64>((slices().last + 1) * samples, level.slices);
-    if (!isLinear) {
-      return {level.address, level.address + count * rows * rowBytes};
+    return {slices().first * samples, std::min<u64>((slices().last + 1) * samples, level.slices)};
+  }
+
+  ByteRows bytesOfLinear(u32 index) const {
+    const gcn::TextureLevel level = levelOf(texture_, index, elementBytes_, blockSide_);
+    const auto [first, end] = slicesOf(level);
+    const u64 rowBytes = u64{elementsIn(level.width)} * elementBytes_;
+    const u64 lastRow =
+        (end - 1) * level.slicePitch + (elementsIn(level.height) - 1) * level.rowPitch;
+    return {level.address + first * level.slicePitch, level.address + lastRow + rowBytes,
+            level.rowPitch, rowBytes};
+  }
+
+  /// Tiling pads each slice to squares of eight elements at least.
+  ByteRows bytesOfTiled(u32 index) const {
+    const auto paddedSlice = [&](const gcn::TextureLevel& level) {
+      constexpr u32 side = 8;
+      return u64{divideRoundingUp(elementsIn(level.width), side)} *
+             divideRoundingUp(elementsIn(level.height), side) * side * side * elementBytes_;
+    };
+    u64 start = texture_.base();
+    gcn::TextureLevel level = levelOf(texture_, 0, elementBytes_, blockSide_);
+    for (u32 next = 1; next <= index; ++next) {
+      start += paddedSlice(level) * level.slices;
+      level = levelOf(texture_, next, elementBytes_, blockSide_);
     }
-    const u64 lastRow = (count - 1) * level.slicePitch + (rows - 1) * level.rowPitch;
-    return {level.address + slices().first * samples * level.slicePitch,
-            level.address + lastRow + rowBytes, level.rowPitch, rowBytes};
+    const auto [first, end] = slicesOf(level);
+    const u64 packedSlice = u64{elementsIn(level.width)} * elementsIn(level.height) * elementBytes_;
+    return {start + first * paddedSlice(level),
+            start + (end - 1) * paddedSlice(level) + packedSlice};
   }
 
   TextureDescriptor texture_;
@@ -141,15 +160,27 @@ private:
   u32 blockSide_;
 };
 
-ByteRows bytesOfBuffer(const std::array<u32, 8>& words) {
+ByteRows bytesOfBuffer(const std::array<u32, 8>& words, bool countsWithoutBounds) {
   // Games give a V# without bounds the largest size, which says only where it starts.
   constexpr u64 endless = u64{1} << 30;
   const gcn::BufferDescriptor buffer{{{words[0], words[1], words[2], words[3]}}};
   const u64 size = buffer.sizeInBytes();
-  return {buffer.base(), buffer.base() + (size < endless ? size : 1)};
+  return {buffer.base(), buffer.base() + (size < endless || countsWithoutBounds ? size : 1)};
 }
 
 } // namespace
+
+bool hasAddressableTexels(const TextureDescriptor& texture) {
+  using Field = TextureDescriptor;
+  const auto data = static_cast<gcn::DataFormat>(texture[Field::dataFormat]);
+  if (!gcn::isLinear(texture) || isNull(texture) || texelBytesOf(data) == 0 ||
+      formatInfoOf(data).hasStencil() || typeOf(texture) >= TextureType::T2DMultisample ||
+      texture[Field::baseLevel] > texture[Field::lastLevel]) {
+    return false;
+  }
+  const gcn::TextureLevel last = levelOf(texture, texture[Field::lastLevel], texelBytesOf(data), 1);
+  return last.address + last.slices * last.slicePitch - texture.base() < u64{1} << 31;
+}
 
 Overlap findOverlap(const ImagePair<u32>& pair) {
   const ReachedTexels image(pair.image, pair.imageReach);
@@ -160,7 +191,10 @@ Overlap findOverlap(const ImagePair<u32>& pair) {
     return Overlap::None;
   }
   if (pair.otherIsBuffer) {
-    return meetsImage(bytesOfBuffer(pair.other)) ? Overlap::Other : Overlap::None;
+    const bool meets =
+        meetsImage(bytesOfBuffer(pair.other, true)) &&
+        (hasAddressableTexels({{pair.image}}) || meetsImage(bytesOfBuffer(pair.other, false)));
+    return meets ? Overlap::Other : Overlap::None;
   }
   const ReachedTexels other(pair.other, pair.otherReach);
   if (other.isEmpty()) {

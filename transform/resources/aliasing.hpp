@@ -42,8 +42,12 @@ struct ImagePair {
   bool operator==(const ImagePair&) const = default;
 };
 
-/// Bytes count only where their place is certain: tiling hides that of later levels and slices
-/// from a descriptor with another layout.
+/// Whether a shader can find the texels in guest memory, and convert them, by itself.
+bool hasAddressableTexels(const gcn::TextureDescriptor& texture);
+
+/// Tiling hides where a later level or slice lies, which is taken to be as early as it can. A V#
+/// without bounds meets a texture past its start only if that has addressable texels, as any
+/// other would be refused.
 Overlap findOverlap(const ImagePair<u32>& pair);
 
 // What the lane model must know of the V#s of a dispatch: which can reach the same bytes.

@@ -110,6 +110,8 @@ Node ResourceTracer::traceInstruction(Id value, u32 depth) {
                {shader_.hasUserData, false});
   case Op::CodeAddress:
     return codeAddress();
+  case Op::PlanValue:
+    return Node{module_.literal(value, 0)};
   case Op::ScalarLoad: {
     const Node address = trace(module_.operand(value, 0), depth);
     if (address == Node::None) {

@@ -4,6 +4,7 @@
 #include "transform/wave/address_analysis.hpp"
 #include "transform/wave/buffer_traffic.hpp"
 #include "transform/wave/image_traffic.hpp"
+#include "transform/wave/mixed_layouts.hpp"
 #include "transform/wave/scratch_accesses.hpp"
 
 #include <utility>
@@ -46,6 +47,8 @@ public:
         collect(id, scratch);
       }
     }
+    const bool usesImages = std::ranges::count(events_, Memory::Image, &Event::memory) != 0;
+    mixesLayouts_ = usesImages && readsBackInAnotherLayout(module, lifted, shader, tracer);
     std::erase_if(events_, [&](const Event& event) { return !matters(event); });
     for (u32 event = 0; event < events_.size(); ++event) {
       BlockFacts& facts = blocks_[module[events_[event].id].block];
@@ -56,6 +59,9 @@ public:
   }
 
   bool findsHazard() {
+    if (mixesLayouts_) {
+      return true;
+    }
     for (u32 first = 0; first < events_.size(); ++first) {
       if (events_[first].memory != Memory::Barrier &&
           (hasHazardAfter(first) || steps_ > mostSteps)) {
@@ -192,7 +198,7 @@ private:
     if (write.memory == Memory::Image) {
       const gcn::TextureControl control = TextureOperation(module_, write.id).control;
       if (control.action == TextureAction::Atomic) {
-        return {{gcn::atomicInOpcodeOrder(control.atomic), 4}};
+        return {{gcn::atomicInOpcodeOrder(control.atomic), control.isWideAtomic() ? 8 : 4}};
       }
     } else if (const MemoryOperation operation(module_, write.id); operation.isAtomic()) {
       return {{operation.access.operation(), u32{operation.access.bytes}}};
@@ -367,6 +373,7 @@ private:
   ImageTraffic images_;
   Table<BlockId, BlockFacts> blocks_;
   std::array<bool, 2> sharedIsWritten_{};
+  bool mixesLayouts_ = false;
   Vec<Event> events_;
   Vec<std::optional<Footprint>> footprints_;
   Vec<std::pair<BlockId, u32>> worklist_;

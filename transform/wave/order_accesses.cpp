@@ -2,20 +2,23 @@
 
 #include "gcn/texture_operation.hpp"
 #include "ir/rewriter.hpp"
+#include "transform/wave/mixed_layouts.hpp"
 #include "transform/wave/scratch_accesses.hpp"
 
 namespace gcnspv {
 
 using namespace ir;
 
-void orderWaveAccesses(Module& module, Function& function, const gcn::Shader& shader) {
+void orderWaveAccesses(Module& module, Function& function, const gcn::Shader& shader,
+                       ResourceTracer& tracer) {
   // Sets of the kinds of memory.
   enum : u32 { Shared = 1, Buffers = 2, Images = 4, All = 7 };
   const ScratchAccesses scratch(module, function, shader);
+  const u32 images = readsBackInAnotherLayout(module, function, shader, tracer) ? Buffers : Images;
   const auto memoryOf = [&](Id id) -> u32 {
     const Op op = module[id].op;
     if (gcn::isTextureOperation(op)) {
-      return Images;
+      return images;
     }
     if (gcn::isBufferOperation(op)) {
       return scratch.contains({module, id}) ? 0U : Buffers;

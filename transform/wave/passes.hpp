@@ -22,7 +22,8 @@ void checkOrderedCounts(const ir::Module& module, const ir::Function& function,
 
 /// For the folded model, before wave lowering. Puts a WaveBarrier between any two accesses to one
 /// kind of memory of which one writes, so that the wave stays in lockstep.
-void orderWaveAccesses(ir::Module& module, ir::Function& function, const gcn::Shader& shader);
+void orderWaveAccesses(ir::Module& module, ir::Function& function, const gcn::Shader& shader,
+                       ResourceTracer& tracer);
 
 /// Needs the program of a whole wave, with no dead code, and leaves that of one invocation: masks
 /// are bools, and what reaches across lanes is a subgroup operation. Instructions keep their ids

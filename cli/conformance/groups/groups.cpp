@@ -18,6 +18,7 @@ Suite wholeSuite() {
   addDataShare(suite);
   addSampling(suite);
   addImageTransfers(suite);
+  addTexels(suite);
   addDescriptors(suite);
   addInterpolation(suite);
   addExports(suite);

@@ -6,6 +6,7 @@ namespace gcnspv::conformance {
 
 void addSampling(Suite& suite);
 void addImageTransfers(Suite& suite);
+void addTexels(Suite& suite);
 void addDescriptors(Suite& suite);
 void addInterpolation(Suite& suite);
 void addExports(Suite& suite);

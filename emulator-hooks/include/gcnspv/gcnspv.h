@@ -100,6 +100,8 @@ enum {
   GCNSPV_SAMPLER_NEAREST_TEXEL = 1 << 13,
   GCNSPV_SAMPLER_INTEGER = 1 << 14,       ///< Nearest filters, and an integer border colour.
   GCNSPV_SAMPLER_CLAMP_TO_EDGE = 1 << 15, ///< In place of the S#'s clamp modes.
+  /// View it as R64_UINT. Only a profile with GCNSPV_FEATURE_IMAGE_INT64_ATOMICS leads to it.
+  GCNSPV_IMAGE_RAW_64 = 1 << 16,
 };
 
 /// Of a buffer or a sampler. A sampler is made from its S#, always with normalised coordinates.
@@ -109,7 +111,7 @@ typedef struct gcnspv_binding {
 } gcnspv_binding;
 
 /// The view covers the T#'s levels and slices. It takes DST_SEL as its component mapping, unless
-/// it is raw or a storage image.
+/// it is raw or a storage image. In the formats 8, 16 and 32, W is the only component, as X is.
 typedef struct gcnspv_image_binding {
   uint32_t binding;
   uint32_t flags;
@@ -243,6 +245,9 @@ enum {
 #define GCNSPV_FEATURE_TESSELLATION_SHADER (UINT64_C(1) << 32)
 /// Colours for targets of up to 8 bits a channel, R8 aside, pass through truncated halves.
 #define GCNSPV_FEATURE_TRUNCATES_COLOR_EXPORTS (UINT64_C(1) << 33)
+/// R8_SRGB and R8G8_SRGB can both be sampled and filtered. Otherwise the shader decodes them.
+#define GCNSPV_FEATURE_NARROW_SRGB (UINT64_C(1) << 34)
+#define GCNSPV_FEATURE_IMAGE_INT64_ATOMICS (UINT64_C(1) << 35)
 
 /// What is enabled on the device, beside robustBufferAccess, which must be.
 /// gcnspv_vk_describe_device fills one in.

@@ -20,7 +20,8 @@ Value forCandidateInUse(MemoryPass& pass, Id instruction, const Vec<TextureWords
   if (candidates.size() == 1 && runs.id == constantTrue) {
     return lowerWith(candidates[0]);
   }
-  Value result = writes ? builder.word(0) : splat(builder.real(0), 4);
+  Value result =
+      writes ? builder.constant(pass.module[instruction].type, 0) : splat(builder.real(0), 4);
   // Two candidates may hold the same descriptor, and an atomic must still happen once.
   Value isOpen = runs;
   for (const TextureWords& words : candidates) {
@@ -35,7 +36,7 @@ Value forCandidateInUse(MemoryPass& pass, Id instruction, const Vec<TextureWords
 Value lowerTexture(Texture& texture) {
   const TextureAction action = texture.control.action;
   if (action == TextureAction::Store || action == TextureAction::Atomic) {
-    return texture.isNull() ? texture.builder.word(0) : writeTexture(texture);
+    return texture.isNull() ? texture.noResult() : writeTexture(texture);
   }
   if (texture.isNull()) {
     return splat(texture.builder.real(0), 4);
@@ -88,8 +89,7 @@ void lowerImages(Module& module, Function& function, const gcn::Shader& shader,
   rewriter.expand(usesImage, [&](Value operation) {
     return forCandidateInUse(pass, operation.id, *next++, [&](const TextureWords& words) {
       Texture texture(pass, bindings, operation.id, words);
-      texture.stores = readBacks.storesBefore(operation.id, words);
-      texture.isShared = readBacks.isShared(words);
+      readBacks.describe(texture);
       return lowerTexture(texture);
     });
   });

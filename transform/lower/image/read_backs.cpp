@@ -1,15 +1,17 @@
 #include "transform/lower/image/read_backs.hpp"
 
 #include "gcn/memory_operations.hpp"
-#include "transform/lower/image/texture.hpp"
+#include "transform/lower/image/stored_texels.hpp"
 #include "transform/wave/image_traffic.hpp"
+#include "transform/wave/mixed_layouts.hpp"
 
 namespace gcnspv::lower {
 
 using namespace ir;
 using gcn::TextureAction;
 
-void ReadBacks::collect(Id id, std::span<const TextureWords> candidates) {
+void ReadBacks::collect(Id id, std::span<const TextureWords> candidates,
+                        const ScratchAccesses& scratch) {
   const Module& module = pass_.module;
   if (gcn::isTextureOperation(module[id].op)) {
     const gcn::TextureOperation image(module, id);
@@ -19,12 +21,14 @@ void ReadBacks::collect(Id id, std::span<const TextureWords> candidates) {
         accesses_.push_back({id, words, ImageTraffic::reachOf(image), false, reads, image.writes});
       }
     }
-  } else if (gcn::isBufferOperation(module[id].op)) {
+  } else if (gcn::isBufferOperation(module[id].op) && !scratch.contains({module, id})) {
     const gcn::MemoryOperation buffer(module, id);
-    if (const auto words = pass_.tracer.traceDescriptor<8>(buffer.descriptor());
-        words && buffer.access.absolute == 0) {
-      accesses_.push_back({id, {*words}, {}, true, buffer.op != Op::BufferStore, buffer.writes});
-    }
+    accesses_.push_back({id,
+                         {memoryReachedBy(pass_.tracer, buffer)},
+                         {},
+                         true,
+                         buffer.op != Op::BufferStore,
+                         buffer.writes});
   }
 }
 
@@ -60,11 +64,13 @@ Vec<u8> ReadBacks::findAccessesAfter(std::size_t first) const {
 }
 
 void ReadBacks::find(std::span<const Vec<TextureWords>> candidates) {
+  const ScratchAccesses scratch(pass_.module, pass_.builder.function, pass_.shader);
   auto next = candidates.begin();
   for (const BlockId block : pass_.builder.function.layout) {
     for (const Id instruction : pass_.builder.function[block].body) {
       const bool usesImage = gcn::isTextureOperation(pass_.module[instruction].op);
-      collect(instruction, usesImage ? std::span(*next++) : std::span<const TextureWords>());
+      collect(instruction, usesImage ? std::span(*next++) : std::span<const TextureWords>(),
+              scratch);
     }
   }
   Vec<const Access*> writes;
@@ -82,6 +88,7 @@ void ReadBacks::find(std::span<const Vec<TextureWords>> candidates) {
       }
     }
   }
+  moveOverlappingToMemory();
 }
 
 Overlap ReadBacks::overlapOf(const Access& first, const Access& second) {
@@ -114,10 +121,12 @@ void ReadBacks::relate(const Access& write, const Access& read) {
   if (overlap == Overlap::None) {
     return;
   }
+  overlapping_.emplace_back(&write, &read);
   if (overlap == Overlap::Other) {
-    refuse(read, write.isBuffer  ? "a buffer, and it is an image here"
-                 : read.isBuffer ? "an image, and it is a buffer here"
-                                 : "an image of another layout");
+    return moveToMemory(write, read,
+                        write.isBuffer  ? "a buffer, and it is an image here"
+                        : read.isBuffer ? "an image, and it is a buffer here"
+                                        : "an image of another layout");
   }
   // These go through their own storage view.
   const auto writesOwnView = [&](const Access& each) {
@@ -126,9 +135,13 @@ void ReadBacks::relate(const Access& write, const Access& read) {
   if (!gcn::TextureOperation(pass_.module, read.id).control.hasSampler() &&
       std::ranges::any_of(accesses_, writesOwnView)) {
     if (overlap != Overlap::SameView) {
-      refuse(read, "a T# of other levels or slices, and this one is written too");
+      return moveToMemory(write, read,
+                          "a T# of other levels or slices, and this one is written too");
     }
-    if (write.words.texture != read.words.texture) {
+    const auto isWide = [&](const Access& each) {
+      return gcn::TextureOperation(pass_.module, each.id).control.isWideAtomic();
+    };
+    if (write.words.texture != read.words.texture || isWide(write) != isWide(read)) {
       share(write);
       share(read);
     }
@@ -137,7 +150,7 @@ void ReadBacks::relate(const Access& write, const Access& read) {
   Vec<ImageStore>& stores = stores_[{read.id, read.words.texture}];
   for (const ImageStore& earlier : stores) {
     if (overlapOf({earlier.instruction, earlier.words, earlier.reach}, write) > Overlap::SameView) {
-      refuse(read, "two T#s that share only some levels or slices");
+      return moveToMemory(write, read, "two T#s that share only some levels or slices");
     }
   }
   const ImageStore store{write.id, write.words, write.reach};
@@ -148,20 +161,46 @@ void ReadBacks::relate(const Access& write, const Access& read) {
 }
 
 void ReadBacks::share(const Access& access) {
-  if (!isShared(access.words)) {
+  if (std::ranges::count(shared_, access.words.texture) == 0) {
     shared_.push_back(access.words.texture);
   }
 }
 
-void ReadBacks::refuse(const Access& read, std::string_view how) {
-  pass_.builder.origin = pass_.module[read.id].origin;
-  unsupported(pass_.builder,
-              fmt::format("this may read memory that the shader has stored to through {}", how));
+void ReadBacks::moveToMemory(const Access& write, const Access& read, std::string_view how) {
+  for (const Access* access : {&write, &read}) {
+    if (access->isBuffer || isInMemory(*access)) {
+      continue;
+    }
+    pass_.builder.origin = pass_.module[read.id].origin;
+    if (!hasAddressableTexels(knownLayout(pass_.tracer, access->words))) {
+      unsupported(pass_.builder,
+                  fmt::format("this may read memory that the shader has stored to through {}; the "
+                              "texture is tiled, compressed or multisampled",
+                              how));
+    }
+    inMemory_.push_back(access->words.texture);
+  }
 }
 
-std::span<const ImageStore> ReadBacks::storesBefore(Id read, const TextureWords& words) const {
-  const auto found = stores_.find({read, words.texture});
-  return found != stores_.end() ? std::span(found->second) : std::span<const ImageStore>();
+/// An image would miss what is stored to memory, and memory what is stored to an image.
+void ReadBacks::moveOverlappingToMemory() {
+  for (std::size_t moved = 0; std::exchange(moved, inMemory_.size()) != inMemory_.size();) {
+    for (const auto& [write, read] : overlapping_) {
+      if (isInMemory(*write) || isInMemory(*read)) {
+        moveToMemory(*write, *read, "several descriptors of different layouts");
+      }
+    }
+  }
+}
+
+void ReadBacks::describe(Texture& texture) const {
+  const Words& words = texture.words.texture;
+  texture.isInMemory = std::ranges::count(inMemory_, words) != 0;
+  texture.isShared = std::ranges::count(shared_, words) != 0;
+  if (const auto found = stores_.find({texture.instruction(), words});
+      found != stores_.end() && !texture.isInMemory) {
+    texture.stores = found->second;
+  }
 }
 
 } // namespace gcnspv::lower

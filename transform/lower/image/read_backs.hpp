@@ -1,6 +1,7 @@
 #pragma once
 
 #include "transform/lower/image/texture.hpp"
+#include "transform/wave/scratch_accesses.hpp"
 
 #include <map>
 
@@ -12,16 +13,13 @@ class ReadBacks {
 public:
   explicit ReadBacks(MemoryPass& pass) : pass_(pass) {}
 
-  /// Refuses those that cannot be made through the written image. The plan then requires the
-  /// descriptors to overlap as they do now. `candidates` are those of each image operation in turn.
+  /// Each is made through the written image, or else in guest memory, or is refused. The plan then
+  /// requires the descriptors to overlap as they do now. `candidates` are those of each image
+  /// operation in turn.
   void find(std::span<const Vec<TextureWords>> candidates);
 
-  /// The stores whose images an instruction must read, where its texel lies in one.
-  std::span<const ImageStore> storesBefore(ir::Id read, const TextureWords& words) const;
-  /// Whether a written T# is read through another view too, which needs its bits.
-  bool isShared(const TextureWords& words) const {
-    return std::ranges::count(shared_, words.texture) != 0;
-  }
+  /// Sets `stores`, `isShared` and `isInMemory`.
+  void describe(Texture& texture) const;
 
 private:
   using Words = std::array<ResourcePlan::Node, 8>;
@@ -41,17 +39,24 @@ private:
     }
   };
 
-  void collect(ir::Id id, std::span<const TextureWords> candidates);
+  void collect(ir::Id id, std::span<const TextureWords> candidates, const ScratchAccesses& scratch);
   Vec<u8> findAccessesAfter(std::size_t first) const;
   Overlap overlapOf(const Access& first, const Access& second);
   void relate(const Access& write, const Access& read);
   void share(const Access& access);
-  [[noreturn]] void refuse(const Access& read, std::string_view how);
+  /// `how` ends the refusal, if a texture of the two cannot be reached there.
+  void moveToMemory(const Access& write, const Access& read, std::string_view how);
+  void moveOverlappingToMemory();
+  bool isInMemory(const Access& access) const {
+    return !access.isBuffer && std::ranges::count(inMemory_, access.words.texture) != 0;
+  }
 
   MemoryPass& pass_;
   Vec<Access> accesses_; ///< In the order of the layout.
   std::map<std::pair<ir::Id, Words>, Vec<ImageStore>> stores_;
   Vec<Words> shared_;
+  Vec<Words> inMemory_;
+  Vec<std::pair<const Access*, const Access*>> overlapping_; ///< A write, and a read after it.
 };
 
 } // namespace gcnspv::lower

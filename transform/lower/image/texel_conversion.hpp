@@ -9,6 +9,24 @@ namespace gcnspv::lower {
 /// The view through which a texture's bits are seen as words.
 ImageBinding rawView(const Texture& texture);
 
+/// The view that loads and samples read: a raw one for a foreign format that is not compressed.
+ImageBinding sampledView(const Texture& texture);
+
+/// Channels from a texel of `sampledView`.
+ir::Value convertSampled(const Texture& texture, ir::Value texel);
+
+/// Channels of UNORM components, with those of colours decoded as sRGB.
+ir::Value withoutGamma(const Texture& texture, ir::Value channels);
+
+/// DST_SEL: the channels for four components, which are words.
+ir::Value selectChannels(const Texture& texture, const std::array<ir::Value, 4>& components);
+
+gcn::ChannelSource sourceOf(const Texture& texture, u32 channel);
+inline constexpr u32 sourcesInOrder = 07654;
+
+/// The bits of a one in the texture's kind of numbers.
+ir::Value oneOf(const Texture& texture);
+
 /// Channels from a texel of a raw or a storage view, with DST_SEL applied.
 ir::Value decodeTexel(const Texture& texture, const ImageBinding& view, ir::Value texel);
 
@@ -19,33 +37,7 @@ ir::Value missedTexel(const Texture& texture);
 /// a texture, it gives one.
 bool readsAbsentAlpha(const Texture& texture);
 
-/// Whether a view may show a border of this colour otherwise than `borderTexel` does.
-bool viewChangesBorder(const Texture& texture, gcn::BorderColor color);
-
-/// The channels of a border whose colour is black or white, with DST_SEL applied.
-ir::Value borderTexel(const Texture& texture, bool isWhite, bool isOpaque);
-
 /// The texel that a store's data makes for its view.
 ir::Value encodeTexel(const Texture& texture, const ImageBinding& view);
-
-// Reads a texel from the storage image that the shader writes, in place of the instruction's view.
-
-/// In words, counted as the instruction's own T# does.
-struct TexelPlace {
-  std::array<ir::Value, 3> coordinates;
-  ir::Value slice;
-  ir::Value level;
-  ir::Value sample;
-  ir::Value exists;
-};
-
-/// The texel that a filter reads at a normalised coordinate, in a level of `extent` texels. It does
-/// not exist in a border. Both are floats.
-void placeAlong(const Texture& texture, u32 axis, ir::Value at, ir::Value extent,
-                TexelPlace& place);
-
-/// The channels of the texel if one of the texture's `stores` holds it; else `otherwise`.
-ir::Value withStoredTexel(const Texture& texture, const TexelPlace& place, bool forcesDegamma,
-                          ir::Value otherwise);
 
 } // namespace gcnspv::lower

@@ -41,8 +41,9 @@ Id TextureBindings::imageType(const ImageBinding& binding, SpvImageFormat format
       interface.require(SpvCapabilityImageMSArray);
     }
   }
+  const bool isWide = binding.format == ImageBinding::Format::Raw64;
   return pass_.module.intern(Op::TypeImage, Id::None,
-                             {scalarOf(binding.texelType),
+                             {isWide ? type::U64 : scalarOf(binding.texelType),
                               Literal(binding.cube ? u32{SpvDimCube} : indexOf(binding.dimension)),
                               Literal(binding.depthCompare), Literal(binding.arrayed),
                               Literal(binding.multisampled), Literal(binding.storage ? 2 : 1),
@@ -124,8 +125,12 @@ TextureType Texture::findType() const {
 
 TexelKind Texture::findKind() const {
   const Node formats = words.texture[TextureDescriptor::dataFormat.word];
-  return static_cast<TexelKind>(
+  const auto found = static_cast<TexelKind>(
       known(pass.tracer.apply(Op::TexelKind, 32, formats), indexOf(TexelKind::Float)));
+  if (found == TexelKind::NarrowSrgb) {
+    return pass.device.narrowSrgb ? TexelKind::Float : TexelKind::Foreign;
+  }
+  return found;
 }
 
 u32 Texture::axes() const {
@@ -171,13 +176,13 @@ Texture::Node Texture::laterSlices() const {
 
 DataFormat Texture::dataFormat() const {
   const bool isAtomic = control.action == TextureAction::Atomic;
+  const DataFormat ofAtomics = control.isWideAtomic() ? DataFormat::F32_32 : DataFormat::F32;
   if (!pass.shader.hasUserData) {
     pass.reflection.assume(
         "textures that are written hold four floats a texel, or for atomics one word");
   }
-  return static_cast<DataFormat>(
-      known(TextureDescriptor::dataFormat,
-            indexOf(isAtomic ? DataFormat::F32 : DataFormat::F32_32_32_32)));
+  return static_cast<DataFormat>(known(TextureDescriptor::dataFormat,
+                                       indexOf(isAtomic ? ofAtomics : DataFormat::F32_32_32_32)));
 }
 
 NumberFormat Texture::numberFormat() const {
@@ -192,26 +197,11 @@ bool Texture::hasOneLevel() const {
 
 bool Texture::holdsIntegers() const {
   if (kind == TexelKind::Foreign) {
-    return numberFormat() == NumberFormat::Uint || numberFormat() == NumberFormat::Sint;
+    using enum NumberFormat;
+    const NumberFormat number = effectiveNumber(dataFormat(), numberFormat());
+    return number == Uint || number == Sint || number == BiasedInt;
   }
   return kind != TexelKind::Float;
-}
-
-MipFilter Texture::mipFilter() const {
-  return static_cast<MipFilter>(
-      knownOfSampler(SamplerDescriptor::mipFilter, indexOf(MipFilter::Linear)));
-}
-
-bool Texture::isLinear(DescriptorField filter) const {
-  return !holdsIntegers() && (knownOfSampler(filter, xy_filter::linear) & xy_filter::linear) != 0;
-}
-
-u32 Texture::mostTaps() const {
-  using Sampler = SamplerDescriptor;
-  const u32 filters = knownOfSampler(Sampler::magFilter, 0) | knownOfSampler(Sampler::minFilter, 0);
-  return holdsIntegers() || (filters & xy_filter::anisotropic) == 0
-             ? 1
-             : 1U << std::min(knownOfSampler(Sampler::maxAnisotropy, 0), 4U);
 }
 
 ImageBinding Texture::view() const {

@@ -70,6 +70,8 @@ public:
   std::span<const ImageStore> stores;
   /// Whether what is stored through this T# is read through another view, and so is stored as bits.
   bool isShared = false;
+  /// Whether its texels are reached in guest memory, which a descriptor of another layout shares.
+  bool isInMemory = false;
 
   ir::Id instruction() const { return operation_.id; }
   /// The next of the instruction's address VGPRs.
@@ -78,6 +80,8 @@ public:
     return pass.builder.value(operation_.coordinateInQuad(lane, axis)).as(ir::type::F32);
   }
   ir::Value data(u32 channel) const { return pass.builder.value(operation_.data(channel)); }
+  /// Of a write that is not made.
+  ir::Value noResult() const { return builder.constant(pass.module[instruction()].type, 0); }
 
   bool isNull() const { return type < gcn::TextureType::T1D; }
   bool isCube() const { return type == gcn::TextureType::Cube; }
@@ -103,11 +107,6 @@ public:
   gcn::NumberFormat numberFormat() const;
   bool hasOneLevel() const;
   bool holdsIntegers() const;
-  gcn::MipFilter mipFilter() const;
-  /// Of the S#'s filter for magnifying or for minifying. Integers are never filtered.
-  bool isLinear(gcn::DescriptorField filter) const;
-  /// That an anisotropic filter may take; 1 for any other.
-  u32 mostTaps() const;
 
   /// The plainest view: sampled, and in the T#'s own format.
   ImageBinding view() const;
@@ -125,7 +124,7 @@ private:
 };
 
 /// Each gives four floats that hold the channels' bits, but for `writeTexture`: an atomic's old
-/// word.
+/// value.
 ir::Value sampleTexture(Texture& texture);
 ir::Value loadTexture(Texture& texture);
 ir::Value querySize(Texture& texture);

@@ -28,8 +28,8 @@ Value LevelOfDetail::unbiased() {
   if (lookup_.level == LevelSource::Explicit) {
     return lookup_.lod;
   }
-  const u32 mostTaps = texture_.mostTaps();
-  if (mostTaps > 1 || texture_.isCube()) {
+  const Value mostTaps = lookup_.sampler.mostTaps();
+  if (mostTaps.constant() != 1 || texture_.isCube() || texture_.isInMemory) {
     lookup_.takeGradients();
   }
   return lookup_.level == LevelSource::Gradients
@@ -37,7 +37,7 @@ Value LevelOfDetail::unbiased() {
              : lookup_.queryLevel(SamplerBinding::Use::OneLevel).component(1);
 }
 
-Value LevelOfDetail::ofGradients(u32 mostTaps) {
+Value LevelOfDetail::ofGradients(Value mostTaps) {
   Builder& builder = texture_.builder;
   std::array<Value, 2> squares;
   std::ranges::transform(lookup_.gradients, squares.begin(), [&](const Axes& gradient) {
@@ -50,7 +50,7 @@ Value LevelOfDetail::ofGradients(u32 mostTaps) {
   });
   const Value longer = squares[0].apply(Op::GlslFMax, squares[1]);
   const Value level = longer.apply(Op::GlslLog2) * 0.5;
-  if (mostTaps == 1) {
+  if (mostTaps.constant() == 1) {
     return level;
   }
   for (u32 axis = 0; axis < texture_.axes(); ++axis) {
@@ -60,15 +60,12 @@ Value LevelOfDetail::ofGradients(u32 mostTaps) {
   // Nothing is gained by taps less than a texel apart.
   const Value shorter =
       squares[0].apply(Op::GlslFMin, squares[1]).apply(Op::GlslFMax, longer.like(1));
-  const Value ratio = longer.apply(Op::FDiv, shorter)
-                          .apply(Op::GlslSqrt)
-                          .apply(Op::GlslNClamp, longer.like(1), longer.like(mostTaps));
+  const Value ratio =
+      longer.apply(Op::FDiv, shorter)
+          .apply(Op::GlslSqrt)
+          .apply(Op::GlslNClamp, longer.like(1), mostTaps.to(Op::ConvertUToF, type::F32));
   taps = ratio.apply(Op::GlslCeil);
   return level - ratio.apply(Op::GlslLog2);
-}
-
-bool LevelOfDetail::blendsLevels() const {
-  return texture_.mipFilter() == MipFilter::Linear && !texture_.holdsIntegers();
 }
 
 Value LevelOfDetail::withinChain() const {
@@ -76,8 +73,8 @@ Value LevelOfDetail::withinChain() const {
 }
 
 Value LevelOfDetail::nearestLevel() const {
-  return texture_.mipFilter() == MipFilter::None ? clamped.like(0)
-                                                 : (withinChain() - 0.5).apply(Op::GlslCeil);
+  return lookup_.sampler.hasLevels().selectLazily(
+      [&] { return (withinChain() - 0.5).apply(Op::GlslCeil); }, [&] { return clamped.like(0); });
 }
 
 Axes LevelOfDetail::positionOfTap(Value number) const {

@@ -25,13 +25,13 @@ bool holdsDepths(const Texture& texture) {
   using enum DataFormat;
   const auto data =
       static_cast<DataFormat>(texture.known(TextureDescriptor::dataFormat, indexOf(F32)));
-  return data == F32 || (data >= F8_24 && data <= X24_8_32) ||
+  return data == F32 || formatInfoOf(data).hasStencil() ||
          (data == F16 && texture.numberFormat() == NumberFormat::Unorm);
 }
 
-bool filtersShowDetail(const Texture& texture) {
-  return texture.isLinear(Sampler::magFilter) != texture.isLinear(Sampler::minFilter) ||
-         texture.mostTaps() > 1;
+bool filtersShowDetail(const SamplerSettings& sampler) {
+  const Value magnifying = sampler.isLinear(Sampler::magFilter);
+  return !magnifying.is(sampler.isLinear(Sampler::minFilter)) || sampler.mostTaps().constant() != 1;
 }
 
 } // namespace
@@ -53,16 +53,15 @@ void ImageOperands::appendTo(OperandList& operands) const {
 }
 
 Lookup::Lookup(Texture& texture)
-    : level(texture.control.level), texture_(texture), builder_(texture.builder),
-      view_(texture.kind == TexelKind::Foreign ? rawView(texture) : texture.view()) {
+    : sampler{texture}, level(texture.control.level), texture_(texture), builder_(texture.builder),
+      view_(sampledView(texture)), border_(Border::None), removesGamma_(builder_.boolean(false)) {
   readAddress();
   chooseView();
-  hasOwnBorder_ = needsOwnBorder();
   if (const Stage stage = texture.pass.shader.stage;
       level == LevelSource::Derivatives && stage != Stage::Pixel) {
     stage == Stage::Compute ? takeGradientsOfQuad() : dropDerivatives();
   }
-  if (isUnnormalized_) {
+  if (!texture.isCube()) {
     normalize();
   }
   if (level == LevelSource::Zero) {
@@ -102,15 +101,38 @@ void Lookup::readAddress() {
 }
 
 void Lookup::chooseView() {
-  const auto isSet = [&](DescriptorField flag) { return texture_.knownOfSampler(flag, 0) != 0; };
-  isUnnormalized_ =
-      !texture_.isCube() && (texture_.control.unnormalized || isSet(Sampler::forceUnnormalized));
-  view_.depthCompare = texture_.control.compares && view_.texelType == TexelType::Float &&
-                       texture_.axes() < 3 && !view_.multisampled && texture_.stores.empty() &&
+  const bool isStored = texture_.isInMemory || !texture_.stores.empty();
+  view_.depthCompare = texture_.control.compares && texture_.kind == TexelKind::Float &&
+                       texture_.axes() < 3 && !view_.multisampled && !isStored &&
                        holdsDepths(texture_);
-  if (isSet(Sampler::forceDegamma) && !view_.depthCompare && texture_.kind == TexelKind::Float &&
-      texture_.numberFormat() == NumberFormat::Unorm) {
-    view_.format = ImageBinding::Format::Srgb;
+  const bool needsWork = texture_.kind == TexelKind::Foreign || isStored ||
+                         (texture_.control.compares && !view_.depthCompare);
+  border_ = findBorder(texture_, view_, needsWork);
+  if (!needsWork && border_ <= Border::OfDevice) {
+    if (!sampler.isSet(Sampler::forceDegamma).is(builder_.boolean(true)) || !hasForcedGamma()) {
+      return;
+    }
+    if (texture_.pass.device.narrowSrgb || formatInfoOf(texture_.dataFormat()).bytes >= 4) {
+      view_.format = ImageBinding::Format::Srgb;
+      return;
+    }
+  }
+  readEachTexel();
+  if (hasForcedGamma() && formatInfoOf(texture_.dataFormat()).hasSrgb) {
+    removesGamma_ = sampler.isSet(Sampler::forceDegamma);
+  }
+}
+
+/// Whether FORCE_DEGAMMA bears on the texture, if its data format has an sRGB form.
+bool Lookup::hasForcedGamma() const {
+  return !view_.depthCompare && texture_.kind == TexelKind::Float &&
+         texture_.numberFormat() == NumberFormat::Unorm;
+}
+
+void Lookup::readEachTexel() {
+  if (!std::exchange(sampler.isReadAtRunTime, true) && mayHaveBorder()) {
+    const Value color = borderTexel(texture_, border_ == Border::FromTable);
+    borderTexel_ = texture_.control.compares ? compare(color) : color;
   }
 }
 
@@ -169,13 +191,14 @@ void Lookup::takeGradientsOfQuad() {
 /// Vertices fall into quads by chance, so their lookups have an answer only where any level of
 /// detail gives the same.
 void Lookup::dropDerivatives() {
+  const SamplerSettings known{texture_};
   if (!texture_.pass.shader.hasUserData) {
     texture_.pass.reflection.assume(
         "a texture that a vertex samples with derivatives has one level");
   } else if (!texture_.isMultisampled() &&
              (texture_.control.action == TextureAction::QueryLevel ||
-              (!texture_.hasOneLevel() && texture_.mipFilter() != MipFilter::None) ||
-              (texture_.control.action == TextureAction::Sample && filtersShowDetail(texture_)))) {
+              (!texture_.hasOneLevel() && known.hasLevels().id == constantTrue) ||
+              (texture_.control.action == TextureAction::Sample && filtersShowDetail(known)))) {
     unsupported(texture_.pass.builder,
                 "this lookup's derivatives depend on how vertices are packed into "
                 "waves, and its texture and sampler would show them");
@@ -183,59 +206,26 @@ void Lookup::dropDerivatives() {
   level = LevelSource::Zero;
 }
 
-bool Lookup::hasBorderAlong(u32 axis) const {
-  constexpr std::array clamps = {Sampler::clampX, Sampler::clampY, Sampler::clampZ};
-  return axis < texture_.axes() &&
-         texture_.knownOfSampler(clamps[axis], 0) == indexOf(ClampMode::Border);
-}
-
-bool Lookup::needsOwnBorder() const {
-  if (texture_.isCube() || texture_.isMultisampled()) {
-    return false;
-  }
-  // The top bit of a clamp mode alone rules a border out, and keeps the other modes out of the key.
-  bool hasBorder = false;
-  for (u32 axis = 0; axis < texture_.axes(); ++axis) {
-    const DescriptorField mayHaveBorder{Sampler::clampX.word, {static_cast<u8>(3 * axis + 2), 1}};
-    hasBorder |= texture_.knownOfSampler(mayHaveBorder, 0) != 0 && hasBorderAlong(axis);
-  }
-  // A raw view would take the device's border for bits. A comparison sees only the first component.
-  return hasBorder && !view_.depthCompare &&
-         (view_.format == ImageBinding::Format::Raw || viewChangesBorder(texture_, borderColor()));
-}
-
-BorderColor Lookup::borderColor() const {
-  return static_cast<BorderColor>(texture_.knownOfSampler(Sampler::borderColorType, 0));
-}
-
-Value Lookup::withOwnBorder(Value channels, const Axes& at) const {
-  Value isOutside = builder_.boolean(false);
-  for (u32 axis = 0; axis < at.size(); ++axis) {
-    if (hasBorderAlong(axis)) {
-      isOutside = isOutside | ((at[axis] - 0.5).apply(Op::GlslFAbs) > 0.5);
-    }
-  }
-  const BorderColor color = borderColor();
-  if (color == BorderColor::FromTable) {
-    unsupported(texture_.pass.builder, "this format cannot take its border colour from a table");
-  }
-  const Value border = borderTexel(texture_, color == BorderColor::OpaqueWhite,
-                                   color != BorderColor::TransparentBlack);
-  return builder_.when(!isOutside, border, [&] { return channels; });
-}
-
 void Lookup::normalize() {
-  // The device multiplies by the size again, which could drop a coordinate on a texel's edge into
-  // the texel before. Half a step of the hardware's eight bits of fraction prevents that.
-  const bool picksTexels = texture_.control.action == TextureAction::Gather ||
-                           texture_.holdsIntegers() ||
-                           (texture_.knownOfSampler(Sampler::magFilter, 1) & 1) == 0;
+  const Value countsTexels = texture_.control.unnormalized
+                                 ? builder_.boolean(true)
+                                 : sampler.isSet(Sampler::forceUnnormalized);
+  if (countsTexels.id == constantFalse) {
+    return;
+  }
+  // A later product with the size could drop a coordinate on a texel's edge into the texel before.
+  // Half a step of the hardware's eight bits of fraction prevents that.
+  const Value picksTexels = texture_.control.action == TextureAction::Gather
+                                ? builder_.boolean(true)
+                                : !SamplerSettings{texture_, true}.isLinear(Sampler::magFilter);
+  const Value nudge = picksTexels.select(builder_.real(1.0F / 512), 0);
   for (u32 axis = 0; axis < texture_.axes(); ++axis) {
-    position[axis] = picksTexels ? position[axis] + 1.0 / 512 : position[axis];
     const Value texels = extent(axis, builder_.real(0));
-    for (Value* along : {&position[axis], &gradients[0][axis], &gradients[1][axis]}) {
-      if (along->exists()) {
-        *along = along->apply(Op::FDiv, texels);
+    position[axis] =
+        countsTexels.select((position[axis] + nudge).apply(Op::FDiv, texels), position[axis]);
+    for (Axes& gradient : gradients) {
+      if (Value& along = gradient[axis]; along.exists()) {
+        along = countsTexels.select(along.apply(Op::FDiv, texels), along);
       }
     }
   }
@@ -309,7 +299,8 @@ Value Lookup::vectorOf(const Axes& axes) const {
 
 Value Lookup::extent(u32 axis, Value mipLevel) {
   if (!size_.exists()) {
-    size_ = texture_.sizeOf(texture_.load(view_), view_);
+    size_ = texture_.isInMemory ? TexelsInMemory(texture_).size()
+                                : texture_.sizeOf(texture_.load(view_), view_);
   }
   Value texels = size_.component(axis);
   if (mipLevel.constant() != 0) {
@@ -320,6 +311,9 @@ Value Lookup::extent(u32 axis, Value mipLevel) {
 }
 
 Value Lookup::levelCount() {
+  if (texture_.isInMemory) {
+    return builder_.real(static_cast<float>(TexelsInMemory(texture_).levelCount()));
+  }
   texture_.pass.interface.require(SpvCapabilityImageQuery);
   return texture_.load(view_).to(Op::ImageQueryLevels, type::U32).to(Op::ConvertUToF, type::F32);
 }
@@ -336,15 +330,15 @@ Value Lookup::compare(Value texel) const {
 
 Value Lookup::sampledImage(SamplerBinding::Use use) {
   const Value image = texture_.load(view_);
-  const Id variable =
-      texture_.bindings.sampler(texture_.words, {.use = use,
-                                                 .depthCompare = view_.depthCompare,
-                                                 .forIntegers = view_.texelType != TexelType::Float,
-                                                 .clampsToEdge = texture_.isCube()});
-  const Value sampler = texture_.pass.interface.load(variable);
+  const Id variable = texture_.bindings.sampler(
+      texture_.words, {.use = use,
+                       .depthCompare = view_.depthCompare,
+                       .forIntegers = view_.texelType != TexelType::Float,
+                       .clampsToEdge = texture_.isCube() || readsEachTexel()});
+  const Value loaded = texture_.pass.interface.load(variable);
   return builder_.emit(Op::SampledImage,
                        builder_.module.intern(Op::TypeSampledImage, Id::None, {image.type()}),
-                       {image, sampler});
+                       {image, loaded});
 }
 
 Value Lookup::coordinates(const Axes& at, bool withSlice) const {
@@ -371,54 +365,59 @@ Value Lookup::sample(SamplerBinding::Use use, const Axes& at, const ImageOperand
                       type::F32, all),
         4);
   }
-  return finished(
-      builder_.emit(isExplicit ? Op::ImageSampleExplicitLod : Op::ImageSampleImplicitLod,
-                    texture_.texelVector(view_.texelType), all),
-      at, builder_.value(operands.first()));
+  return convertSampled(
+      texture_, builder_.emit(isExplicit ? Op::ImageSampleExplicitLod : Op::ImageSampleImplicitLod,
+                              texture_.texelVector(view_.texelType), all));
+}
+
+Value Lookup::texelAt(const Axes& at, Value mipLevel, Value isBorder) {
+  return builder_.when(!isBorder, borderTexel_, [&] {
+    if (texture_.isInMemory) {
+      return finished(TexelsInMemory(texture_).load(placeOf(at, mipLevel)), at, mipLevel);
+    }
+    ImageOperands operands;
+    operands.add(SpvImageOperandsLodMask, mipLevel);
+    const Value channels = sample(SamplerBinding::Use::OneTexel, at, operands);
+    return view_.depthCompare ? channels : finished(channels, at, mipLevel);
+  });
 }
 
 Value Lookup::firstSample(const Axes& at) {
   const Value image = texture_.load(view_);
-  const Value size = texture_.sizeOf(image, view_);
-  std::array<Value, 3> coordinates;
-  const u32 count = 2 + u32{view_.arrayed};
-  for (u32 axis = 0; axis < count; ++axis) {
-    const Value extent = size.component(axis).to(Op::ConvertUToF, type::F32);
-    const Value texel = axis < 2 ? at[axis] * extent : slice;
-    coordinates[axis] =
-        texel.apply(Op::GlslNClamp, texel.like(0), extent - 1).to(Op::ConvertFToU, type::U32);
-  }
-  return finished(builder_.emit(Op::ImageFetch, texture_.texelVector(view_.texelType),
-                                {image, builder_.vector(std::span(coordinates).first(count)),
-                                 Literal(SpvImageOperandsSampleMask), builder_.word(0)}),
-                  at, builder_.real(0));
+  const Value level = builder_.real(0);
+  const TexelPlace place = placeOf(at, level);
+  const std::array coordinates = {place.coordinates[0], place.coordinates[1], place.slice};
+  const Value where = builder_.vector(std::span(coordinates).first(2 + u32{view_.arrayed}));
+  const Value texel =
+      builder_.emit(Op::ImageFetch, texture_.texelVector(view_.texelType),
+                    {image, where, Literal(SpvImageOperandsSampleMask), place.sample});
+  return finished(convertSampled(texture_, texel), at, level);
 }
 
-Value Lookup::withStores(Value channels, const Axes& at, Value mipLevel) {
+/// The nearest texel within the texture.
+TexelPlace Lookup::placeOf(const Axes& at, Value mipLevel) {
+  const auto within = [](Value texel, Value count) {
+    return texel.apply(Op::GlslNClamp, texel.like(0), count - 1).to(Op::ConvertFToU, type::U32);
+  };
   const Value zero = builder_.word(0);
-  TexelPlace place{{}, zero, mipLevel.to(Op::ConvertFToU, type::U32), zero, builder_.boolean(true)};
+  TexelPlace place{{}, zero, mipLevel.to(Op::ConvertFToU, type::U32), zero};
   for (u32 axis = 0; axis < texture_.axes(); ++axis) {
-    placeAlong(texture_, axis, at[axis], extent(axis, mipLevel), place);
+    const Value texels = extent(axis, mipLevel);
+    place.coordinates[axis] = within(at[axis] * texels, texels);
   }
   if (view_.arrayed) {
-    const Value wanted = at[2].exists() ? at[2] : slice;
-    const Value last = extent(texture_.axes(), builder_.real(0)) - 1;
-    place.slice = wanted.apply(Op::GlslNClamp, last.like(0), last).to(Op::ConvertFToU, type::U32);
+    place.slice = within(at[2].exists() ? at[2] : slice, extent(texture_.axes(), builder_.real(0)));
   }
-  return withStoredTexel(texture_, place, view_.format == ImageBinding::Format::Srgb, channels);
+  return place;
 }
 
-/// `mipLevel` counts only if each texel is read by itself.
-Value Lookup::finished(Value texel, const Axes& at, Value mipLevel) {
-  Value channels = view_.format == ImageBinding::Format::Raw
-                       ? decodeTexel(texture_, view_, texel)
-                       : texel.as(texture_.texelVector(TexelType::Float));
+/// The work on one texel of the view before it is filtered.
+Value Lookup::finished(Value channels, const Axes& at, Value mipLevel) {
   if (!texture_.stores.empty()) {
-    channels = withStores(channels, at, mipLevel);
+    channels = withStoredTexel(texture_, placeOf(at, mipLevel), channels);
   }
-  if (hasOwnBorder_) {
-    channels = withOwnBorder(channels, at);
-  }
+  channels =
+      builder_.when(removesGamma_, channels, [&] { return withoutGamma(texture_, channels); });
   return texture_.control.compares ? compare(channels) : channels;
 }
 

@@ -1,7 +1,9 @@
 #pragma once
 
+#include "transform/lower/image/borders.hpp"
 #include "transform/lower/image/cube_faces.hpp"
-#include "transform/lower/image/texture.hpp"
+#include "transform/lower/image/sampler_settings.hpp"
+#include "transform/lower/image/stored_texels.hpp"
 
 namespace gcnspv::lower {
 
@@ -25,6 +27,7 @@ class Lookup {
 public:
   explicit Lookup(Texture& texture);
 
+  SamplerSettings sampler;
   /// Never Zero, which is an explicit level here.
   gcn::LevelSource level;
   // Those that the instruction lacks do not exist. Coordinates and gradients are normalised.
@@ -59,15 +62,16 @@ public:
   ir::Value extent(u32 axis, ir::Value mipLevel);
   ir::Value levelCount();
 
-  /// Whether texels need work before they are filtered: conversion from a format that Vulkan lacks,
-  /// a border of our own, the shader's own stores, or a comparison, which Vulkan has only for depth
-  /// formats, and not for volumes.
-  bool needsEachTexel() const {
-    return view_.format == ImageBinding::Format::Raw || hasOwnBorder_ || !texture_.stores.empty() ||
-           (texture_.control.compares && !view_.depthCompare);
-  }
+  /// Makes the shader address, convert and filter texels, whatever the S# holds. It is so from the
+  /// start if texels need work before they are filtered: conversion from a format that Vulkan
+  /// lacks, a border of our own, the shader's own stores, or a comparison, which Vulkan has only
+  /// for depth formats, and not for volumes.
+  void readEachTexel();
+  bool readsEachTexel() const { return sampler.isReadAtRunTime; }
+  bool mayHaveBorder() const { return border_ != Border::None; }
 
-  /// These three give four floats that hold the channels' bits.
+  /// These four give four floats that hold the channels' bits. The first needs `readEachTexel`.
+  ir::Value texelAt(const Axes& at, ir::Value mipLevel, ir::Value isBorder);
   ir::Value firstSample(const Axes& at);
   ir::Value sample(SamplerBinding::Use use, const Axes& at, const ImageOperands& operands);
   ir::Value gather(const Axes& at, u32 channel, const ImageOperands& operands);
@@ -83,12 +87,9 @@ private:
   void setGradients(const std::array<Axes, 2>& changes);
   Axes continuous(const Axes& at, ir::Value face) const;
   void normalize();
-  bool hasBorderAlong(u32 axis) const;
-  bool needsOwnBorder() const;
-  gcn::BorderColor borderColor() const;
-  ir::Value withOwnBorder(ir::Value channels, const Axes& at) const;
-  ir::Value withStores(ir::Value channels, const Axes& at, ir::Value mipLevel);
-  ir::Value finished(ir::Value texel, const Axes& at, ir::Value mipLevel);
+  bool hasForcedGamma() const;
+  TexelPlace placeOf(const Axes& at, ir::Value mipLevel);
+  ir::Value finished(ir::Value channels, const Axes& at, ir::Value mipLevel);
   ir::Value compare(ir::Value texel) const;
   ir::Value sampledImage(SamplerBinding::Use use);
   ir::Value coordinates(const Axes& at, bool withSlice) const;
@@ -101,8 +102,9 @@ private:
   ir::Value cube_; ///< Which of an array of cubes.
   ir::Value face_; ///< A word.
   ir::Value size_;
-  bool isUnnormalized_ = false;
-  bool hasOwnBorder_ = false;
+  Border border_;
+  ir::Value borderTexel_;
+  ir::Value removesGamma_; ///< Whether the shader does what FORCE_DEGAMMA asks.
 };
 
 /// What a sampler works out before it reads texels, for lookups that must do so in the shader.
@@ -116,7 +118,6 @@ public:
   /// How many points an anisotropic filter samples. It does not exist for any other.
   ir::Value taps;
 
-  bool blendsLevels() const;
   ir::Value withinChain() const;
   ir::Value nearestLevel() const;
   /// `number` counts from 1.
@@ -124,7 +125,7 @@ public:
 
 private:
   ir::Value unbiased();
-  ir::Value ofGradients(u32 mostTaps);
+  ir::Value ofGradients(ir::Value mostTaps);
 
   Texture& texture_;
   Lookup& lookup_;

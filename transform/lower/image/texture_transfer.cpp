@@ -1,4 +1,5 @@
 #include "transform/lower/buffer/atomics.hpp"
+#include "transform/lower/image/stored_texels.hpp"
 #include "transform/lower/image/texel_conversion.hpp"
 
 namespace gcnspv::lower {
@@ -36,6 +37,14 @@ void requireStorageFormat(MemoryPass& pass, SpvImageFormat format) {
   }
 }
 
+Node lastSampleOf(const Texture& texture) {
+  ResourceTracer& tracer = texture.pass.tracer;
+  const Node one = tracer.constant(1);
+  const Node samples =
+      tracer.apply(Op::ShiftLeftLogical, 32, one, texture.field(TextureDescriptor::lastLevel));
+  return tracer.apply(Op::ISub, 32, samples, one);
+}
+
 /// A load, store or atomic: one texel, by integer coordinates.
 class Transfer {
 public:
@@ -52,20 +61,25 @@ public:
     // A multisampled texture has no levels, and takes a level's VGPR as the sample.
     const bool hasLevel = control_.level == LevelSource::Explicit;
     sample_ = texture.isMultisampled() ? texture.nextAddress() : Value();
+    if (sample_.exists() && sample_.constant() != 0) {
+      sample_ = sample_ & pass_.planValue(lastSampleOf(texture));
+    }
     level_ = hasLevel && !sample_.exists() ? texture.nextAddress() : builder_.word(0);
   }
 
   Value load() {
-    const Value texel = loadOwnView();
-    if (texture_.stores.empty()) {
-      return texel;
+    if (texture_.isInMemory) {
+      return TexelsInMemory(texture_).load(place());
     }
-    const Value slice = texture_.isArrayed() ? coordinates_[count_ - 1] : builder_.word(0);
-    return withStoredTexel(texture_, {coordinates_, slice, level_, sample_, builder_.boolean(true)},
-                           false, texel);
+    const Value texel = loadOwnView();
+    return texture_.stores.empty() ? texel : withStoredTexel(texture_, place(), texel);
   }
 
   Value store() {
+    if (texture_.isInMemory) {
+      TexelsInMemory(texture_).store(place(), encodeTexel(texture_, rawView(texture_)));
+      return texture_.noResult();
+    }
     chooseStorageView();
     const Value texel = encodeTexel(texture_, view_);
     return inEachLevel(builder_.word(0), [&](Value image) {
@@ -79,21 +93,47 @@ public:
   }
 
   Value atomic() {
-    const AtomicOperation operation = atomicInOpcodeOrder(control_.atomic);
-    chooseStorageView();
-    if (format_ != SpvImageFormatR32ui || control_.channels != (compares(operation) ? 3 : 1)) {
-      unsupported(pass_.builder, "image atomics on texels of other than 32 bits are not supported");
+    const AtomicUpdate update = atomicUpdate();
+    if (texture_.isInMemory) {
+      return TexelsInMemory(texture_).update(place(), update);
     }
-    return inEachLevel(builder_.word(0), [&](Value image) {
+    chooseStorageView();
+    if (control_.isWideAtomic()) {
+      needFeature(builder_, pass_.device.imageInt64Atomics, "shaderImageInt64Atomics");
+      pass_.interface.requireExtension("SPV_EXT_shader_image_int64");
+      pass_.interface.require(SpvCapabilityInt64ImageEXT);
+      pass_.interface.require(SpvCapabilityInt64Atomics);
+      view_.format = ImageBinding::Format::Raw64;
+      format_ = SpvImageFormatR64ui;
+    }
+    return inEachLevel(texture_.noResult(), [&](Value image) {
       const Value pointer = builder_.emit(
-          Op::ImageTexelPointer, pass_.interface.pointerTo(SpvStorageClassImage, type::U32),
+          Op::ImageTexelPointer,
+          pass_.interface.pointerTo(SpvStorageClassImage, update.data.type()),
           {image.operand(0), position(), sample_.exists() ? sample_ : builder_.word(0)});
-      return applyAtomicAt(pass_.interface, pass_.shader.stage, pointer,
-                           {operation, texture_.data(0), texture_.data(1)});
+      return applyAtomicAt(pass_.interface, pass_.shader.stage, pointer, update);
     });
   }
 
 private:
+  AtomicUpdate atomicUpdate() const {
+    const AtomicOperation operation = atomicInOpcodeOrder(control_.atomic);
+    const u32 bytes = texelBytesOf(texture_.dataFormat());
+    if (control_.isWideAtomic() && bytes == 8) {
+      const Value data = pack64(texture_.data(0), texture_.data(1));
+      return {operation, data, pack64(texture_.data(2), texture_.data(3))};
+    }
+    if (bytes != 4 || control_.channels != (compares(operation) ? 3 : 1)) {
+      unsupported(builder_, "an image atomic needs texels of 32 or 64 bits, and a DMASK to match");
+    }
+    return {operation, texture_.data(0), texture_.data(1)};
+  }
+
+  TexelPlace place() const {
+    const Value slice = texture_.isArrayed() ? coordinates_[count_ - 1] : builder_.word(0);
+    return {coordinates_, slice, level_, sample_};
+  }
+
   Value loadOwnView() {
     if (texture_.bindings.isWritten(texture_.words)) {
       chooseStorageView();
@@ -104,16 +144,15 @@ private:
         return decodeTexel(texture_, view_, texel);
       });
     }
-    const bool isRaw = control_.packed || texture_.kind == TexelKind::Foreign;
-    view_ = isRaw ? rawView(texture_) : texture_.view();
+    view_ = control_.packed ? rawView(texture_) : sampledView(texture_);
     const Value image = texture_.load(view_);
     const auto fetch = [&] {
       const auto last = sample_.exists() ? SpvImageOperandsSampleMask : SpvImageOperandsLodMask;
       const Value texel =
           builder_.emit(Op::ImageFetch, texture_.texelVector(view_.texelType),
                         {image, position(), Literal(last), sample_.exists() ? sample_ : level_});
-      return isRaw ? decodeTexel(texture_, view_, texel)
-                   : texel.as(texture_.texelVector(TexelType::Float));
+      return control_.packed ? decodeTexel(texture_, view_, texel)
+                             : convertSampled(texture_, texel);
     };
     // Asking for DST_SEL would tie the translation to it.
     const Value inside = isInside(image);
@@ -176,9 +215,6 @@ private:
                                ? (whole >> shift).apply(Op::GlslUMax, builder_.word(1))
                                : whole;
       inside = inside & (coordinates_[axis] < extent);
-    }
-    if (sample_.exists()) {
-      return inside & (sample_ < image.to(Op::ImageQuerySamples, type::U32));
     }
     return view_.storage || level_.constant() == 0
                ? inside
