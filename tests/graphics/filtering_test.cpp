@@ -200,5 +200,36 @@ TEST(FilterModes, HoldForTexelsThatTheShaderConverts) {
   }
 }
 
+/// Four scaled bytes of 10, and in the second level 40 and 200. The lookup's level is in v10.
+Probe betweenLevels(u32 leastLevel, u32 mipFilter) {
+  Bytes texels(512, 10);
+  texels[256] = 40;
+  texels[257] = 200;
+  Probe probe(fillLanes(10, {0, 0.25, 0.75}) +
+                  "v_mov_b32 v8, 0.375\nimage_sample_l v4, v[8:10], s[0:7], s[8:11] dmask:1",
+              3, texels);
+  return probe.bind(4, 1,
+                    {{Texture::dataFormat, indexOf(DataFormat::F8)},
+                     {Texture::numberFormat, indexOf(NumberFormat::Uscaled)},
+                     {Texture::pitch, 255},
+                     {Texture::lastLevel, 1},
+                     {Texture::minLod, leastLevel << 8}},
+                    {bilinearUp, bilinearDown, allLevels, {Sampler::mipFilter, mipFilter}});
+}
+
+TEST(ConvertedTexels, FollowEachMipFilter) {
+  expectNear(betweenLevels(0, 0).floats(), {10, 10, 10}, 0.01F);
+  expectNear(betweenLevels(0, 1).floats(), {10, 10, 80}, 0.01F);
+  expectNear(betweenLevels(0, 2).floats(), {10, 27.5, 62.5}, 0.01F);
+}
+
+TEST(ConvertedTexels, AreFilteredInTheLevelThatTheTextureClampsTo) {
+  const Probe probe = betweenLevels(1, 2);
+  if (failureOnDevice(probe).find("lacks VK_EXT_image_view_min_lod") != std::string::npos) {
+    GTEST_SKIP() << "the device lacks VK_EXT_image_view_min_lod";
+  }
+  expectNear(probe.floats(), {80, 80, 80}, 0.01F);
+}
+
 } // namespace
 } // namespace gcnspv::test

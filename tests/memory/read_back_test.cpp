@@ -173,6 +173,17 @@ TEST(ReadBack, ThroughABufferSeesTheStoresOfEveryLane) {
   looping.bind(looping.row(), bufferDescriptor(looping.texels, 256, 4)).expectFloats(storedBy);
 }
 
+TEST(ReadBack, ByAScalarLoadSeesTheStoreOnceTheCacheIsInvalidated) {
+  ReadingBack built = inOrder(storeTexel, R"(
+      s_dcache_inv
+      s_buffer_load_dword s36, s[24:27], 5
+      s_waitcnt 0
+      v_mov_b32 v3, s36)");
+  built.bind(built.row(), bufferDescriptor(built.texels, 256, 4)).expectFloats([](float) {
+    return storedBy(5);
+  });
+}
+
 TEST(ReadBack, ThroughABufferFindsTheRowSliceAndLevel) {
   ReadingBack built = inOrder(R"(
       v_and_b32 v4, 7, v0

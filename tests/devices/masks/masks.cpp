@@ -229,6 +229,7 @@ Mask apple() {
                                VK_EXT_IMAGE_VIEW_MIN_LOD_EXTENSION_NAME,
                                VK_EXT_SAMPLER_FILTER_MINMAX_EXTENSION_NAME,
                                VK_EXT_TRANSFORM_FEEDBACK_EXTENSION_NAME,
+                               VK_EXT_SHADER_IMAGE_ATOMIC_INT64_EXTENSION_NAME,
                                VK_KHR_SHADER_ATOMIC_INT64_EXTENSION_NAME},
           .hideFeatures = hideWhatAppleLacks,
           .lowerLimits = lowerToApplesLimits,

@@ -69,7 +69,17 @@ Value LevelOfDetail::ofGradients(Value mostTaps) {
 }
 
 Value LevelOfDetail::withinChain() const {
-  return clamped.apply(Op::GlslFMin, lookup_.levelCount() - 1);
+  Value level = clamped;
+  if (lookup_.readsEachTexel()) {
+    // The view would move a read to a later level by itself, but not to that level's texels.
+    ResourceTracer& tracer = texture_.pass.tracer;
+    const Texture::Node first = tracer.apply(
+        Op::ShiftLeftLogical, 32, texture_.field(TextureDescriptor::baseLevel), tracer.constant(8));
+    const Value least = texture_.pass.planValue(
+        tracer.apply(Op::ISub, 32, texture_.field(TextureDescriptor::minLod), first));
+    level = level.apply(Op::GlslFMax, least.to(Op::ConvertSToF, type::F32) * (1.0 / 256));
+  }
+  return level.apply(Op::GlslFMin, lookup_.levelCount() - 1);
 }
 
 Value LevelOfDetail::nearestLevel() const {
