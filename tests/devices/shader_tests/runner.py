@@ -17,7 +17,6 @@ from cache import SetupError
 from packages import unpack
 
 RUN = Path(__file__).resolve().parents[1] / "run"
-CANNOT_SET_UP = 125
 MOST_TO_A_PROCESS = 100
 START = re.compile(r"PIGLIT TEST: (\d+) - ")
 VERDICT = re.compile(r'^PIGLIT: \{"(?:subtest": \{".*" |result"): "(\w+)"', re.MULTILINE)
@@ -100,8 +99,14 @@ class Runner:
         version = re.search(r"GL ES *>= *(\d)", "\n".join(lines))
         return f"bin/shader_runner{f'_gles{version[1]}' if version else ''}", lines
 
+    def prefix(self, device: list[str]) -> list[str]:
+        return [str(RUN), "--build", str(self.build), "--cpu-limit", "0", *device]
+
     def run(self, device: list[str], tests: list[str]) -> dict[str, Result]:
         """`device` is the options and the device for tests/devices/run."""
+        # Setting the device up must not count against a test's time.
+        if tests and subprocess.run([*self.prefix(device), "true"], check=False).returncode != 0:
+            raise SetupError(f"the device {device[-1]} cannot be had")
         contexts = {test: self.context_of(test) for test in tests}
         size = min(MOST_TO_A_PROCESS, len(tests) // self.jobs + 1)
         batches = []
@@ -122,24 +127,22 @@ class Runner:
         results: dict[str, Result] = {}
         while rest := tests[len(results):]:
             outputs = split_by_test(self.output_of(device, program, rest))
-            # A process that ends in a later test may be the victim of an earlier one.
-            if len(outputs) > 1 and not VERDICT.search(outputs[-1]):
-                outputs.pop()
-            results |= zip(rest, map(result_of, outputs))
+            for index, (test, result) in enumerate(zip(rest, map(result_of, outputs))):
+                # The runner leaves state behind, so only a test that fails by itself has failed.
+                if index > 0 and result.verdict == "fail" and not COMPLAINT.search(result.output):
+                    result = self.run_batch(device, program, [test])[test]
+                results[test] = result
         return results
 
     def output_of(self, device: list[str], program: str, tests: list[str]) -> str:
-        command = [str(RUN), "--build", str(self.build), "--cpu-limit", "0", *device,
-                   program, *tests, "-auto", "-fbo", "-report-subtests"]
+        command = [*self.prefix(device), program, *tests, "-auto", "-fbo", "-report-subtests"]
         output = b""
         with subprocess.Popen(command, cwd=self.folder, env=self.environment,
                               stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
                               stderr=subprocess.STDOUT, start_new_session=True) as process:
             assert process.stdout is not None
-            # Setting the device up has no limit.
-            deadline = None
-            while select.select([process.stdout], [], [],
-                                deadline and max(deadline - time.monotonic(), 0))[0]:
+            deadline = time.monotonic() + self.seconds_for_a_test
+            while select.select([process.stdout], [], [], max(deadline - time.monotonic(), 0))[0]:
                 if not (more := os.read(process.stdout.fileno(), 1 << 16)):
                     ending = f"the process ended with status {process.wait()}"
                     break
@@ -150,7 +153,4 @@ class Runner:
                 with contextlib.suppress(ProcessLookupError):
                     os.killpg(process.pid, signal.SIGKILL)
                 ending = "out of time"
-        text = output.decode(errors="replace")
-        if process.returncode == CANNOT_SET_UP:
-            raise SetupError(text.strip())
-        return f"{text}\n{ending}"
+        return f"{output.decode(errors='replace')}\n{ending}"
