@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gcn/guest_operations.hpp"
 #include "gcn/lift/mode.hpp"
 #include "gcn/lift/register_file.hpp"
 #include "gcn/lift/unguarded_writes.hpp"
@@ -66,6 +67,11 @@ public:
 
   ir::Value exec() { return registers.scalarPair(Operand::exec); }
   ir::Value laneId() {
+    // A patch is launched as the first of its wave, so its threads are the first lanes.
+    if (shader.stage == Stage::Hull) {
+      return builder.emit(ir::Op::LaneInput, ir::type::U32,
+                          {ir::Literal(SystemValue::InvocationId), ir::Literal(0)});
+    }
     return shader.runsAlone() ? builder.word(0) : builder.emit(ir::Op::LaneId, ir::type::U32, {});
   }
   /// Whether a lane runs this instruction.

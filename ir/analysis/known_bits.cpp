@@ -73,6 +73,12 @@ KnownBits knownOfResult(const Module& module, Id value, unsigned width, u32 dept
     return of(1).join(of(2));
   case Op::Phi:
     return knownOfCounter(module, value);
+  case Op::ReadFirstLane: {
+    // The zeros of a shift are in every lane. Looking through costs no depth.
+    const Id source = module.operand(value, 0);
+    return module[source].op == Op::ShiftLeftLogical ? knownBits(module, source, depth + 1)
+                                                     : KnownBits{};
+  }
   case Op::LaneId:
     return KnownBits::within(63);
   default:
