@@ -251,7 +251,7 @@ gcnspv_vk_surface describeTexture(const Texture& texture, const gcnspv_image_bin
     surface.view_range.levelCount = 1;
     return surface;
   }
-  if (!has(binding, GCNSPV_IMAGE_RAW)) {
+  if (!has(binding, GCNSPV_IMAGE_RAW) && !has(binding, GCNSPV_BINDING_DEPTH_COMPARE)) {
     surface.components = componentMapping(texture, *found.format);
   }
   surface.min_lod = std::clamp(levelOfDetail(texture[Texture::minLod]) -

@@ -182,6 +182,37 @@ TEST(Comparisons, AreFilteredByTheShaderForAFormatThatIsNoDepth) {
   EXPECT_EQ(probe.floats(), (Floats{0.25, 0.75}));
 }
 
+TEST(Comparisons, ComeBeforeTheChannelsAreSelected) {
+  constexpr u32 less = 1;
+  constexpr u32 zeroOneZeroX = 04010;
+  // The reference is 0.25 in one lane and 0.75 in the other. Each channel gives a bit.
+  constexpr std::string_view code = R"(
+      v_cvt_f32_u32 v8, v0
+      v_madak_f32 v8, 0.5, v8, 0.25
+      v_mov_b32 v9, 0.5
+      v_mov_b32 v10, 0.5
+      {} v[4:7], v[8:10], s[0:7], s[8:11] dmask:{}
+      v_mac_f32 v4, 2.0, v5
+      v_mac_f32 v4, 4.0, v6
+      v_mac_f32 v4, 8.0, v7)";
+  // Only the first is a format of depths to Vulkan.
+  for (const DataFormat format : {DataFormat::F16, DataFormat::F8}) {
+    const auto run = [&](std::string_view instruction, u32 channels) {
+      return Probe(fmt::format(code, instruction, channels), 2, Bytes(256, 0x80))
+          .bind(1, 1,
+                {{Texture::dataFormat, indexOf(format)},
+                 {Texture::numberFormat, indexOf(NumberFormat::Unorm)},
+                 {Texture::channelSources, zeroOneZeroX}},
+                {{Sampler::depthCompare, less}})
+          .floats();
+    };
+    EXPECT_EQ(run("image_sample_c_lz", 15), (Floats{10, 2}));
+    EXPECT_EQ(run("image_gather4_c_lz", 1), (Floats{0, 0}));
+    EXPECT_EQ(run("image_gather4_c_lz", 2), (Floats{15, 15}));
+    EXPECT_EQ(run("image_gather4_c_lz", 8), (Floats{15, 0}));
+  }
+}
+
 TEST(Samplers, MayBeEditedAccordingToTheirTexture) {
   // Makes the filter linear if the texture has no further levels.
   Probe probe(R"(

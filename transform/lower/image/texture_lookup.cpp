@@ -321,7 +321,11 @@ Value Lookup::levelCount() {
 Value Lookup::compare(Value texel) const {
   // Bits 0, 1 and 2 of the function let less, equal and greater pass.
   const Value function = texture_.pass.planValue(texture_.samplerField(Sampler::depthCompare));
-  const Value depth = texel.component(0);
+  u32 channel = 0;
+  while (channel < 3 && sourceOf(texture_, channel) < ChannelSource::X) {
+    ++channel;
+  }
+  const Value depth = texel.component(channel);
   const Value outcome =
       (reference_ < depth)
           .select(builder_.word(1), (reference_ == depth).select(builder_.word(2), 4));

@@ -1,3 +1,4 @@
+#include "transform/lower/image/texel_conversion.hpp"
 #include "transform/lower/image/texture_lookup.hpp"
 
 namespace gcnspv::lower {
@@ -22,13 +23,13 @@ public:
     if (texture_.kind == TexelKind::Fmask) {
       unsupported(pass_.builder, "an FMASK can be loaded, but not sampled");
     }
-    if (texture_.isMultisampled()) {
-      return firstSample();
-    }
     if (control_.action == TextureAction::QueryLevel) {
-      return queryLevel();
+      return texture_.isMultisampled() ? splat(builder_.real(0), 4) : queryLevel();
     }
-    return control_.action == TextureAction::Gather ? gather() : sample();
+    const Value channels = texture_.isMultisampled()                  ? firstSample()
+                           : control_.action == TextureAction::Gather ? gather()
+                                                                      : sample();
+    return control_.compares ? withSelectedConstants(channels) : channels;
   }
 
 private:
@@ -39,6 +40,19 @@ private:
     Value weight; ///< Of the second.
   };
   using Footprint = std::array<Neighbours, 3>;
+
+  /// DST_SEL comes after a comparison, whose result stands for every component.
+  Value withSelectedConstants(Value results) const {
+    std::array<Value, 4> channels;
+    for (u32 channel = 0; channel < 4; ++channel) {
+      const bool gathers = control_.action == TextureAction::Gather;
+      const ChannelSource source = sourceOf(texture_, gathers ? gatheredChannel() : channel);
+      channels[channel] = source >= ChannelSource::X
+                              ? results.component(channel)
+                              : builder_.real(source == ChannelSource::One ? 1 : 0);
+    }
+    return builder_.vector(channels);
+  }
 
   Value queryLevel() {
     lookup_.preferCubeView();
@@ -281,9 +295,6 @@ private:
   /// Vulkan has no sampler for a multisampled image, so this reads the nearest texel's first
   /// sample.
   Value firstSample() {
-    if (control_.action == TextureAction::QueryLevel) {
-      return splat(builder_.real(0), 4);
-    }
     const Value texel = lookup_.firstSample(withOffsets(lookup_.position, builder_.real(0)));
     return control_.action == TextureAction::Gather ? splat(texel.component(gatheredChannel()), 4)
                                                     : texel;
