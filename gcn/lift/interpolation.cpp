@@ -74,7 +74,8 @@ Value rasterized(Wave& wave, PixelInput input, u32 part) {
     return part == 2 ? overW : barycentric(wave, center, part) * overW;
   }
   case LineStipple:
-    return pixelInput(wave, SystemValue::LineStipple, type::F32);
+    // No line is stippled. Drivers enable this input when they need none, as one must be.
+    return wave.builder.real(0);
   case X:
   case Y:
     return pixelPosition(wave, indexOf(input) - indexOf(X));
