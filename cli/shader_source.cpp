@@ -115,19 +115,16 @@ void ShaderSource::requireDescriptors(std::span<const Translation> stages) const
   }
 }
 
-std::vector<GeneratedStage>
-ShaderSource::generatedStages(std::span<const Translation> stages) const {
-  if (files_.size() == 2) {
-    return orThrow(stagesBetween(Primitive::Triangle, stages[0].reflection, stages[1].reflection));
-  }
-  if (!case_ || !case_->draw) {
-    return {};
-  }
-  std::vector<const Reflection*> reflections;
+StageLink ShaderSource::link(std::span<const Translation> stages) const {
+  std::vector<StageModule> modules;
+  modules.reserve(stages.size());
   for (const Translation& stage : stages) {
-    reflections.push_back(&stage.reflection);
+    modules.push_back({stage.spirv, stage.reflection});
   }
-  return generatedStagesOf(*case_->draw, reflections);
+  if (files_.size() == 2) {
+    return orThrow(linkStages(Primitive::Triangle, false, modules[0], modules[1]));
+  }
+  return case_ && case_->draw ? linkOf(*case_->draw, modules) : StageLink{};
 }
 
 } // namespace gcnspv::cli

@@ -47,7 +47,7 @@ public:
 
   /// The geometry shader that a case's draw, or a pair's triangles, need between these stages;
   /// usually none.
-  std::vector<GeneratedStage> generatedStages(std::span<const Translation> stages) const;
+  StageLink link(std::span<const Translation> stages) const;
 
 private:
   void readPair(const Input& input, gcn::FileHints hints);

@@ -118,15 +118,6 @@ struct Shader {
     return readInputControl(attribute, ps_input_cntl::useDefault) != 0 &&
            !passesVertices(attribute);
   }
-  /// A bit for each of the pixel shader's attributes that comes from a parameter.
-  u32 locationsBetweenStages() const {
-    const u32 count = read(registers.spiPsInControl, psInputCount);
-    u32 locations = 0;
-    for (u32 i = 0; i < count && i < registers.spiPsInputCntl.size(); ++i) {
-      locations |= takesDefault(i) ? 0 : 1U << i;
-    }
-    return locations;
-  }
 
 private:
   void note(u32 index, BitField bits) const {

@@ -73,6 +73,8 @@ target_link_libraries(fuzz_programs PRIVATE gcnspv_random_programs gcnspv_vulkan
 
 gcnspv_library(gcnspv_test_guest GLOBS support/guest.cpp USES gcnspv_test_support gcnspv_vulkan_api)
 gcnspv_test_suite(api gcnspv_test_guest)
+add_dependencies(api_tests gcnspv)
+target_compile_definitions(api_tests PRIVATE GCNSPV_PROGRAM="$<TARGET_FILE:gcnspv>")
 gcnspv_test_suite(rings gcnspv_test_guest gcnspv_conformance)
 add_dependencies(rings_tests gcnspv)
 target_compile_definitions(rings_tests PRIVATE GCNSPV_PROGRAM="$<TARGET_FILE:gcnspv>")

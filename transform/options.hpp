@@ -112,6 +112,7 @@ struct TranslationOptions {
   BindingLayout layout;
   ExactFloats exactFloats = ExactFloats::InCompute;
   VertexFetch vertexFetch = VertexFetch::Pulled;
+  bool dynamicStrides = false; ///< Attributes have none, as the host sets them for each draw.
   /// Reads the formats, swizzles and strides of V#s as it runs, and so serves more draws.
   bool generic = false;
   /// A shader that uses the page table marks the pages that it missed or wrote.

@@ -102,6 +102,12 @@ struct GeneratedInput {
   u32 source = 0; ///< The location that a vertex's value is read from.
 };
 
+/// A pixel shader input that reads a parameter in another way than the one at its location does.
+struct CopiedInput {
+  u32 location = 0;
+  u32 parameter = 0;
+};
+
 /// What the device can run between the guest's last two stages.
 enum class StageGenerator : u8 { Geometry, Tessellation, None };
 
@@ -212,11 +218,13 @@ struct Reflection {
   bool parametersAsTexels = false; ///< As BufferBinding::asTexels.
 
   Vec<VertexAttribute> vertexAttributes;
-  /// A bit for each location. Between the stages, location n is the pixel shader's attribute n.
+  /// A bit for each location. Between the stages, location n is parameter n.
   u32 inputLocations = 0;
-  u32 flatLocations = 0; ///< The inputs that come from a primitive's first vertex.
+  u32 flatLocations = 0;       ///< The inputs that come from one vertex of a primitive.
+  u32 flatShadedLocations = 0; ///< Those of them that must come from the provoking one.
   u32 outputLocations = 0;
   Vec<GeneratedInput> generatedInputs;
+  Vec<CopiedInput> copiedInputs; ///< Linking leaves none.
   u32 clipDistances = 0;
   u32 cullDistances = 0;
   bool writesLayer = false;

@@ -31,12 +31,18 @@ Json addModules(Outputs& outputs, const ShaderSource& source, const TranslateOpt
     }
   };
   const bool needsIr = options.dumpsPasses || options.emitsIr || options.addsDebugInfo;
-  const std::vector<Translation> stages =
+  std::vector<Translation> stages =
       source.translate(options.forTranslator(), needsIr ? &record : nullptr);
   source.requireDescriptors(stages);
+  const StageLink link = source.link(stages);
   for (std::size_t i = 0; i < stages.size(); ++i) {
+    const GeneratedStage* edited = link.editOf(stages[i].reflection.stage);
+    if (edited != nullptr) {
+      stages[i].spirv = edited->spirv;
+      stages[i].reflection = edited->reflection;
+    }
     const std::string_view stage = stageExtension(stages[i].reflection.stage);
-    if (options.addsDebugInfo) {
+    if (options.addsDebugInfo && edited == nullptr) {
       addModule(stage, writeWithGuestLines(record.modules[i]));
     } else {
       addModule(stage, stages[i].spirv);
@@ -45,11 +51,10 @@ Json addModules(Outputs& outputs, const ShaderSource& source, const TranslateOpt
       add(stage, "ir", ir::print(record.modules[i]));
     }
   }
-  const std::vector<GeneratedStage> generated = source.generatedStages(stages);
-  for (const GeneratedStage& stage : generated) {
+  for (const GeneratedStage& stage : link.between) {
     addModule(stageExtension(stage.reflection.stage), stage.spirv);
   }
-  return reflectionOf(source, stages, generated, options.forTranslator().device);
+  return reflectionOf(source, stages, link.between, options.forTranslator().device);
 }
 
 } // namespace

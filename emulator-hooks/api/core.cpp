@@ -1,4 +1,5 @@
 #include "emulator-hooks/api/boundary.hpp"
+#include "emulator-hooks/lookup/indices.hpp"
 #include "gcn/isa/register_map.hpp"
 
 using namespace gcnspv;
@@ -66,10 +67,20 @@ gcnspv_result gcnspv_lookup(gcnspv_context* context, uint32_t flags, const gcnsp
                             gcnspv_error* error) {
   return atBoundary(error, [&] {
     given(work, "work") = nullptr;
-    requireKnownFlags(flags, GCNSPV_LOOKUP_GENERIC, "lookup");
+    requireKnownFlags(flags, GCNSPV_LOOKUP_LAST_PROVOKING_VERTEX, "lookup");
     *work = given(context, "context")
-                .lookUp((flags & GCNSPV_LOOKUP_DRAW) != 0, (flags & GCNSPV_LOOKUP_GENERIC) != 0);
+                .lookUp((flags & GCNSPV_LOOKUP_DRAW) != 0, (flags & GCNSPV_LOOKUP_GENERIC) != 0,
+                        (flags & GCNSPV_LOOKUP_LAST_PROVOKING_VERTEX) != 0);
     return *work != nullptr ? GCNSPV_SUCCESS : report(context->refusal(), error);
+  });
+}
+
+gcnspv_result gcnspv_rewrite_indices(const gcnspv_work* work, const gcnspv_indices* indices,
+                                     uint32_t* into, size_t* count, gcnspv_error* error) {
+  return atBoundary(error, [&] {
+    std::size_t& room = given(count, "count");
+    room = lookup::rewriteIndices(given(work, "work"), imported(indices, "indices"),
+                                  {into, into != nullptr ? room : 0});
   });
 }
 
@@ -77,7 +88,7 @@ gcnspv_result gcnspv_lookup_stage(gcnspv_context* context, gcnspv_stage stage, u
                                   const gcnspv_bound_stage** bound, gcnspv_error* error) {
   return atBoundary(error, [&] {
     given(bound, "bound") = nullptr;
-    requireKnownFlags(flags, GCNSPV_LOOKUP_GENERIC, "lookup");
+    requireKnownFlags(flags, GCNSPV_LOOKUP_LAST_PROVOKING_VERTEX, "lookup");
     *bound = given(context, "context")
                  .lookUp(lookup::importStage(stage), (flags & GCNSPV_LOOKUP_GENERIC) != 0);
     return *bound != nullptr ? GCNSPV_SUCCESS : report(context->refusal(), error);

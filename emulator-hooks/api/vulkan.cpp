@@ -68,7 +68,7 @@ gcnspv_vk_device_info importDevice(const gcnspv_vk_device_info* from) {
 }
 
 host::CacheOptions optionsOf(const gcnspv_vk_cache_info& info, const TranslatorRequest& request) {
-  requireKnownFlags(info.flags, GCNSPV_VK_NO_VALIDATION, "cache");
+  requireKnownFlags(info.flags, GCNSPV_VK_PUSH_FALLBACK, "cache");
   const auto layouts = givenArray(request.info.layouts, request.info.layout_count, "layouts");
   host::CacheOptions options = {.setup = {doWithoutLeftOutParts(info, request.info.user),
                                           request.info.flags,
@@ -192,6 +192,7 @@ gcnspv_result gcnspv_vk_request(gcnspv_vk_cache* cache, gcnspv_context* context,
 }
 
 gcnspv_result gcnspv_vk_record_dynamic_state(gcnspv_vk_cache* cache, VkCommandBuffer commands,
+                                             const gcnspv_vk_pipeline* pipeline,
                                              const gcnspv_work* work,
                                              const gcnspv_vk_graphics_state* state,
                                              const gcnspv_vk_dynamic_state* dynamic_state,
@@ -199,7 +200,9 @@ gcnspv_result gcnspv_vk_record_dynamic_state(gcnspv_vk_cache* cache, VkCommandBu
   return atBoundary(error, [&] {
     const DefaultFloats floats;
     given(commands, "commands");
-    recordDynamicState(given(cache, "cache").device, commands, given(work, "work"),
+    recordDynamicState(given(cache, "cache").device, commands,
+                       static_cast<const vulkan::PipelineView&>(given(pipeline, "pipeline")),
+                       given(work, "work"),
                        {imported(state, "state"), imported(dynamic_state, "dynamic_state")});
   });
 }

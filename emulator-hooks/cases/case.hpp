@@ -39,10 +39,13 @@ enum class Topology : u8 {
   LineStripAdjacency,
   TriangleListAdjacency,
   TriangleStripAdjacency,
+  LineLoop,
+  QuadStrip,
+  Polygon,
 };
 
 /// By Topology.
-inline constexpr std::array<std::string_view, 13> topologyNames = {"point_list",
+inline constexpr std::array<std::string_view, 16> topologyNames = {"point_list",
                                                                    "line_list",
                                                                    "line_strip",
                                                                    "triangle_list",
@@ -54,7 +57,10 @@ inline constexpr std::array<std::string_view, 13> topologyNames = {"point_list",
                                                                    "line_list_adjacency",
                                                                    "line_strip_adjacency",
                                                                    "triangle_list_adjacency",
-                                                                   "triangle_strip_adjacency"};
+                                                                   "triangle_strip_adjacency",
+                                                                   "line_loop",
+                                                                   "quad_strip",
+                                                                   "polygon"};
 
 inline constexpr u32 colorTargetSlots = 8;
 
@@ -103,10 +109,8 @@ struct Draw {
   void describeIn(gcn::Registers& registers) const;
 };
 
-/// What a draw of these needs before its pixel shader. Throws a Failure if they do not fit
-/// together.
-std::vector<GeneratedStage> generatedStagesOf(const Draw& draw,
-                                              std::span<const Reflection* const> stages);
+/// Links a draw's last two stages, of which `stages` ends with one or both. Throws a Failure.
+StageLink linkOf(const Draw& draw, std::span<const StageModule> stages);
 
 /// Where the texels of a T# lie instead, untiled and with no padding.
 struct PackedTexture {

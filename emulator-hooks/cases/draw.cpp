@@ -1,6 +1,7 @@
 #include "emulator-hooks/cases/case.hpp"
 #include "emulator-hooks/lookup/assembly.hpp"
 #include "gcn/isa/graphics_registers.hpp"
+#include "gcn/isa/texel_formats.hpp"
 #include "ir/error.hpp"
 
 #include <algorithm>
@@ -23,10 +24,33 @@ constexpr std::array<u32, topologyNames.size()> primitiveKinds = {
     gcn::lineListAdjacencyPrimitive,
     gcn::lineStripAdjacencyPrimitive,
     gcn::triangleListAdjacencyPrimitive,
-    gcn::triangleStripAdjacencyPrimitive};
+    gcn::triangleStripAdjacencyPrimitive,
+    gcn::lineLoopPrimitive,
+    gcn::quadStripPrimitive,
+    gcn::polygonPrimitive};
 
-/// As much as a shader depends on: the kind of number, and whether channels are wider than 8 bits.
-u32 colorInfoOf(std::string_view format) {
+/// From the widths in a VkFormat's name.
+gcn::DataFormat dataFormatOf(std::string_view format) {
+  std::array<u8, 4> widths{};
+  std::size_t count = 0;
+  for (const char letter : format.substr(0, format.find('_'))) {
+    if (letter > '9') {
+      ++count;
+    } else if (count - 1 < widths.size()) {
+      widths[count - 1] = static_cast<u8>(10 * widths[count - 1] + letter - '0');
+    }
+  }
+  if (format.find("PACK") != std::string_view::npos && count <= widths.size()) {
+    std::ranges::reverse(std::span(widths).first(count));
+  }
+  const auto found = std::ranges::find(gcn::formatInfos, widths, &gcn::FormatInfo::widths);
+  return found != gcn::formatInfos.end() ? found->data : gcn::DataFormat::Invalid;
+}
+
+/// The register keeps its order of channels, unless it names other bits than the format has.
+/// Otherwise it gets as much as a shader depends on: the kind of number, and whether channels are
+/// wider than 8 bits.
+u32 colorInfoOf(std::string_view format, u32 given) {
   using gcn::NumberFormat;
   const auto has = [&](std::string_view part) {
     return format.find(part) != std::string_view::npos;
@@ -35,10 +59,14 @@ u32 colorInfoOf(std::string_view format) {
                               : has("_SINT") ? NumberFormat::Sint
                               : has("FLOAT") ? NumberFormat::Float
                                              : NumberFormat::Unorm;
-  const gcn::DataFormat data =
+  using namespace gcn::color_info;
+  const u32 exact = indexOf(dataFormatOf(format));
+  const u32 named = gcn::color_info::format.of(given);
+  const bool keepsOrder = named != 0 ? named == exact : componentSwap.of(given) != 0;
+  const gcn::DataFormat rough =
       has("R8") || has("PACK16") ? gcn::DataFormat::F8_8_8_8 : gcn::DataFormat::F32_32_32_32;
-  return gcn::color_info::format.holding(indexOf(data)) |
-         gcn::color_info::numberType.holding(indexOf(number));
+  return gcn::color_info::format.holding(keepsOrder ? exact : indexOf(rough)) |
+         numberType.holding(indexOf(number)) | (keepsOrder ? given & componentSwap.mask() : 0);
 }
 
 } // namespace
@@ -52,12 +80,14 @@ Topology topologyOf(const gcn::Registers& registers) {
   return static_cast<Topology>(found - primitiveKinds.begin());
 }
 
-std::vector<GeneratedStage> generatedStagesOf(const Draw& draw,
-                                              std::span<const Reflection* const> stages) {
-  const bool hasPixels = stages.back()->stage == gcn::Stage::Pixel;
+StageLink linkOf(const Draw& draw, std::span<const StageModule> stages) {
+  const bool hasPixels = stages.back().reflection.stage == gcn::Stage::Pixel;
   const Primitive primitive = lookup::assemblyOf(draw.primitiveType()).primitive;
-  return orThrow(stagesBetween(primitive, *stages[stages.size() - (hasPixels ? 2 : 1)],
-                               hasPixels ? *stages.back() : Reflection{}));
+  const std::string provoking = "last_provoking_vertex";
+  const bool lastProvokes =
+      draw.state && draw.state->contains(provoking) && draw.state->at(provoking) != 0;
+  return orThrow(linkStages(primitive, lastProvokes, stages[stages.size() - (hasPixels ? 2 : 1)],
+                            hasPixels ? stages.back() : noPixelStage()));
 }
 
 u32 Draw::primitiveType() const {
@@ -77,7 +107,8 @@ void Draw::describeIn(gcn::Registers& registers) const {
     registers.paClVportOffset = {x, y, 0};
   }
   for (const ColorTarget& target : targets) {
-    registers.cbColorInfo[target.slot] = colorInfoOf(target.format);
+    registers.cbColorInfo[target.slot] =
+        colorInfoOf(target.format, registers.cbColorInfo[target.slot]);
   }
 }
 

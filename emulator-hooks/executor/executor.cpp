@@ -4,6 +4,7 @@
 #include "emulator-hooks/executor/own_device.hpp"
 #include "emulator-hooks/executor/prepared_work.hpp"
 #include "emulator-hooks/executor/replay.hpp"
+#include "emulator-hooks/executor/unswapped_targets.hpp"
 #include "emulator-hooks/vulkan/float_probe.hpp"
 
 namespace gcnspv::vulkan {
@@ -29,6 +30,7 @@ struct Executor::Caches {
           address, {static_cast<std::byte*>(into), bytes});
     };
     auto info = sized<gcnspv_vk_cache_info>();
+    info.flags = GCNSPV_VK_EXTENDED_DYNAMIC_STATE;
     info.device = &executor.own_->info();
     info.translator = &translator;
     info.path = profile == nullptr ? executor.options_.cachePath.c_str() : nullptr;
@@ -113,13 +115,19 @@ Result<RegionMemory> Executor::run(const Case& testCase, const TranslationOption
     });
   }
   const gcnspv_profile profile = lookup::exportProfile(options.device);
-  return inTurn([&] { return runThroughApi(testCase, translatorFlagsOf(options), &profile); });
+  return inTurn([&] {
+    return runInAnyOrder(testCase, [&](const Case& each) {
+      return runThroughApi(each, translatorFlagsOf(options), &profile);
+    });
+  });
 }
 
 Result<RegionMemory> Executor::runWithFlags(const Case& testCase, u32 flags) {
   const gcnspv_profile profile = lookup::exportProfile(translationOptions().device);
   return inTurn([&] {
-    return runThroughApi(testCase, flags, options_.cachePath.empty() ? &profile : nullptr);
+    return runInAnyOrder(testCase, [&](const Case& each) {
+      return runThroughApi(each, flags, options_.cachePath.empty() ? &profile : nullptr);
+    });
   });
 }
 

@@ -21,7 +21,7 @@ bool OwnDevice::capturesStatistics() const {
 VkResult OwnDevice::createPipeline(VkPipelineCache cache,
                                    const VkGraphicsPipelineCreateInfo* graphics,
                                    const VkComputePipelineCreateInfo* compute,
-                                   VkPipeline* pipeline) const {
+                                   const u32* /*hostState*/, VkPipeline* pipeline) const {
   const auto createWith = [&](auto create, auto info) {
     info.flags |= capturesStatistics() ? VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR : 0;
     return create(host_->handle(), cache, 1, &info, nullptr, pipeline);

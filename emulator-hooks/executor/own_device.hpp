@@ -31,7 +31,8 @@ public:
   bool capturesStatistics() const;
   /// Makes a pipeline that has statistics, if the device captures them.
   VkResult createPipeline(VkPipelineCache cache, const VkGraphicsPipelineCreateInfo* graphics,
-                          const VkComputePipelineCreateInfo* compute, VkPipeline* pipeline) const;
+                          const VkComputePipelineCreateInfo* compute, const u32* hostState,
+                          VkPipeline* pipeline) const;
 
 private:
   std::unique_ptr<reference::Device> host_;

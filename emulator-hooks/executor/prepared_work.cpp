@@ -26,30 +26,41 @@ PreparedWork::PreparedWork(const Capabilities& device, PipelineCache& pipelines,
     fail(ErrorCode::BadInput, "the case has {} stages, and {} were given", testCase.stages().size(),
          stages.size());
   }
-  std::vector<StageCode> codes;
-  std::vector<const Reflection*> reflections;
+  std::vector<StageModule> modules;
   for (const PreparedStage& stage : stages) {
-    reflections.push_back(&stage.reflection);
-    codes.push_back({stage.spirv, &stage.reflection});
+    modules.push_back({stage.spirv, stage.reflection});
     bound_.push_back(&stages_.emplace_back(stage).bound);
   }
-  PipelineRecipe::State state;
-  std::vector<GeneratedStage> generated;
-  if (const auto& draw = testCase.draw) {
-    generated = generatedStagesOf(*draw, reflections);
-    state.topology = static_cast<VkPrimitiveTopology>(
-        generated.size() > 1 ? lookup::patchTopology
-                             : lookup::assemblyOf(draw->primitiveType()).topology);
-    state.graphics = drawStateOf(testCase).fixed;
+  const bool hasPixels = stages.back().reflection.stage == gcn::Stage::Pixel;
+  lookup::DrawShape shape;
+  DrawKey draw;
+  gcn::Registers registers = testCase.registers;
+  if (testCase.draw) {
+    link_ = linkOf(*testCase.draw, modules);
+    testCase.draw->describeIn(registers);
+    const gcnspv_vk_graphics_state state = drawStateOf(testCase).fixed;
+    shape = lookup::shapeOf(lookup::assemblyOf(registers.vgtPrimitiveType),
+                            state.last_provoking_vertex != 0,
+                            stages[stages.size() - (hasPixels ? 2 : 1)].reflection,
+                            hasPixels ? stages.back().reflection : noPixelStage().reflection);
+    shape.topology = link_.between.size() > 1 ? lookup::patchTopology : shape.topology;
+    draw = {state, shape, ordersOf(state, shape, registers.cbColorInfo), 0, device};
   }
-  const std::ptrdiff_t pixelStages = reflections.back()->stage == gcn::Stage::Pixel ? 1 : 0;
-  for (const GeneratedStage& stage : generated) {
-    codes.insert(codes.end() - pixelStages, {stage.spirv, &stage.reflection, true});
+  std::vector<StageCode> codes;
+  for (const auto& [spirv, reflection] : modules) {
+    const GeneratedStage* edited = link_.editOf(reflection.stage);
+    codes.push_back(edited != nullptr ? StageCode{edited->spirv, &edited->reflection}
+                                      : StageCode{spirv, &reflection});
   }
-  PipelineRecipe recipe = makeRecipe(device, device.profile().subgroupSize, codes, state);
+  for (const GeneratedStage& stage : link_.between) {
+    codes.insert(codes.end() - (hasPixels ? 1 : 0), {stage.spirv, &stage.reflection, true});
+  }
+  PipelineRecipe recipe = makeRecipe(device, device.profile().subgroupSize, codes, 0, draw, shape);
   const Hash key = recipe.hash();
   pipeline = &pipelines.get(key, {std::move(recipe)}).view;
-  work = {bound_.data(), countOf(bound_), indexOf(state.topology)};
+  work = {bound_.data(), countOf(bound_), shape.topology};
+  work.flags = shape.flags;
+  work.primitive_type = testCase.draw ? registers.vgtPrimitiveType : 0;
 }
 
 } // namespace gcnspv::vulkan

@@ -29,6 +29,7 @@ private:
     gcnspv_bound_stage bound;
   };
 
+  StageLink link_;
   std::list<Stage> stages_;
   std::vector<const gcnspv_bound_stage*> bound_;
 };

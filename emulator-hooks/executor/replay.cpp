@@ -35,17 +35,18 @@ reference::Draw hostDrawOf(const Case& testCase) {
                           .vertexCount = given.vertices,
                           .instanceCount = given.instances,
                           .firstVertex = given.firstVertex};
-  const auto addTarget = [&](VkFormat format, u64 address) {
-    draw.targets.push_back(api::describeTarget(
-        format, address, {given.width, given.height, given.layers}, given.samples));
+  const auto addTarget = [&](VkFormat format, u32 slot, u64 address) {
+    draw.targets.push_back(api::describeTarget(format, address,
+                                               {given.width, given.height, given.layers},
+                                               samplesOfTarget(state.fixed, slot)));
   };
   std::vector<ColorTarget> bySlot = given.targets;
   std::ranges::sort(bySlot, {}, &ColorTarget::slot);
   for (const ColorTarget& target : bySlot) {
-    addTarget(state.fixed.color_formats[target.slot], target.address);
+    addTarget(state.fixed.color_formats[target.slot], target.slot, target.address);
   }
   if (given.depthTarget) {
-    addTarget(state.fixed.depth_stencil_format, given.depthTarget->address);
+    addTarget(state.fixed.depth_stencil_format, GCNSPV_VK_DEPTH_SLOT, given.depthTarget->address);
   }
   if (given.indices) {
     draw.indices = {given.indices->address, given.indices->bytes};

@@ -241,7 +241,8 @@ void Capture::addTargets(const gcnspv_vk_graphics_state& state,
       continue;
     }
     const vulkan::Format& format = vulkan::targetFormat(given, isColor);
-    const u64 size = u64{draw.width} * draw.height * draw.layers * draw.samples *
+    const u64 size = u64{draw.width} * draw.height * draw.layers *
+                     vulkan::samplesOfTarget(state, slot) *
                      (format.elementBytes + (format.isDepthAndStencil() ? 1 : 0));
     requireRoom(size);
     targets_[slot] = {place(copyOf(info.targets[slot], size)), size};

@@ -7,22 +7,34 @@ namespace {
 
 constexpr Hash pipelineCacheName{};
 
-lookup::Settings settingsOf(const CacheOptions& options, const DeviceProfile& profile) {
-  return lookup::importSettings(profile, options.setup.translatorFlags, options.setup.layouts);
+lookup::Settings settingsOf(const vulkan::Capabilities& device, const CacheOptions& options,
+                            const DeviceProfile& profile) {
+  const Setup& setup = options.setup;
+  lookup::Settings settings = lookup::importSettings(profile, setup.translatorFlags, setup.layouts);
+  // The pipelines are ours, whatever the host says of its own.
+  settings.options.dynamicStrides =
+      (dynamicGroupsOf(device, setup.cacheFlags) & vulkan::dynamic_group::VertexInput) != 0;
+  return settings;
+}
+
+bool lastProvokes(const gcnspv_vk_graphics_state* state) {
+  return state != nullptr && state->last_provoking_vertex != 0;
 }
 
 std::unique_ptr<CacheFile> openFile(const vulkan::Capabilities& device,
                                     const CacheOptions& options) {
-  return options.file ? std::make_unique<CacheFile>(*options.file,
-                                                    settingsOf(options, device.profile()).hash(),
-                                                    device.driverId())
-                      : nullptr;
+  return options.file
+             ? std::make_unique<CacheFile>(*options.file,
+                                           settingsOf(device, options, device.profile()).hash(),
+                                           device.driverId())
+             : nullptr;
 }
 
 } // namespace
 
 HostCache::HostCache(vulkan::Device& device, const CacheOptions& options)
     : device_(device), flags_(options.setup.cacheFlags),
+      dynamicGroups_(dynamicGroupsOf(device.capabilities(), flags_)),
       workerCount_(options.workerCount != 0
                        ? options.workerCount
                        : std::max(std::thread::hardware_concurrency(), 2U) - 1),
@@ -50,10 +62,12 @@ HostCache::~HostCache() {
 
 lookup::Settings HostCache::chooseSettings(const CacheOptions& options) {
   if (options.setup.profile) {
-    return settingsOf(options, lookup::importProfile(*options.setup.profile));
+    return settingsOf(device_.capabilities(), options,
+                      lookup::importProfile(*options.setup.profile));
   }
   const DeviceProfile reported = device_.capabilities().profile();
-  return settingsOf(options, device_.hasQueue() ? probedProfile(reported) : reported);
+  return settingsOf(device_.capabilities(), options,
+                    device_.hasQueue() ? probedProfile(reported) : reported);
 }
 
 /// The file keeps the findings, as the probe takes longer than all the rest of a start.
@@ -73,32 +87,41 @@ DeviceProfile HostCache::probedProfile(const DeviceProfile& reported) {
   return lookup::importProfile(profile);
 }
 
-Hash HostCache::keyOf(const lookup::Stages& stages, const State* state) {
+vulkan::DrawKey HostCache::drawKeyOf(const lookup::Context& context, const State* state) const {
   if (state == nullptr) {
+    return {};
+  }
+  const lookup::DrawShape& shape = context.stages().shape;
+  return {*state, shape, vulkan::ordersOf(*state, shape, context.registers.cbColorInfo),
+          dynamicGroups_, device_.capabilities()};
+}
+
+Hash HostCache::keyOf(const lookup::Stages& stages, const vulkan::DrawKey& draw) {
+  if (draw.state.size == 0) {
     return stages.variants[0]->moduleHash();
   }
-  std::array<Hash, std::tuple_size_v<decltype(stages.variants)> + 2> parts = {
-      hashAll(std::span(state, 1)), Hash{stages.topology}};
-  std::ranges::transform(stages.all(), parts.begin() + 2, &lookup::Variant::moduleHash);
+  std::array<Hash, std::tuple_size_v<decltype(stages.variants)> + 1> parts = {draw.hash()};
+  std::ranges::transform(stages.all(), parts.begin() + 1, &lookup::Variant::moduleHash);
   return hashAll(parts);
 }
 
 vulkan::PipelineRecipe HostCache::recipeFor(const lookup::Stages& stages,
-                                            const State* state) const {
+                                            const vulkan::DrawKey& draw) const {
   std::vector<vulkan::StageCode> codes;
   for (const lookup::Variant* variant : stages.all()) {
     codes.push_back({variant->spirv(), &variant->reflection(), variant->isGenerated()});
   }
   return makeRecipe(device_.capabilities(), translator_.settings().options.device.subgroupSize,
-                    codes,
-                    {.flags = flags_,
-                     .topology = static_cast<VkPrimitiveTopology>(stages.topology),
-                     .graphics = state != nullptr ? *state : State{}});
+                    codes, flags_, draw, stages.shape);
 }
 
 vulkan::PipelineCache::Order HostCache::orderFor(const lookup::Context& context,
                                                  const State* state) {
-  vulkan::PipelineCache::Order order{recipeFor(context.stages(), state)};
+  if (state != nullptr) {
+    vulkan::requireValid(*state);
+  }
+  const vulkan::DrawKey draw = drawKeyOf(context, state);
+  vulkan::PipelineCache::Order order{recipeFor(context.stages(), draw)};
   if (file_) {
     RecipeRecord record;
     for (const lookup::Variant* variant : context.stages().all()) {
@@ -108,7 +131,12 @@ vulkan::PipelineCache::Order HostCache::orderFor(const lookup::Context& context,
     }
     if (state != nullptr) {
       record.primitiveType = context.registers.vgtPrimitiveType;
-      record.state = *state;
+      record.state = draw.state;
+      if (context.stages().count > record.inputs.size()) {
+        // Generated stages depend on it, even where it is dynamic.
+        record.state.last_provoking_vertex = u32{context.stages().shape.lastProvokes()};
+      }
+      record.orders = draw.orders;
     }
     order.whenCompiled = [this, record = std::move(record)] { file_->save(record); };
   }
@@ -132,10 +160,10 @@ HostCache::Answer HostCache::request(lookup::Context& context, const State* stat
 
 HostCache::Answer HostCache::find(lookup::Context& context, const State* state, bool generic,
                                   bool waits) {
-  if (context.lookUp(state != nullptr, generic) == nullptr) {
+  if (context.lookUp(state != nullptr, generic, lastProvokes(state)) == nullptr) {
     return {.refusal = &context.refusal()};
   }
-  const Hash key = keyOf(context.stages(), state);
+  const Hash key = keyOf(context.stages(), drawKeyOf(context, state));
   const vulkan::PipelineCache::Compiled* compiled = pipelines_.findSettled(key);
   if (compiled == nullptr) [[unlikely]] {
     compiled = build(context, state, key, waits);

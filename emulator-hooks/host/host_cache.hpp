@@ -51,8 +51,10 @@ private:
   Answer find(lookup::Context& context, const State* state, bool generic, bool waits);
   const vulkan::PipelineCache::Compiled* build(const lookup::Context& context, const State* state,
                                                const Hash& key, bool waits);
-  static Hash keyOf(const lookup::Stages& stages, const State* state);
-  vulkan::PipelineRecipe recipeFor(const lookup::Stages& stages, const State* state) const;
+  /// Empty for a dispatch.
+  vulkan::DrawKey drawKeyOf(const lookup::Context& context, const State* state) const;
+  static Hash keyOf(const lookup::Stages& stages, const vulkan::DrawKey& draw);
+  vulkan::PipelineRecipe recipeFor(const lookup::Stages& stages, const vulkan::DrawKey& draw) const;
   /// The file gets the recipe once the driver has compiled it, so one that crashes the driver
   /// cannot do so again at each start.
   vulkan::PipelineCache::Order orderFor(const lookup::Context& context, const State* state);
@@ -61,6 +63,7 @@ private:
 
   vulkan::Device& device_;
   u32 flags_;
+  u32 dynamicGroups_;
   u32 workerCount_;
   std::unique_ptr<CacheFile> file_;
   lookup::Translator translator_;

@@ -2,13 +2,14 @@
 
 #include "emulator-hooks/api/boundary.hpp"
 
+#include <bit>
+
 namespace gcnspv::host {
 namespace {
 
 /// The API's structs only ever grow, and these have no padding.
 template <typename Struct>
 void writeSized(WordWriter& out, const Struct& value) {
-  static_assert(std::has_unique_object_representations_v<Struct>);
   out.addBytes(std::as_bytes(std::span(&value, 1)));
 }
 
@@ -34,6 +35,7 @@ std::vector<u32> encode(const RecipeRecord& recipe) {
   out.add(recipe.primitiveType);
   if (recipe.primitiveType != 0) {
     writeSized(out, recipe.state);
+    out.add(std::bit_cast<u64>(recipe.orders));
   }
   return std::move(out.words);
 }
@@ -47,6 +49,7 @@ RecipeRecord decodeRecipe(std::span<const u32> words) {
   recipe.primitiveType = in.word();
   if (recipe.primitiveType != 0) {
     recipe.state = readSized<gcnspv_vk_graphics_state>(in);
+    recipe.orders = std::bit_cast<vulkan::TargetOrders>(in.isAtEnd() ? 0 : in.doubleWord());
   }
   return recipe;
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "emulator-hooks/lookup/hash.hpp"
-#include "emulator-hooks/vulkan/calls.hpp"
+#include "emulator-hooks/vulkan/channel_order.hpp"
 
 // The data of Recipe and Host records. Their forms are stable: see docs/cache.md.
 
@@ -11,6 +11,7 @@ struct RecipeRecord {
   std::vector<Hash> inputs; ///< Of the guest's stages, in pipeline order.
   u32 primitiveType = 0;    ///< VGT_PRIMITIVE_TYPE; like the next, zero for a dispatch.
   gcnspv_vk_graphics_state state{.size = sizeof state};
+  vulkan::TargetOrders orders{};
 };
 
 /// What a host chose that shapes its pipelines.

@@ -49,14 +49,17 @@ void HostCache::rebuild(const RecipeRecord& recipe,
   for (const lookup::Variant* variant : variants) {
     stages.add(variant);
   }
+  vulkan::DrawKey draw;
   if (draws) {
     const lookup::Assembly assembly = lookup::assemblyOf(recipe.primitiveType);
-    if (const Error* refusal = stages.link(translator_, assembly, pixel)) {
+    if (const Error* refusal =
+            stages.link(translator_, assembly, recipe.state.last_provoking_vertex != 0, pixel)) {
       throw Failure(*refusal);
     }
+    WordReader::require(pixel != nullptr || std::bit_cast<u64>(recipe.orders) == 0);
+    draw = {recipe.state, stages.shape, recipe.orders, dynamicGroups_, device_.capabilities()};
   }
-  const State* state = draws ? &recipe.state : nullptr;
-  pipelines_.get(keyOf(stages, state), {recipeFor(stages, state)});
+  pipelines_.get(keyOf(stages, draw), {recipeFor(stages, draw)});
 }
 
 HostCache::WarmedUp HostCache::warmUp(const std::function<bool(std::size_t, std::size_t)>& progress,

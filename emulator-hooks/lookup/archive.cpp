@@ -30,7 +30,7 @@ void visitMembers(Visitor& visitor, Struct& value) {
 }
 
 GCNSPV_MEMBERS(BindingLayout, a, b, c, d)
-GCNSPV_MEMBERS(TranslationOptions, a, b, c, d, e, f, g)
+GCNSPV_MEMBERS(TranslationOptions, z, a, b, c, d, e, f, g)
 GCNSPV_MEMBERS(BufferUse, a, b, c, d, e, f)
 GCNSPV_MEMBERS(ResourcePlan::Operation, a, b, c, d, e)
 GCNSPV_MEMBERS(ResourcePlan::Requirement, a, b, c)

@@ -1,5 +1,6 @@
 #include "emulator-hooks/lookup/assembly.hpp"
 
+#include "emulator-hooks/generated_stages.hpp"
 #include "gcn/isa/graphics_registers.hpp"
 #include "ir/error.hpp"
 
@@ -19,6 +20,7 @@ Assembly assemblyOf(u32 vgtPrimitiveType) {
     TriangleStripWithAdjacency
   };
   using enum Primitive;
+  using enum Assembly::Differs;
   switch (const u32 kind = gcn::vgtPrimitiveKind.of(vgtPrimitiveType)) {
     // clang-format off
   case gcn::pointListPrimitive:     return {Point, Points};
@@ -30,6 +32,9 @@ Assembly assemblyOf(u32 vgtPrimitiveType) {
   case gcn::rectListPrimitive:      return {Rectangle, Triangles};
   case gcn::quadListPrimitive:      return {Quad, LinesWithAdjacency};
   case gcn::patchPrimitive:         return {Triangle, patchTopology};
+  case gcn::lineLoopPrimitive:      return {Line, LineStrip, InShape};
+  case gcn::quadStripPrimitive:     return {Triangle, TriangleStrip, InShape};
+  case gcn::polygonPrimitive:       return {Triangle, Fan, InProvokingVertex};
 
   case gcn::lineListAdjacencyPrimitive:      return {AdjacentLine, LinesWithAdjacency};
   case gcn::lineStripAdjacencyPrimitive:     return {AdjacentLine, LineStripWithAdjacency};
@@ -40,6 +45,21 @@ Assembly assemblyOf(u32 vgtPrimitiveType) {
     fail(kind == 0 ? ErrorCode::BadInput : ErrorCode::Unsupported,
          "VGT_PRIMITIVE_TYPE is {}, which cannot be drawn", kind);
   }
+}
+
+DrawShape shapeOf(const Assembly& assembly, bool lastProvokes, const Reflection& vertex,
+                  const Reflection& pixel) {
+  using enum Assembly::Differs;
+  // A geometry shader and stream-out see it in the order of a strip's vertices.
+  const bool showsProvoking = pixel.flatLocations != 0 || vertex.writesLayer ||
+                              vertex.writesViewport || vertex.stage == gcn::Stage::Geometry ||
+                              vertex.primitives.streamOutBuffers != 0;
+  const bool rewrites =
+      assembly.differs == InShape || (assembly.differs == InProvokingVertex && showsProvoking);
+  return {assembly.topology,
+          (rewrites ? u32{GCNSPV_WORK_REWRITE_INDICES} : 0) |
+              (lastProvokes && showsProvoking ? u32{GCNSPV_WORK_LAST_PROVOKING_VERTEX} : 0),
+          pixel.outputLocations, lastPrimitive(assembly.primitive, vertex), vertex.isUnclipped};
 }
 
 } // namespace gcnspv::lookup

@@ -34,6 +34,7 @@ void setPair(u32* slots, u64 value) {
   out.words.resize(count);
   out.ranges.resize(count);
   out.reads.resize(count);
+  out.strides.resize(count);
   out.room = count;
 }
 
@@ -254,7 +255,10 @@ void CompiledPlan::bind(PlanOutput& out) const {
     *range++ = rangeOf(buffer, slots);
   }
   out.bound.vertex_buffers = range;
+  u32* stride = out.strides.data();
+  out.bound.vertex_strides = stride;
   for (const VertexBuffer& buffer : lists_.vertexBuffers) {
+    *stride++ = descriptorAt(buffer.words, slots)[gcn::BufferDescriptor::stride];
     *range++ = rangeOf(buffer, slots);
   }
   out.bound.images = slots + firstImage_;

@@ -20,6 +20,7 @@ struct PlanOutput {
   std::vector<u32> words;
   std::vector<gcnspv_buffer_range> ranges;
   std::vector<gcnspv_range> reads;
+  std::vector<u32> strides;
 };
 
 /// A ResourcePlan made ready for each draw. Its values lie in one array of words, where moving a

@@ -1,18 +1,28 @@
 #include "emulator-hooks/lookup/context.hpp"
 
+#include "emulator-hooks/generated_stages.hpp"
+
 namespace gcnspv::lookup {
 
 static_assert(mostStagesInDraw < Reclaimer::mostHeld);
 
-const Error* Stages::link(Translator& translator, const Assembly& assembly, const Variant* pixel) {
-  topology = assembly.topology;
-  if (const Link* link = translator.links().find(assembly.primitive, *variants[count - 1], pixel)) {
-    if (link->refusal) {
-      return &*link->refusal;
+const Error* Stages::link(Translator& translator, const Assembly& assembly, bool lastProvokes,
+                          const Variant* pixel) {
+  const Variant*& vertex = variants[count - 1];
+  const Reflection& after = pixel != nullptr ? pixel->reflection() : noPixelStage().reflection;
+  shape = shapeOf(assembly, lastProvokes, vertex->reflection(), after);
+  if (!linksDirectly(assembly.primitive, vertex->reflection(), after)) {
+    const Link& link =
+        translator.links().find(assembly.primitive, shape.lastProvokes(), *vertex, pixel);
+    if (link.refusal) {
+      return &*link.refusal;
     }
-    topology = link->stages[1] ? patchTopology : topology;
-    add(link->stages[0].get());
-    add(link->stages[1].get());
+    const auto& [editedVertex, first, second, editedPixel] = link.stages;
+    vertex = editedVertex ? editedVertex.get() : vertex;
+    pixel = editedPixel ? editedPixel.get() : pixel;
+    shape.topology = second ? patchTopology : shape.topology;
+    add(first.get());
+    add(second.get());
   }
   add(pixel);
   return nullptr;
@@ -53,7 +63,7 @@ const gcnspv_bound_stage* Context::lookUp(gcn::Stage stage, bool generic) {
   return &outputs_[indexOf(stage)].bound;
 }
 
-bool Context::findStages(bool draws, bool generic) {
+bool Context::findStages(bool draws, bool generic, bool lastProvokes) {
   using enum gcn::Stage;
   bool isRefused = false;
   const auto add = [&](gcn::Stage stage) {
@@ -64,7 +74,7 @@ bool Context::findStages(bool draws, bool generic) {
   };
   if (!draws) {
     add(Compute);
-    stages_.topology = 0;
+    stages_.shape = {};
     return !isRefused;
   }
   registers.forEachStageBeforePixels(add);
@@ -75,28 +85,29 @@ bool Context::findStages(bool draws, bool generic) {
   }
   const u32 next = stages_.count;
   if (const Error* error =
-          stages_.link(translator, assemblyOf(registers.vgtPrimitiveType), pixel)) {
+          stages_.link(translator, assemblyOf(registers.vgtPrimitiveType), lastProvokes, pixel)) {
     refuse(*error);
     return false;
   }
-  for (u32 i = next; i < stages_.count && stages_.variants[i] != pixel; ++i) {
-    generated_[i - next].shader = &stages_.variants[i]->view();
-    bound_[i] = &generated_[i - next];
-  }
-  if (pixel != nullptr) {
-    bound_[stages_.count - 1] = &outputs_[indexOf(Pixel)].bound;
+  for (u32 i = next - 1; i < stages_.count; ++i) {
+    const Variant& variant = *stages_.variants[i];
+    gcnspv_bound_stage& bound =
+        variant.isGenerated() ? generated_[i - next] : outputs_[variant.view().stage].bound;
+    bound.shader = &variant.view();
+    bound_[i] = &bound;
   }
   return true;
 }
 
-[[gnu::flatten]] const gcnspv_work* Context::lookUp(bool draws, bool generic) {
+[[gnu::flatten]] const gcnspv_work* Context::lookUp(bool draws, bool generic, bool lastProvokes) {
   const Reclaimer::Visit visit(reader);
   stages_.count = foundCount_ = 0;
-  if (!findStages(draws, generic)) {
+  if (!findStages(draws, generic, lastProvokes)) {
     return nullptr;
   }
   handOver();
-  work_ = {bound_.data(), stages_.count, stages_.topology};
+  work_ = {bound_.data(), stages_.count, stages_.shape.topology, stages_.shape.flags,
+           draws ? gcn::vgtPrimitiveKind.of(registers.vgtPrimitiveType) : 0};
   return &work_;
 }
 

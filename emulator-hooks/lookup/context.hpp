@@ -11,17 +11,17 @@ inline constexpr u32 mostStagesInDraw = 5;
 struct Stages {
   std::array<const Variant*, mostStagesInDraw> variants{};
   u32 count = 0;
-  u32 topology = 0;
+  DrawShape shape;
 
   void add(const Variant* variant) {
     if (variant != nullptr) {
       variants[count++] = variant;
     }
   }
-  /// Ends a draw with its pixel shader, if it has one, and with any generated stages. Returns why
-  /// it cannot, or null.
+  /// Ends a draw with its pixel shader, if it has one, and with any generated stages. The guest's
+  /// last two may give way to edited copies. Returns why it cannot, or null.
   [[nodiscard]] const Error* link(Translator& translator, const Assembly& assembly,
-                                  const Variant* pixel);
+                                  bool lastProvokes, const Variant* pixel);
   std::span<const Variant* const> all() const { return {variants.data(), count}; }
 };
 
@@ -36,7 +36,7 @@ public:
   Context& operator=(const Context&) = delete;
 
   // Null if it is refused.
-  const gcnspv_work* lookUp(bool draws, bool generic);
+  const gcnspv_work* lookUp(bool draws, bool generic, bool lastProvokes);
   const gcnspv_bound_stage* lookUp(gcn::Stage stage, bool generic);
 
   /// Why the last lookup was refused.
@@ -61,7 +61,7 @@ public:
 
 private:
   const Variant* find(gcn::Stage stage, bool generic);
-  bool findStages(bool draws, bool generic);
+  bool findStages(bool draws, bool generic, bool lastProvokes);
   void handOver();
 
   std::array<StageOutput, gcn::stageCount> outputs_; ///< By stage.

@@ -6,28 +6,31 @@
 
 namespace gcnspv::lookup {
 
-/// What goes between a draw's last two guest stages, or why they cannot be drawn together.
+/// What joins a draw's last two guest stages, or why they cannot be drawn together.
 struct Link : Resident {
   Hash key;
-  std::array<std::shared_ptr<const Variant>, 2> stages; ///< Null where there are fewer.
+  /// An edited copy of the first, two generated stages, and an edited copy of the pixel shader. Any
+  /// may be null.
+  std::array<std::shared_ptr<const Variant>, 4> stages;
   std::optional<Error> refusal;
 };
 
-/// Generates stages once for each pair of variants. Any number of threads may use it at once.
+/// Makes a link once for each pair of variants. Any number of threads may use it at once.
 class Links final : public Trimmable {
 public:
   explicit Links(Budget& budget) : budget_(budget) {}
 
-  /// Null if nothing goes between. The draw may have no pixel shader.
-  const Link* find(Primitive primitive, const Variant& vertex, const Variant* pixel);
+  /// For a pair that does not link directly. The draw may have no pixel shader.
+  const Link& find(Primitive primitive, bool lastProvokes, const Variant& vertex,
+                   const Variant* pixel);
   bool hasStage(const Hash& key);
 
   void weigh(Census& census) override;
   void evict(u64 upToFrame, Garbage& garbage) override;
 
 private:
-  const Link& generate(const Hash& key, Primitive primitive, const Reflection& vertex,
-                       const Reflection& pixel);
+  const Link& generate(const Hash& key, Primitive primitive, bool lastProvokes,
+                       const Variant& vertex, const Variant* pixel);
 
   GrowingTable<Link> links_;
   Budget& budget_;

@@ -77,6 +77,11 @@ constexpr void forEachField(Is<GeneratedInput> auto& of, auto visit) {
   visit(Key{"source"}, of.source);
 }
 
+constexpr void forEachField(Is<CopiedInput> auto& of, auto visit) {
+  visit(Key{"location"}, of.location);
+  visit(Key{"parameter"}, of.parameter);
+}
+
 constexpr void forEachField(Is<VertexAttribute> auto& of, auto visit) {
   visit(Key{"location"}, of.location);
   visit(Key{"semantic"}, of.semantic);
@@ -128,7 +133,9 @@ constexpr void forEachField(Is<Reflection> auto& of, auto visit) {
   visit(Key{"windowViewport", draws}, of.coversWindow);
   visit(Key{"unclipped", draws}, of.isUnclipped);
   visit(Key{"outputLocations", draws, true}, of.outputLocations);
+  visit(Key{"copiedInputs", !of.copiedInputs.empty()}, of.copiedInputs);
   visit(unlisted, of.flatLocations);
+  visit(unlisted, of.flatShadedLocations);
   visit(unlisted, of.clipDistances);
   visit(unlisted, of.cullDistances);
   visit(unlisted, of.writesLayer);
@@ -155,8 +162,9 @@ constexpr bool listsEveryMember(std::size_t members = memberCount<Struct>()) {
 
 static_assert(listsEveryMember<BufferBinding>() && listsEveryMember<ImageBinding>() &&
                   listsEveryMember<SamplerBinding>() && listsEveryMember<GeneratedInput>() &&
-                  listsEveryMember<VertexAttribute>() && listsEveryMember<LdsBuffer>() &&
-                  listsEveryMember<TransferBuffer>() && listsEveryMember<Transfer>() &&
+                  listsEveryMember<CopiedInput>() && listsEveryMember<VertexAttribute>() &&
+                  listsEveryMember<LdsBuffer>() && listsEveryMember<TransferBuffer>() &&
+                  listsEveryMember<Transfer>() &&
                   listsEveryMember<Reflection>(memberCount<Reflection>() - 1 +
                                                memberCount<PrimitiveIo>()),
               "a member of the reflection is missing above, and so from the cache's records");

@@ -28,7 +28,8 @@ void Translator::setSpirv(Outcome& outcome, std::span<const u32> spirv, Garbage&
 
 void Translator::replace(const Hash& key, std::span<const u32> spirv) {
   if (links_.hasStage(key)) {
-    fail(ErrorCode::Unsupported, "a generated stage cannot be replaced");
+    fail(ErrorCode::Unsupported, "a generated stage cannot be replaced, nor a copy that was edited "
+                                 "to fit its neighbour; gcnspv_lookup_stage gives the original");
   }
   const std::lock_guard alone(trimMutex_);
   {

@@ -46,6 +46,7 @@ public:
     }
   }
 
+  bool isAtEnd() const { return rest_.empty(); }
   u32 word() { return take(1)[0]; }
   u64 doubleWord() {
     const std::span<const u32> halves = take(2);

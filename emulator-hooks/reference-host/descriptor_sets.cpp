@@ -2,6 +2,22 @@
 
 namespace reference {
 
+std::vector<VkWriteDescriptorSet> DescriptorSets::writes() const {
+  std::vector<VkWriteDescriptorSet> all;
+  all.reserve(descriptors_.size());
+  for (const Descriptor& descriptor : descriptors_) {
+    all.push_back({.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                   .dstSet = sets_.empty() ? VK_NULL_HANDLE : sets_[descriptor.set],
+                   .dstBinding = descriptor.binding,
+                   .descriptorCount = 1,
+                   .descriptorType = descriptor.type,
+                   .pImageInfo = &descriptor.image,
+                   .pBufferInfo = &descriptor.buffer,
+                   .pTexelBufferView = &descriptor.texels});
+  }
+  return all;
+}
+
 void DescriptorSets::allocateSets(const gcnspv_vk_pipeline& pipeline) {
   const VolkDeviceTable& vk = device_.vk();
   std::vector<VkDescriptorPoolSize> sizes;
@@ -22,23 +38,18 @@ void DescriptorSets::allocateSets(const gcnspv_vk_pipeline& pipeline) {
                                             .pSetLayouts = pipeline.set_layouts};
   check(vk.vkAllocateDescriptorSets(device_.handle(), &info, sets_.data()),
         "allocate descriptor sets");
-  for (const Descriptor& descriptor : descriptors_) {
-    const VkWriteDescriptorSet write = {.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-                                        .dstSet = sets_[descriptor.set],
-                                        .dstBinding = descriptor.binding,
-                                        .descriptorCount = 1,
-                                        .descriptorType = descriptor.type,
-                                        .pImageInfo = &descriptor.image,
-                                        .pBufferInfo = &descriptor.buffer,
-                                        .pTexelBufferView = &descriptor.texels};
-    vk.vkUpdateDescriptorSets(device_.handle(), 1, &write, 0, nullptr);
-  }
+  vk.vkUpdateDescriptorSets(device_.handle(), sizeOf(descriptors_), writes().data(), 0, nullptr);
 }
 
 void DescriptorSets::recordBinding(VkCommandBuffer commands, const gcnspv_vk_pipeline& pipeline) {
   const VolkDeviceTable& vk = device_.vk();
   vk.vkCmdBindPipeline(commands, pipeline.bind_point, pipeline.pipeline);
   if (descriptors_.empty()) {
+    return;
+  }
+  if (pipeline.pushes_descriptors != 0) {
+    vk.vkCmdPushDescriptorSetKHR(commands, pipeline.bind_point, pipeline.layout,
+                                 descriptors_[0].set, sizeOf(descriptors_), writes().data());
     return;
   }
   if (sets_.empty()) {

@@ -25,6 +25,7 @@ public:
   void recordBinding(VkCommandBuffer commands, const gcnspv_vk_pipeline& pipeline);
 
 private:
+  std::vector<VkWriteDescriptorSet> writes() const;
   void allocateSets(const gcnspv_vk_pipeline& pipeline);
 
   const Device& device_;

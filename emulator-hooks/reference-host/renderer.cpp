@@ -43,6 +43,7 @@ struct Renderer::Job {
   std::vector<gcnspv_range> written;
   Bindings bindings;
   std::optional<HostBuffer> indices;
+  std::optional<uint32_t> rewrittenCount; ///< Of 32-bit indices that stand for the guest's.
 };
 
 void Renderer::invalidate(gcnspv_range range) {
@@ -163,6 +164,16 @@ Counts Renderer::run(const Request& request, const Draw& draw) {
     memory_.read(indices->address, job.indices.emplace(device_, bytes + 4).bytes());
   }
   textures_.prepareImages();
+  if ((job.ready.work->flags & GCNSPV_WORK_REWRITE_INDICES) != 0) {
+    const std::vector<uint32_t> rewritten = gcnspv::rewriteIndices(
+        *job.ready.work,
+        {sizeof(gcnspv_indices), draw.vertexCount,
+         job.indices ? job.indices->bytes().data() : nullptr,
+         draw.indices ? draw.indices->bytes : 0, draw.state.primitive_restart, ~0U});
+    job.rewrittenCount = sizeOf(rewritten);
+    std::ranges::copy(std::as_bytes(std::span(rewritten)),
+                      job.indices.emplace(device_, 4 * rewritten.size() + 4).bytes().begin());
+  }
   const RenderPass pass(device_, *job.ready.pipeline, draw, targets);
   uint32_t streamOutBuffers = 0;
   for (const auto& [buffer, range] : job.streamOut) {
@@ -191,14 +202,16 @@ void Renderer::recordStreamOut(VkCommandBuffer commands, const Job& job) const {
 void Renderer::recordDraw(VkCommandBuffer commands, const Job& job, const Draw& draw,
                           const Counters& counters) const {
   const VolkDeviceTable& vk = device_.vk();
-  gcnspv::checked(gcnspv_vk_record_dynamic_state, cache_, commands, job.ready.work, &draw.state,
-                  &draw.dynamic);
+  gcnspv::checked(gcnspv_vk_record_dynamic_state, cache_, commands, job.ready.pipeline,
+                  job.ready.work, &draw.state, &draw.dynamic);
   recordStreamOut(commands, job);
   counters.recordBegin(commands);
   if (job.indices) {
+    const bool isNarrow = !job.rewrittenCount && draw.indices->bytes == 2;
     vk.vkCmdBindIndexBuffer(commands, job.indices->handle(), 0,
-                            draw.indices->bytes == 2 ? VK_INDEX_TYPE_UINT16 : VK_INDEX_TYPE_UINT32);
-    vk.vkCmdDrawIndexed(commands, draw.vertexCount, draw.instanceCount, 0, draw.firstVertex, 0);
+                            isNarrow ? VK_INDEX_TYPE_UINT16 : VK_INDEX_TYPE_UINT32);
+    vk.vkCmdDrawIndexed(commands, job.rewrittenCount.value_or(draw.vertexCount), draw.instanceCount,
+                        0, draw.firstVertex, 0);
   } else {
     vk.vkCmdDraw(commands, draw.vertexCount, draw.instanceCount, draw.firstVertex, 0);
   }

@@ -9,9 +9,11 @@ Device::Device(const gcnspv_vk_device_info& info, PipelineHook hook, u32 timeout
 
 VkPipeline Device::createPipeline(VkPipelineCache cache,
                                   const VkGraphicsPipelineCreateInfo* graphics,
-                                  const VkComputePipelineCreateInfo* compute) const {
+                                  const VkComputePipelineCreateInfo* compute,
+                                  const u32* hostState) const {
   VkPipeline made = VK_NULL_HANDLE;
-  check(hook_.create != nullptr ? hook_.create(hook_.user, cache, graphics, compute, &made)
+  check(hook_.create != nullptr
+            ? hook_.create(hook_.user, cache, graphics, compute, hostState, &made)
         : graphics != nullptr
             ? vk_.vkCreateGraphicsPipelines(handle_, cache, 1, graphics, nullptr, &made)
             : vk_.vkCreateComputePipelines(handle_, cache, 1, compute, nullptr, &made),

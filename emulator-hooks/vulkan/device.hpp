@@ -43,7 +43,7 @@ public:
 
   /// One of the two infos is null.
   VkPipeline createPipeline(VkPipelineCache cache, const VkGraphicsPipelineCreateInfo* graphics,
-                            const VkComputePipelineCreateInfo* compute) const;
+                            const VkComputePipelineCreateInfo* compute, const u32* hostState) const;
 
   bool hasQueue() const { return queue_ != VK_NULL_HANDLE; }
   /// Submits what `record` records, and waits for it.

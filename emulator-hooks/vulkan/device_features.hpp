@@ -39,6 +39,14 @@ struct Features {
   VkPhysicalDeviceDepthClipControlFeaturesEXT depthClipControl{};
   VkPhysicalDeviceDynamicRenderingFeatures dynamicRendering{};
   VkPhysicalDeviceTransformFeedbackFeaturesEXT feedback{};
+  VkPhysicalDeviceExtendedDynamicStateFeaturesEXT dynamicState{};
+  VkPhysicalDeviceExtendedDynamicState2FeaturesEXT dynamicState2{};
+  VkPhysicalDeviceExtendedDynamicState3FeaturesEXT dynamicState3{};
+  VkPhysicalDeviceVertexInputDynamicStateFeaturesEXT dynamicVertexInput{};
+  VkPhysicalDeviceProvokingVertexFeaturesEXT provoking{};
+  VkPhysicalDeviceDepthClipEnableFeaturesEXT depthClip{};
+  VkPhysicalDevicePrimitiveTopologyListRestartFeaturesEXT listRestart{};
+  VkPhysicalDeviceAttachmentFeedbackLoopLayoutFeaturesEXT feedbackLoops{};
   MaximalReconvergenceFeatures reconvergence{};
   FloatControls2Features floatControls2{};
   PortabilitySubsetFeatures portability{};

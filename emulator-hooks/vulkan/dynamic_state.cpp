@@ -1,5 +1,7 @@
 #include "emulator-hooks/vulkan/dynamic_state.hpp"
 
+#include "emulator-hooks/vulkan/extended_state.hpp"
+
 #include <algorithm>
 #include <cmath>
 
@@ -28,12 +30,23 @@ void requireViewport(const Capabilities& device, const VkViewport& viewport) {
 
 } // namespace
 
-void recordDynamicState(const Device& device, VkCommandBuffer commands, const gcnspv_work& work,
+void recordDynamicState(const Device& device, VkCommandBuffer commands,
+                        const PipelineView& pipeline, const gcnspv_work& work,
                         GraphicsState state) {
   const Functions& vk = device.vk();
   auto& [fixed, dynamic] = state;
+  if (pipeline.bind_point != VK_PIPELINE_BIND_POINT_GRAPHICS) {
+    fail(ErrorCode::BadInput, "the pipeline is that of a dispatch, which has no dynamic state");
+  }
   requireValid(fixed);
-  fixed.viewport_count = std::max(fixed.viewport_count, 1U);
+  lookup::DrawShape shape = pipeline.shape;
+  shape.topology = work.topology;
+  shape.flags = work.flags;
+  normalize(fixed, shape, device.capabilities());
+  requireRasterizing(device.capabilities(), fixed);
+  if ((pipeline.dynamicGroups & dynamic_group::Blending) != 0) {
+    requireBlending(device.capabilities(), fixed, pipeline.blendableSlots);
+  }
   const bool coversWindow =
       std::ranges::any_of(std::span(work.stages, work.stage_count), [](const auto* stage) {
         return (stage->shader->flags & GCNSPV_SHADER_WINDOW_VIEWPORT) != 0;
@@ -45,28 +58,37 @@ void recordDynamicState(const Device& device, VkCommandBuffer commands, const gc
     }
     requireViewport(device.capabilities(), viewport);
   }
-  vk.vkCmdSetViewport(commands, 0, fixed.viewport_count, dynamic.viewports);
-  vk.vkCmdSetScissor(commands, 0, fixed.viewport_count, dynamic.scissors);
-  if (usesBlendConstants(fixed)) {
-    vk.vkCmdSetBlendConstants(commands, dynamic.blend_constants);
-  }
-  if (fixed.depth_bias != 0) {
-    const auto [constant, clamp, slope] = dynamic.depth_bias;
-    requireFeature(clamp == 0 || device.capabilities().core().depthBiasClamp != 0,
-                   "depthBiasClamp");
-    vk.vkCmdSetDepthBias(commands, constant, clamp, slope);
-  }
-  if (fixed.depth_bounds_test != 0) {
+  const auto [constant, clamp, slope] = dynamic.depth_bias;
+  requireFeature(fixed.depth_bias == 0 || clamp == 0 ||
+                     device.capabilities().core().depthBiasClamp != 0,
+                 "depthBiasClamp");
+  const bool hasBounds = fixed.depth_bounds_test != 0;
+  if (hasBounds) {
     requireDepthRange(device.capabilities(), dynamic.depth_bounds[0], dynamic.depth_bounds[1]);
-    vk.vkCmdSetDepthBounds(commands, dynamic.depth_bounds[0], dynamic.depth_bounds[1]);
   }
-  for (u32 face = 0; face < 2 && fixed.stencil_test != 0; ++face) {
-    const VkStencilFaceFlags which =
-        face == 0 ? VK_STENCIL_FACE_FRONT_BIT : VK_STENCIL_FACE_BACK_BIT;
+
+  if ((pipeline.dynamicGroups & dynamic_group::Tests) != 0) {
+    vk.vkCmdSetViewportWithCount(commands, fixed.viewport_count, dynamic.viewports);
+    vk.vkCmdSetScissorWithCount(commands, fixed.viewport_count, dynamic.scissors);
+  } else {
+    vk.vkCmdSetViewport(commands, 0, fixed.viewport_count, dynamic.viewports);
+    vk.vkCmdSetScissor(commands, 0, fixed.viewport_count, dynamic.scissors);
+  }
+  std::array<float, 4> constants{};
+  for (u32 channel = 0; channel < 4; ++channel) {
+    constants[channel] = dynamic.blend_constants[pipeline.blendConstants[channel]];
+  }
+  vk.vkCmdSetBlendConstants(commands, constants.data());
+  vk.vkCmdSetDepthBias(commands, constant, fixed.depth_bias != 0 ? clamp : 0, slope);
+  vk.vkCmdSetDepthBounds(commands, hasBounds ? dynamic.depth_bounds[0] : 0,
+                         hasBounds ? dynamic.depth_bounds[1] : 1);
+  for (u32 face = 0; face < 2; ++face) {
+    const VkStencilFaceFlags which = VK_STENCIL_FACE_FRONT_BIT << face;
     vk.vkCmdSetStencilCompareMask(commands, which, dynamic.stencil_compare_masks[face]);
     vk.vkCmdSetStencilWriteMask(commands, which, dynamic.stencil_write_masks[face]);
     vk.vkCmdSetStencilReference(commands, which, dynamic.stencil_references[face]);
   }
+  recordExtendedState(device, commands, pipeline, work, fixed);
 }
 
 } // namespace gcnspv::vulkan

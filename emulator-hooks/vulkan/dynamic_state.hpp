@@ -1,12 +1,11 @@
 #pragma once
 
-#include "emulator-hooks/vulkan/device.hpp"
-#include "emulator-hooks/vulkan/graphics_state.hpp"
+#include "emulator-hooks/vulkan/pipeline.hpp"
 
 namespace gcnspv::vulkan {
 
 /// Throws MissingFeature for a value that the device cannot take.
-void recordDynamicState(const Device& device, VkCommandBuffer commands, const gcnspv_work& work,
-                        GraphicsState state);
+void recordDynamicState(const Device& device, VkCommandBuffer commands,
+                        const PipelineView& pipeline, const gcnspv_work& work, GraphicsState state);
 
 } // namespace gcnspv::vulkan

@@ -24,6 +24,18 @@ Functions::Functions(PFN_vkGetInstanceProcAddr load, VkInstance instance, VkDevi
   setFunction(vk##name, vkGetDeviceProcAddr(device, "vk" #name), "vk" #name);
   GCNSPV_DEVICE_FUNCTIONS(GCNSPV_LOAD)
 #undef GCNSPV_LOAD
+  const auto either = [&](const char* first, const char* second) {
+    const PFN_vkVoidFunction found = vkGetDeviceProcAddr(device, first);
+    return found != nullptr ? found : vkGetDeviceProcAddr(device, second);
+  };
+#define GCNSPV_LOAD(name)                                                                          \
+  vk##name = reinterpret_cast<PFN_vk##name>(either("vk" #name "EXT", "vk" #name));
+  GCNSPV_PROMOTED_FUNCTIONS(GCNSPV_LOAD)
+#undef GCNSPV_LOAD
+#define GCNSPV_LOAD(name)                                                                          \
+  vk##name = reinterpret_cast<PFN_vk##name>(vkGetDeviceProcAddr(device, "vk" #name));
+  GCNSPV_EXTENSION_FUNCTIONS(GCNSPV_LOAD)
+#undef GCNSPV_LOAD
 }
 
 } // namespace gcnspv::vulkan

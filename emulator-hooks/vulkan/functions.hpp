@@ -18,11 +18,25 @@ namespace gcnspv::vulkan {
   X(AllocateCommandBuffers) X(AllocateDescriptorSets) X(AllocateMemory) X(BeginCommandBuffer) \
   X(BindBufferMemory) X(CmdBindDescriptorSets) X(CmdBindPipeline) X(CmdDispatch) \
   X(CmdPipelineBarrier) X(CmdPushConstants) X(CmdSetBlendConstants) X(CmdSetDepthBias) \
-  X(CmdSetDepthBounds) X(CmdSetScissor) X(CmdSetStencilCompareMask) X(CmdSetStencilReference) \
+  X(CmdSetDepthBounds) X(CmdSetLineWidth) X(CmdSetScissor) X(CmdSetStencilCompareMask) X(CmdSetStencilReference) \
   X(CmdSetStencilWriteMask) X(CmdSetViewport) X(CreateComputePipelines) \
   X(CreateGraphicsPipelines) X(CreateSampler) X(DestroyPipeline) X(EndCommandBuffer) \
   X(FreeMemory) X(GetBufferMemoryRequirements) X(GetPipelineCacheData) X(MapMemory) \
   X(QueueSubmit) X(UpdateDescriptorSets) X(WaitForFences)
+
+/// These have the suffix EXT before Vulkan 1.3.
+#define GCNSPV_PROMOTED_FUNCTIONS(X) \
+  X(CmdSetCullMode) X(CmdSetDepthBiasEnable) X(CmdSetDepthBoundsTestEnable) \
+  X(CmdSetDepthCompareOp) X(CmdSetDepthTestEnable) X(CmdSetDepthWriteEnable) X(CmdSetFrontFace) \
+  X(CmdSetPrimitiveRestartEnable) X(CmdSetPrimitiveTopology) X(CmdSetRasterizerDiscardEnable) \
+  X(CmdSetScissorWithCount) X(CmdSetStencilOp) X(CmdSetStencilTestEnable) X(CmdSetViewportWithCount)
+
+#define GCNSPV_EXTENSION_FUNCTIONS(X) \
+  X(CmdSetAlphaToCoverageEnableEXT) X(CmdSetColorBlendEnableEXT) X(CmdSetColorBlendEquationEXT) \
+  X(CmdSetColorWriteMaskEXT) X(CmdSetDepthClampEnableEXT) X(CmdSetDepthClipEnableEXT) \
+  X(CmdSetDepthClipNegativeOneToOneEXT) X(CmdSetLogicOpEXT) X(CmdSetLogicOpEnableEXT) \
+  X(CmdSetPolygonModeEXT) X(CmdSetProvokingVertexModeEXT) X(CmdSetSampleMaskEXT) \
+  X(CmdSetVertexInputEXT)
 // clang-format on
 
 /// The entry points of one device, from whichever loader its owner uses.
@@ -33,6 +47,9 @@ struct Functions {
 #define GCNSPV_DECLARE(name) PFN_vk##name vk##name = nullptr;
   GCNSPV_INSTANCE_FUNCTIONS(GCNSPV_DECLARE)
   GCNSPV_DEVICE_FUNCTIONS(GCNSPV_DECLARE)
+  // Null where the device lacks them.
+  GCNSPV_PROMOTED_FUNCTIONS(GCNSPV_DECLARE)
+  GCNSPV_EXTENSION_FUNCTIONS(GCNSPV_DECLARE)
 #undef GCNSPV_DECLARE
 };
 

@@ -1,6 +1,6 @@
 #include "emulator-hooks/vulkan/pipeline.hpp"
 
-#include "emulator-hooks/vulkan/graphics_state.hpp"
+#include "emulator-hooks/vulkan/extended_state.hpp"
 
 namespace gcnspv::vulkan {
 namespace {
@@ -38,47 +38,72 @@ struct VertexInput {
   VkPipelineVertexInputStateCreateInfo state{};
 };
 
-void requireFeaturesOf(const gcnspv_vk_graphics_state& state, const Capabilities& device) {
-  const VkPhysicalDeviceFeatures& core = device.core();
-  // It crashes while it compiles its own blending, whatever the shaders are.
-  requireFeature(!device.isWideLavapipe(),
-                 "a working rasteriser: lavapipe draws only with subgroups of 4 or 8");
-  requireWithin(state.viewport_count, core.multiViewport != 0 ? device.limits().maxViewports : 1,
-                "maxViewports");
-  requireFeature(state.logic_op_enable <= core.logicOp, "logicOp");
-  requireFeature(state.polygon_mode == VK_POLYGON_MODE_FILL || core.fillModeNonSolid != 0,
-                 "fillModeNonSolid");
-  requireFeature(state.depth_from_minus_one <= device.depthClipControl.depthClipControl,
-                 "depthClipControl");
-  requireFeature(state.depth_clamp <= core.depthClamp, "depthClamp");
-  requireFeature(state.depth_bounds_test <= core.depthBounds, "depthBounds");
-}
-
 bool hasAdjacency(VkPrimitiveTopology topology) {
   return topology >= VK_PRIMITIVE_TOPOLOGY_LINE_LIST_WITH_ADJACENCY &&
          topology <= VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP_WITH_ADJACENCY;
 }
 
-VkPipelineInputAssemblyStateCreateInfo assemblyState(const PipelineRecipe::State& state) {
-  const bool canRestart = state.topology == VK_PRIMITIVE_TOPOLOGY_LINE_STRIP ||
-                          state.topology == VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP ||
-                          state.topology == VK_PRIMITIVE_TOPOLOGY_TRIANGLE_FAN ||
-                          state.topology == VK_PRIMITIVE_TOPOLOGY_LINE_STRIP_WITH_ADJACENCY ||
-                          state.topology == VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP_WITH_ADJACENCY;
-  return {.sType = VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
-          .topology = state.topology,
-          .primitiveRestartEnable = canRestart ? state.graphics.primitive_restart : VK_FALSE};
-}
+/// Its parts point to one another.
+struct RasterState {
+  explicit RasterState(const gcnspv_vk_graphics_state& given)
+      : state{.sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO,
+              .depthClampEnable = given.depth_clamp,
+              .rasterizerDiscardEnable = given.rasterizer_discard,
+              .polygonMode = given.polygon_mode,
+              .cullMode = given.cull_mode,
+              .frontFace = given.front_face,
+              .depthBiasEnable = given.depth_bias,
+              .lineWidth = lineWidthOf(given)},
+        clipping{.sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_DEPTH_CLIP_STATE_CREATE_INFO_EXT,
+                 .depthClipEnable = clipsDepth(given)},
+        provoking{
+            .sType =
+                VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_PROVOKING_VERTEX_STATE_CREATE_INFO_EXT,
+            .provokingVertexMode = provokingModeOf(given)} {
+    if (given.depth_clip != GCNSPV_VK_CLIP_UNLESS_CLAMPED) {
+      clipping.pNext = std::exchange(state.pNext, &clipping);
+    }
+    if (given.last_provoking_vertex != 0) {
+      provoking.pNext = std::exchange(state.pNext, &provoking);
+    }
+  }
+  RasterState(const RasterState&) = delete;
+  RasterState& operator=(const RasterState&) = delete;
 
-VkPipelineRasterizationStateCreateInfo rasterState(const gcnspv_vk_graphics_state& state) {
-  return {.sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO,
-          .depthClampEnable = state.depth_clamp,
-          .rasterizerDiscardEnable = state.rasterizer_discard,
-          .polygonMode = state.polygon_mode,
-          .cullMode = state.cull_mode,
-          .frontFace = state.front_face,
-          .depthBiasEnable = state.depth_bias,
-          .lineWidth = 1};
+  VkPipelineRasterizationStateCreateInfo state;
+  VkPipelineRasterizationDepthClipStateCreateInfoEXT clipping;
+  VkPipelineRasterizationProvokingVertexStateCreateInfoEXT provoking;
+};
+
+/// For dynamic rendering. Its parts point to one another, and into the state.
+struct RenderingState {
+  explicit RenderingState(const gcnspv_vk_graphics_state& given) : state(renderingInfoOf(given)) {
+    for (u32 slot = 0; slot < samples.size(); ++slot) {
+      samples[slot] = static_cast<VkSampleCountFlagBits>(samplesOfTarget(given, slot));
+      if (samples[slot] != given.samples) {
+        state.pNext = &mixed;
+      }
+    }
+    mixed = {VK_STRUCTURE_TYPE_ATTACHMENT_SAMPLE_COUNT_INFO_AMD, nullptr,
+             state.colorAttachmentCount, samples.data(), samples.back()};
+  }
+  RenderingState(const RenderingState&) = delete;
+  RenderingState& operator=(const RenderingState&) = delete;
+
+  VkPipelineRenderingCreateInfo state;
+  std::array<VkSampleCountFlagBits, GCNSPV_VK_DEPTH_SLOT + 1> samples{};
+  VkAttachmentSampleCountInfoAMD mixed{};
+};
+
+VkPipelineCreateFlags feedbackFlagsOf(VkImageAspectFlags loops) {
+  VkPipelineCreateFlags flags = 0;
+  if ((loops & VK_IMAGE_ASPECT_COLOR_BIT) != 0) {
+    flags |= VK_PIPELINE_CREATE_COLOR_ATTACHMENT_FEEDBACK_LOOP_BIT_EXT;
+  }
+  if (loops > VK_IMAGE_ASPECT_COLOR_BIT) {
+    flags |= VK_PIPELINE_CREATE_DEPTH_STENCIL_ATTACHMENT_FEEDBACK_LOOP_BIT_EXT;
+  }
+  return flags;
 }
 
 VkPipelineDepthStencilStateCreateInfo depthStencilState(const gcnspv_vk_graphics_state& state) {
@@ -95,37 +120,55 @@ VkPipelineDepthStencilStateCreateInfo depthStencilState(const gcnspv_vk_graphics
           .back = face(state.stencil[1])};
 }
 
-std::vector<VkDynamicState> dynamicStatesOf(const gcnspv_vk_graphics_state& state) {
-  std::vector states = {VK_DYNAMIC_STATE_VIEWPORT, VK_DYNAMIC_STATE_SCISSOR};
-  const auto addIf = [&](VkBool32 isUsed, VkDynamicState which) {
-    if (isUsed != 0) {
-      states.push_back(which);
-    }
-  };
-  addIf(state.depth_bias, VK_DYNAMIC_STATE_DEPTH_BIAS);
-  addIf(state.depth_bounds_test, VK_DYNAMIC_STATE_DEPTH_BOUNDS);
-  addIf(usesBlendConstants(state), VK_DYNAMIC_STATE_BLEND_CONSTANTS);
-  addIf(state.stencil_test, VK_DYNAMIC_STATE_STENCIL_COMPARE_MASK);
-  addIf(state.stencil_test, VK_DYNAMIC_STATE_STENCIL_WRITE_MASK);
-  addIf(state.stencil_test, VK_DYNAMIC_STATE_STENCIL_REFERENCE);
-  return states;
-}
-
 constexpr VkPipelineViewportDepthClipControlCreateInfoEXT depthFromMinusOne = {
     .sType = VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_DEPTH_CLIP_CONTROL_CREATE_INFO_EXT,
     .negativeOneToOne = VK_TRUE};
 
 } // namespace
 
+void requireRasterizing(const Capabilities& device, const gcnspv_vk_graphics_state& state) {
+  const VkPhysicalDeviceFeatures& core = device.core();
+  // It crashes while it compiles its own blending, whatever the shaders are.
+  requireFeature(!device.isWideLavapipe(),
+                 "a working rasteriser: lavapipe draws only with subgroups of 4 or 8");
+  requireWithin(state.viewport_count, core.multiViewport != 0 ? device.limits().maxViewports : 1,
+                "maxViewports");
+  const auto requireFor = [](auto value, VkBool32 feature, std::string_view name) {
+    requireFeature(value == 0 || feature != 0, name);
+  };
+  requireFor(state.logic_op_enable, core.logicOp, "logicOp");
+  requireFor(state.polygon_mode, core.fillModeNonSolid, "fillModeNonSolid");
+  requireFor(state.depth_from_minus_one, device.depthClipControl.depthClipControl,
+             "depthClipControl");
+  requireFor(state.depth_clamp, core.depthClamp, "depthClamp");
+  requireFor(state.depth_clip, device.depthClip.depthClipEnable, "depthClipEnable");
+  requireFor(state.depth_bounds_test, core.depthBounds, "depthBounds");
+  requireFor(state.line_width, core.wideLines, "wideLines");
+  requireFor(state.min_sample_shading, core.sampleRateShading, "sampleRateShading");
+  requireFor(state.last_provoking_vertex, device.provoking.provokingVertexLast,
+             "provokingVertexLast");
+  requireFor(state.feedback_loops, device.feedbackLoops.attachmentFeedbackLoopLayout,
+             "attachmentFeedbackLoopLayout");
+}
+
 VkPipeline compileGraphics(const Device& device, const PipelineRecipe& recipe,
                            std::span<const VkPipelineShaderStageCreateInfo> stages,
                            Pipeline& pipeline, VkPipelineCache cache) {
-  const gcnspv_vk_graphics_state& state = recipe.state.graphics;
-  requireFeaturesOf(state, device.capabilities());
-  requireFeature(!hasAdjacency(recipe.state.topology) ||
-                     device.capabilities().core().geometryShader != 0,
+  const DrawKey& draw = recipe.draw;
+  gcnspv_vk_graphics_state state = draw.state;
+  PipelineView& view = pipeline.view;
+  view.shape = recipe.shape;
+  view.dynamicGroups = draw.dynamic;
+  view.attributes = recipe.attributes;
+  if (recipe.swapped) {
+    std::ranges::copy(recipe.swapped->blending, state.blending);
+    view.blendConstants = recipe.swapped->constants;
+  }
+  requireRasterizing(device.capabilities(), state);
+  requireFeature(!hasAdjacency(draw.topology) || device.capabilities().core().geometryShader != 0,
                  "geometryShader");
-  requireAttachments(device, state);
+  view.blendableSlots = requireAttachments(device, state);
+  requireBlending(device.capabilities(), state, view.blendableSlots);
   const bool rendersDynamically = (recipe.state.flags & GCNSPV_VK_DYNAMIC_RENDERING) != 0;
   if (rendersDynamically) {
     requireFeature(device.capabilities().dynamicRendering.dynamicRendering != 0,
@@ -133,26 +176,32 @@ VkPipeline compileGraphics(const Device& device, const PipelineRecipe& recipe,
   } else {
     pipeline.renderPass = createRenderPass(device, state);
   }
-  const VkPipelineRenderingCreateInfo rendering = renderingInfoOf(state);
+  const RenderingState rendering(state);
   const VertexInput vertexInput(recipe);
   for (const VkVertexInputBindingDivisorDescriptionEXT& each : vertexInput.divisors) {
     requireWithin(each.divisor, device.capabilities().divisorLimits.maxVertexAttribDivisor,
                   "maxVertexAttribDivisor");
   }
-  const VkPipelineInputAssemblyStateCreateInfo assembly = assemblyState(recipe.state);
+  const VkPipelineInputAssemblyStateCreateInfo assembly = {
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
+      .topology = draw.topology,
+      .primitiveRestartEnable = state.primitive_restart};
+  const u32 viewportCount = draw.isDynamic(dynamic_group::Tests) ? 0 : state.viewport_count;
   const VkPipelineTessellationStateCreateInfo tessellation = {
       .sType = VK_STRUCTURE_TYPE_PIPELINE_TESSELLATION_STATE_CREATE_INFO,
       .patchControlPoints = recipe.state.patchPoints};
   const VkPipelineViewportStateCreateInfo viewports = {
       .sType = VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO,
       .pNext = state.depth_from_minus_one != 0 ? &depthFromMinusOne : nullptr,
-      .viewportCount = state.viewport_count,
-      .scissorCount = state.viewport_count};
-  const VkPipelineRasterizationStateCreateInfo raster = rasterState(state);
+      .viewportCount = viewportCount,
+      .scissorCount = viewportCount};
+  const RasterState raster(state);
   const VkSampleMask sampleMask = ~state.masked_samples;
   const VkPipelineMultisampleStateCreateInfo samples = {
       .sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
       .rasterizationSamples = static_cast<VkSampleCountFlagBits>(state.samples),
+      .sampleShadingEnable = VkBool32{state.min_sample_shading != 0},
+      .minSampleShading = state.min_sample_shading,
       .pSampleMask = &sampleMask,
       .alphaToCoverageEnable = state.alpha_to_coverage};
   const VkPipelineDepthStencilStateCreateInfo depthStencil = depthStencilState(state);
@@ -160,30 +209,32 @@ VkPipeline compileGraphics(const Device& device, const PipelineRecipe& recipe,
       .sType = VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
       .logicOpEnable = state.logic_op_enable,
       .logicOp = state.logic_op,
-      .attachmentCount = rendering.colorAttachmentCount,
+      .attachmentCount = colorSlotsOf(state),
       .pAttachments = state.blending};
-  const std::vector<VkDynamicState> dynamicStates = dynamicStatesOf(state);
+  const std::vector<VkDynamicState> dynamicStates =
+      dynamicStatesOf(draw.dynamic, device.capabilities());
   const VkPipelineDynamicStateCreateInfo dynamic = {
       .sType = VK_STRUCTURE_TYPE_PIPELINE_DYNAMIC_STATE_CREATE_INFO,
       .dynamicStateCount = countOf(dynamicStates),
       .pDynamicStates = dynamicStates.data()};
   const VkGraphicsPipelineCreateInfo info = {
       .sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
-      .pNext = rendersDynamically ? &rendering : nullptr,
+      .pNext = rendersDynamically ? &rendering.state : nullptr,
+      .flags = feedbackFlagsOf(state.feedback_loops),
       .stageCount = countOf(stages),
       .pStages = stages.data(),
       .pVertexInputState = &vertexInput.state,
       .pInputAssemblyState = &assembly,
       .pTessellationState = recipe.state.patchPoints != 0 ? &tessellation : nullptr,
       .pViewportState = &viewports,
-      .pRasterizationState = &raster,
+      .pRasterizationState = &raster.state,
       .pMultisampleState = &samples,
       .pDepthStencilState = &depthStencil,
       .pColorBlendState = &blending,
       .pDynamicState = &dynamic,
       .layout = *pipeline.layout,
       .renderPass = *pipeline.renderPass};
-  return device.createPipeline(cache, &info, nullptr);
+  return device.createPipeline(cache, &info, nullptr, state.host_state);
 }
 
 } // namespace gcnspv::vulkan

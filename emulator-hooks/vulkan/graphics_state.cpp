@@ -31,6 +31,7 @@ void forEachFixed(State& state, Visit visit) {
     visit({"blend{}_target_alpha", slot}, blending.dstAlphaBlendFactor, lastFactor);
     visit({"blend{}_alpha_op", slot}, blending.alphaBlendOp, VK_BLEND_OP_MAX);
     visit({"write_mask{}", slot}, blending.colorWriteMask, 0xf);
+    visit({"color_samples{}", slot}, state.color_samples[slot], 16);
   }
 #define GCNSPV_VISIT(member, most) visit({#member}, state.member, most)
   GCNSPV_VISIT(logic_op_enable, 1);
@@ -50,6 +51,13 @@ void forEachFixed(State& state, Visit visit) {
   GCNSPV_VISIT(depth_compare, VK_COMPARE_OP_ALWAYS);
   GCNSPV_VISIT(depth_bounds_test, 1);
   GCNSPV_VISIT(stencil_test, 1);
+  GCNSPV_VISIT(last_provoking_vertex, 1);
+  GCNSPV_VISIT(depth_clip, GCNSPV_VK_CLIP_NEVER);
+  GCNSPV_VISIT(line_width, 8192);
+  GCNSPV_VISIT(min_sample_shading, 1);
+  GCNSPV_VISIT(feedback_loops, 7);
+  GCNSPV_VISIT(depth_stencil_samples, 16);
+  GCNSPV_VISIT(unswapped_targets, 0xff);
 #undef GCNSPV_VISIT
   for (u32 face = 0; face < 2; ++face) {
     constexpr u32 lastOp = VK_STENCIL_OP_DECREMENT_AND_WRAP;
@@ -118,8 +126,21 @@ void requireValid(const gcnspv_vk_graphics_state& state) {
     requireInRange<Member>(name, valueOf(member), most);
   });
   requireInRange<u32>({"viewport_count"}, state.viewport_count, GCNSPV_VK_VIEWPORTS);
+  if (state.line_width < 0 || state.min_sample_shading < 0) {
+    fail(ErrorCode::BadInput, "the state's {} is negative",
+         state.line_width < 0 ? "line_width" : "min_sample_shading");
+  }
   if (state.samples > 16 || !std::has_single_bit(std::max(state.samples, 1U))) {
     fail(ErrorCode::BadInput, "the state has {} samples, not 1, 2, 4, 8 or 16", state.samples);
+  }
+  for (u32 slot = 0; slot <= GCNSPV_VK_DEPTH_SLOT; ++slot) {
+    if (const u32 samples = samplesOfTarget(state, slot);
+        !std::has_single_bit(samples) || samples > std::max(state.samples, 1U)) {
+      fail(ErrorCode::BadInput,
+           "target {} has {} samples; that must be a power of two, and at most the state's "
+           "`samples`",
+           slot, samples);
+    }
   }
 }
 
@@ -156,18 +177,6 @@ GraphicsState stateWith(const StateValues& values) {
     }
   }
   return state;
-}
-
-bool usesBlendConstants(const gcnspv_vk_graphics_state& state) {
-  const auto isConstant = [](VkBlendFactor factor) {
-    return factor >= VK_BLEND_FACTOR_CONSTANT_COLOR &&
-           factor <= VK_BLEND_FACTOR_ONE_MINUS_CONSTANT_ALPHA;
-  };
-  return std::ranges::any_of(state.blending, [&](const auto& blending) {
-    return blending.blendEnable != 0 &&
-           (isConstant(blending.srcColorBlendFactor) || isConstant(blending.dstColorBlendFactor) ||
-            isConstant(blending.srcAlphaBlendFactor) || isConstant(blending.dstAlphaBlendFactor));
-  });
 }
 
 } // namespace gcnspv::vulkan

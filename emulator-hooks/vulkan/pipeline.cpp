@@ -53,6 +53,10 @@ VkDescriptorSetLayoutCreateFlags setLayoutFlags(const Capabilities& device,
   }
   requireFeature(device.has(VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME),
                  VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME);
+  if ((recipe.state.flags & GCNSPV_VK_PUSH_FALLBACK) != 0 &&
+      recipe.bindings.size() > device.pushDescriptors.maxPushDescriptors) {
+    return 0;
+  }
   requireWithin(recipe.bindings.size(), device.pushDescriptors.maxPushDescriptors,
                 "maxPushDescriptors");
   for (const PipelineRecipe::Binding& binding : recipe.bindings) {
@@ -99,6 +103,7 @@ void createLayouts(const Device& device, const PipelineRecipe& recipe, Pipeline&
   requireRoomForAllStages(recipe, limits);
   const std::vector<SetBindings> sets = sortIntoSets(recipe, limits);
   const VkDescriptorSetLayoutCreateFlags flags = setLayoutFlags(device.capabilities(), recipe);
+  pipeline.view.pushes_descriptors = VkBool32{flags != 0};
   requireRoomForPushConstants(recipe.pushConstants, limits.maxPushConstantsSize);
   const Functions& vk = device.vk();
   for (const auto& bindings : sets) {
@@ -146,7 +151,7 @@ VkPipeline compileCompute(const Device& device, const PipelineRecipe& recipe, St
                                                      VK_PIPELINE_CREATE_DISPATCH_BASE_BIT,
                                             .stage = stage,
                                             .layout = *pipeline.layout};
-  return device.createPipeline(cache, nullptr, &info);
+  return device.createPipeline(cache, nullptr, &info, nullptr);
 }
 
 } // namespace
@@ -158,7 +163,10 @@ Pipeline compilePipeline(const Device& device, const PipelineRecipe& recipe,
   std::vector<Owned<VkShaderModule>> modules;
   std::vector<StageInfo> stages;
   for (const PipelineRecipe::Stage& stage : recipe.stages) {
-    modules.push_back(createModule(device, stage, recipe.state.flags));
+    const bool isSwapped = stage.stage == VK_SHADER_STAGE_FRAGMENT_BIT && recipe.swapped;
+    modules.push_back(createModule(
+        device, {stage.stage, isSwapped ? std::span(recipe.swapped->pixelShader) : stage.spirv},
+        recipe.state.flags));
     stages.push_back({.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
                       .stage = stage.stage,
                       .module = *modules.back(),
@@ -170,12 +178,13 @@ Pipeline compilePipeline(const Device& device, const PipelineRecipe& recipe,
   VkPipeline handle = isCompute ? compileCompute(device, recipe, stages[0], pipeline, cache)
                                 : compileGraphics(device, recipe, stages, pipeline, cache);
   pipeline.handle = {device, handle, device.vk().vkDestroyPipeline};
-  pipeline.view = {handle,
-                   isCompute ? VK_PIPELINE_BIND_POINT_COMPUTE : VK_PIPELINE_BIND_POINT_GRAPHICS,
-                   *pipeline.layout,
-                   pipeline.setLayouts.data(),
-                   countOf(pipeline.setLayouts),
-                   *pipeline.renderPass};
+  PipelineView& view = pipeline.view;
+  view.pipeline = handle;
+  view.bind_point = isCompute ? VK_PIPELINE_BIND_POINT_COMPUTE : VK_PIPELINE_BIND_POINT_GRAPHICS;
+  view.layout = *pipeline.layout;
+  view.set_layouts = pipeline.setLayouts.data();
+  view.set_layout_count = countOf(pipeline.setLayouts);
+  view.render_pass = *pipeline.renderPass;
   return pipeline;
 }
 

@@ -1,12 +1,22 @@
 #pragma once
 
 #include "emulator-hooks/vulkan/device.hpp"
+#include "emulator-hooks/vulkan/graphics_state.hpp"
 #include "emulator-hooks/vulkan/recipe.hpp"
 
 namespace gcnspv::vulkan {
 
+/// What a host is handed, and what it takes to record the dynamic state.
+struct PipelineView : gcnspv_vk_pipeline {
+  lookup::DrawShape shape;
+  u32 dynamicGroups = 0;
+  u32 blendableSlots = 0;
+  ChannelOrder blendConstants;
+  std::vector<PipelineRecipe::Attribute> attributes;
+};
+
 struct Pipeline {
-  gcnspv_vk_pipeline view{};
+  PipelineView view{};
   std::vector<Owned<VkDescriptorSetLayout>> ownedSetLayouts;
   std::vector<VkDescriptorSetLayout> setLayouts;
   Owned<VkPipelineLayout> layout;
@@ -22,8 +32,12 @@ VkPipeline compileGraphics(const Device& device, const PipelineRecipe& recipe,
                            std::span<const VkPipelineShaderStageCreateInfo> stages,
                            Pipeline& pipeline, VkPipelineCache cache);
 
-/// Throws a Failure unless the device can draw to the state's targets, and blend as it says.
-void requireAttachments(const Device& device, const gcnspv_vk_graphics_state& state);
+/// These throw MissingFeature unless the device can do as the state says. The first returns a bit
+/// for each target that it can blend into.
+u32 requireAttachments(const Device& device, const gcnspv_vk_graphics_state& state);
+void requireBlending(const Capabilities& device, const gcnspv_vk_graphics_state& state,
+                     u32 blendableSlots);
+void requireRasterizing(const Capabilities& device, const gcnspv_vk_graphics_state& state);
 
 /// It points into the state.
 VkPipelineRenderingCreateInfo renderingInfoOf(const gcnspv_vk_graphics_state& state);

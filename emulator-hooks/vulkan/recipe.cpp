@@ -4,6 +4,7 @@
 #include "emulator-hooks/vulkan/formats.hpp"
 #include "emulator-hooks/vulkan/graphics_state.hpp"
 #include "emulator-hooks/vulkan/module_needs.hpp"
+#include "transform/link/relink.hpp"
 
 #include <bit>
 
@@ -67,19 +68,6 @@ void describeDispatch(PipelineRecipe& recipe, const Reflection& stage, u32 subgr
   recipe.state.computeFlags = stage.orderedWorkgroups ? VK_PIPELINE_CREATE_DISPATCH_BASE_BIT : 0;
 }
 
-/// The position and the distances count against the limits too. An LS or ES has none.
-u32 builtInComponentsOf(const Reflection& stage) {
-  const bool feedsRing =
-      stage.primitives.ringOutputEnd != 0 && stage.primitives.streamOutBuffers == 0;
-  return feedsRing ? 0 : 4 + stage.clipDistances + stage.cullDistances;
-}
-
-u32 outputComponentsOf(const Reflection& stage) {
-  const u32 layer = stage.layerAndViewportLocation ? 1U << *stage.layerAndViewportLocation : 0;
-  const u32 end = std::bit_width(stage.outputLocations | layer);
-  return 4 * std::max(end, stage.primitives.ringOutputEnd) + builtInComponentsOf(stage);
-}
-
 u32 inputComponentsOfPixels(const Reflection& stage) {
   u32 locations = stage.inputLocations;
   for (const GeneratedInput& input : stage.generatedInputs) {
@@ -135,21 +123,15 @@ void requireRoomForGenerated(gcn::Stage stage, const Reflection& before, const R
 
 #undef GCNSPV_WITHIN
 
-void describeDraw(PipelineRecipe& recipe, const Reflection& last) {
-  if ((recipe.state.topology == VK_PRIMITIVE_TOPOLOGY_PATCH_LIST) !=
-      (recipe.state.patchPoints != 0)) {
+void describeDraw(PipelineRecipe& recipe, const Capabilities& device) {
+  const DrawKey& draw = recipe.draw;
+  if ((draw.topology == VK_PRIMITIVE_TOPOLOGY_PATCH_LIST) != (recipe.state.patchPoints != 0)) {
     fail(ErrorCode::BadInput, "a patch_list needs a hull shader, and a hull shader a patch_list");
   }
-  gcnspv_vk_graphics_state& state = recipe.state.graphics;
-  requireValid(state);
-  state.samples = std::max(state.samples, 1U);
-  state.viewport_count = std::max(state.viewport_count, 1U);
-  // Vulkan leaves a target undefined where the shader has no output; the guest leaves it be.
-  const u32 outputs = last.stage == gcn::Stage::Pixel ? last.outputLocations : 0;
-  for (u32 slot = 0; slot < GCNSPV_VK_COLOR_TARGETS; ++slot) {
-    if ((outputs >> slot & 1) == 0 || state.color_formats[slot] == VK_FORMAT_UNDEFINED) {
-      state.blending[slot] = {};
-    }
+  requireValid(draw.state);
+  if (draw.swapsChannels()) {
+    recipe.swapped = swapTargets(draw.state, draw.orders, recipe.stages.back().spirv,
+                                 device.core().dualSrcBlend != 0);
   }
 }
 
@@ -165,6 +147,7 @@ Hash PipelineRecipe::hash() const {
   out.add(hashAll(pushConstants));
   out.add(hashAll(attributes));
   out.add(hashAll(std::span(&state, 1)));
+  out.add(draw.hash());
   return out.hash();
 }
 
@@ -205,16 +188,14 @@ void requireDeviceTakes(const Capabilities& device, const Reflection& stage) {
 }
 
 PipelineRecipe makeRecipe(const Capabilities& device, u32 subgroupSize,
-                          std::span<const StageCode> stages, const PipelineRecipe::State& state) {
-  PipelineRecipe recipe{.state = state};
+                          std::span<const StageCode> stages, u32 flags, const DrawKey& draw,
+                          const lookup::DrawShape& shape) {
+  PipelineRecipe recipe{.state = {flags}, .draw = draw, .shape = shape};
   const Reflection* before = nullptr;
   for (const auto& [spirv, reflection, isGenerated] : stages) {
     recipe.stages.push_back({stageBitOf(reflection->stage), spirv});
     recipe.state.patchPoints =
         std::max(recipe.state.patchPoints, reflection->primitives.patchPoints);
-    if (reflection->isUnclipped) {
-      recipe.state.graphics.depth_clamp = VK_TRUE;
-    }
     if (!isGenerated) {
       requireDeviceTakes(device, *reflection);
       addResources(recipe, *reflection);
@@ -228,7 +209,7 @@ PipelineRecipe makeRecipe(const Capabilities& device, u32 subgroupSize,
   if (first.stage == gcn::Stage::Compute) {
     describeDispatch(recipe, first, subgroupSize, device);
   } else {
-    describeDraw(recipe, *stages.back().reflection);
+    describeDraw(recipe, device);
   }
   return recipe;
 }

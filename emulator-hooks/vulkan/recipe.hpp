@@ -1,10 +1,13 @@
 #pragma once
 
 #include "emulator-hooks/lookup/hash.hpp"
-#include "emulator-hooks/vulkan/capabilities.hpp"
+#include "emulator-hooks/vulkan/draw_key.hpp"
+#include "emulator-hooks/vulkan/swapped_targets.hpp"
 #include "transform/reflection.hpp"
 
 namespace gcnspv::vulkan {
+
+inline constexpr u32 mostVertexAttributes = 16;
 
 /// All that a pipeline depends on. It refers to its SPIR-V.
 struct PipelineRecipe {
@@ -32,9 +35,7 @@ struct PipelineRecipe {
     u32 flags = 0; ///< Those of a gcnspv_vk_cache_info.
     VkPipelineCreateFlags computeFlags = 0;
     u32 fullSubgroupSize = 0; ///< For compute; zero if any subgroups will do.
-    VkPrimitiveTopology topology = VK_PRIMITIVE_TOPOLOGY_POINT_LIST;
     u32 patchPoints = 0;
-    gcnspv_vk_graphics_state graphics{};
   };
 
   Hash hash() const;
@@ -44,6 +45,9 @@ struct PipelineRecipe {
   std::vector<VkPushConstantRange> pushConstants;
   std::vector<Attribute> attributes;
   State state;
+  DrawKey draw;
+  lookup::DrawShape shape;
+  std::optional<SwappedTargets> swapped; ///< It follows from the rest.
 };
 
 struct StageCode {
@@ -57,8 +61,9 @@ VkShaderStageFlagBits stageBitOf(gcn::Stage stage);
 /// Throws MissingFeature if the device cannot take the stage's resources.
 void requireDeviceTakes(const Capabilities& device, const Reflection& stage);
 
-/// The stages come in pipeline order. `state` needs only its flags, topology and graphics.
+/// The stages come in pipeline order. `flags` are the cache's, and the last two only for a draw.
 PipelineRecipe makeRecipe(const Capabilities& device, u32 subgroupSize,
-                          std::span<const StageCode> stages, const PipelineRecipe::State& state);
+                          std::span<const StageCode> stages, u32 flags, const DrawKey& draw = {},
+                          const lookup::DrawShape& shape = {});
 
 } // namespace gcnspv::vulkan

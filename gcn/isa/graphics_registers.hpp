@@ -19,7 +19,10 @@ inline constexpr u32 lineStripAdjacencyPrimitive = 11;
 inline constexpr u32 triangleListAdjacencyPrimitive = 12;
 inline constexpr u32 triangleStripAdjacencyPrimitive = 13;
 inline constexpr u32 rectListPrimitive = 17;
+inline constexpr u32 lineLoopPrimitive = 18;
 inline constexpr u32 quadListPrimitive = 19;
+inline constexpr u32 quadStripPrimitive = 20;
+inline constexpr u32 polygonPrimitive = 21;
 
 /// All that a shader can tell of the primitive, of the pixel shader's address and of the console.
 enum class DrawTrait : u8 {
@@ -146,10 +149,11 @@ inline constexpr BitField depthBeforeShader{12, 1};
 inline constexpr BitField conservativeDepth{13, 2}; ///< Any, less or greater.
 } // namespace shader_control
 
-/// These two fields are numbered as DataFormat and NumberFormat are.
+/// The first two fields are numbered as DataFormat and NumberFormat are.
 namespace color_info {
 inline constexpr BitField format{2, 5};
 inline constexpr BitField numberType{8, 3};
+inline constexpr BitField componentSwap{11, 2};
 } // namespace color_info
 
 namespace blend_control {

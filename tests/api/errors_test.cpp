@@ -74,9 +74,9 @@ TEST(Errors, ComeOfFlagsAndEnumsThatThisReleaseDoesNotKnow) {
   const SampleDispatch dispatch;
   Host host(dispatch);
   host.lookUp();
-  expectError([&] { host.lookUp(4); }, GCNSPV_ERROR_UNSUPPORTED, "the lookup's flags 0x4");
-  expectError([&] { host.context.lookupStage(GCNSPV_STAGE_COMPUTE, 10); }, GCNSPV_ERROR_UNSUPPORTED,
-              "the lookup's flags 0x8");
+  expectError([&] { host.lookUp(0x400); }, GCNSPV_ERROR_UNSUPPORTED, "the lookup's flags 0x400");
+  expectError([&] { host.context.lookupStage(GCNSPV_STAGE_COMPUTE, 0x802); },
+              GCNSPV_ERROR_UNSUPPORTED, "the lookup's flags 0x800");
   // Braces compile only for an enum that can hold any value.
   expectError([&] { host.context.lookupStage(gcnspv_stage{-1}); }, GCNSPV_ERROR_BAD_INPUT,
               "is no stage");

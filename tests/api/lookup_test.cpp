@@ -116,8 +116,8 @@ TEST(Lookup, GeneratesAStageForRectanglesAndNeedsNoPixelShader) {
   draw.registers.program(Stage::Pixel).pgmLo = 0;
   EXPECT_EQ(host.lookUp().stage_count, 1);
   EXPECT_EQ(host.lookUp().topology, 5); // VK_PRIMITIVE_TOPOLOGY_TRIANGLE_FAN
-  draw.registers.vgtPrimitiveType = 21;
-  expectError([&] { host.lookUp(); }, GCNSPV_ERROR_UNSUPPORTED, "VGT_PRIMITIVE_TYPE is 21");
+  draw.registers.vgtPrimitiveType = 22;
+  expectError([&] { host.lookUp(); }, GCNSPV_ERROR_UNSUPPORTED, "VGT_PRIMITIVE_TYPE is 22");
 }
 
 TEST(Lookup, PutsResourcesWhereTheHostSays) {

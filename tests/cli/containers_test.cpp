@@ -186,7 +186,7 @@ TEST_F(Containers, OnlyAFileOnItsOwnAssumesItsLocations) {
     EXPECT_TRUE(holds(stageOf(name)["assumptions"].dump(), "translated apart"));
   }
   EXPECT_FALSE(holds(folder.read("out/v+p.json"), "translated apart"));
-  EXPECT_EQ(stageOf("v+p")["outputLocations"], stageOf("v+p", 1)["inputLocations"]);
+  EXPECT_EQ(stageOf("v+p")["outputLocations"], stageOf("v")["outputLocations"]);
   EXPECT_TRUE(holds(pair("in/p.sb", "in/v.sb").err, "not a pixel and a vertex shader"));
   EXPECT_TRUE(holds(pair("in/v.sb", "none.sb").err, "none.sb: cannot read it"));
 }

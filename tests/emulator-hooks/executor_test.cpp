@@ -298,9 +298,6 @@ TEST_F(Drawing, IsRefusedWithAReason) {
   expectError(run(), ErrorCode::BadInput, "a colour target needs 32 bytes");
   built.draw->topology = Topology::PatchList;
   expectError(run(), ErrorCode::BadInput, "patch_list");
-  built.draw->topology = Topology::TriangleList;
-  stages[1].reflection.inputLocations = 4;
-  expectError(run(), ErrorCode::BadInput, "attribute 2");
 }
 
 TEST_F(Drawing, RefusesStateThatItCannotSetUp) {

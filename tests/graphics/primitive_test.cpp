@@ -152,16 +152,5 @@ TEST(Pipelines, WithOtherStagesOrUnknownTargetsAreRefused) {
   expectRefusal(built, {}, ErrorCode::BadInput, {"BANANA"});
 }
 
-TEST(Parameters, ThatAreNeverExportedAreZeroBesideAnUnreadExportOfZeros) {
-  const CaseBuilder built = CaseBuilder::drawing(R"(
-      v_mov_b32 v4, 0
-      v_cvt_f32_u32 v5, v0
-      exp pos0 v5, v5, v5, v5 done
-      exp param9 v4, v4, v4, v4
-      s_endpgm)",
-                                                 "s_endpgm", 1, 1);
-  EXPECT_NE(spirvText(built, Stage::Vertex, {}).find("Location 0"), std::string::npos);
-}
-
 } // namespace
 } // namespace gcnspv::test

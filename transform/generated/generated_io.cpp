@@ -6,10 +6,10 @@ namespace gcnspv {
 
 using namespace ir;
 
-GeneratedIo::GeneratedIo(Module& module, gcn::Stage stage, u32 verticesIn, const Reflection& vertex,
-                         const Reflection& pixel)
+GeneratedIo::GeneratedIo(Module& module, gcn::Stage stage, u32 verticesIn, u32 provoking,
+                         const Reflection& vertex, const Reflection& pixel)
     : builder(module, lower::addMain(module)), interface(builder, stage), stage_(stage),
-      verticesIn_(verticesIn), pixel_(pixel) {
+      verticesIn_(verticesIn), provoking_(provoking), pixel_(pixel) {
   builder.function.layout = {builder.function.addBlock()};
   interface.require(stage == gcn::Stage::Geometry ? SpvCapabilityGeometry
                                                   : SpvCapabilityTessellation);
@@ -56,7 +56,7 @@ void GeneratedIo::declareLayerAndViewport(const Reflection& vertex) {
     fail(
         ErrorCode::Unsupported,
         "the layer and viewport cannot reach the stage that is generated for this draw: the vertex "
-        "shader must be translated with VGT_PRIMITIVE_TYPE and a location to spare, and for "
+        "shader must be translated with VGT_PRIMITIVE_TYPE, and for "
         "triangles the device needs geometryShader");
   }
   if (stage_ == gcn::Stage::Hull) {
@@ -86,8 +86,11 @@ void GeneratedIo::declareLocations() {
   for (u32 location = 0; location < byLocation_.size(); ++location) {
     if ((pixel_.inputLocations >> location & 1) != 0) {
       byLocation_[location] = static_cast<u32>(passed_.size());
-      pass(vectorOf(4), 0, SpvDecorationLocation, location).isFlat =
-          (pixel_.flatLocations >> location & 1) != 0;
+      Passed& passed = pass(vectorOf(4), 0, SpvDecorationLocation, location);
+      passed.isFlat = (pixel_.flatLocations >> location & 1) != 0;
+      // With nothing to tell the vertices apart, P0 is as it is without a generated stage.
+      passed.isFlatShaded = (pixel_.flatShadedLocations >> location & 1) != 0 ||
+                            (passed.isFlat && pixel_.generatedInputs.empty());
     }
   }
   if (stage_ == gcn::Stage::Hull) {
@@ -166,10 +169,12 @@ Value GeneratedIo::weightsOf(const Triangle& triangle, Value vertex) {
 
 void GeneratedIo::write(const Triangle& triangle,
                         const std::function<Value(const AtVertex&)>& blend) {
+  const Value provoking = builder.word(provoking_);
   for (const Passed& passed : passed_) {
     for (u32 element = 0; element < std::max(passed.elements, 1U); ++element) {
       const auto of = [&](Value vertex) { return read(passed, vertex, element); };
-      const Value value = passed.isFlat ? of(triangle[0]) : blend(of);
+      const Value value =
+          passed.isFlat ? of(passed.isFlatShaded ? provoking : triangle[0]) : blend(of);
       interface.store(pointer(SpvStorageClassOutput, passed, {}, element), value);
     }
   }
@@ -181,7 +186,7 @@ void GeneratedIo::write(const Triangle& triangle,
                         : read(passed_[byLocation_[input.source]], triangle[indexOf(input.kind)]));
   }
   for (const auto& [output, channel] : perPrimitive_) {
-    interface.store(output, read(layerAndViewport_, triangle[0]).component(channel).as(type::U32));
+    interface.store(output, read(layerAndViewport_, provoking).component(channel).as(type::U32));
   }
 }
 

@@ -12,8 +12,9 @@ public:
   /// Numbers of input vertices. A line or a point repeats its first.
   using Triangle = std::array<ir::Value, 3>;
 
-  GeneratedIo(ir::Module& module, gcn::Stage stage, u32 verticesIn, const Reflection& vertex,
-              const Reflection& pixel);
+  /// Flat shading, the layer and the viewport come from the input vertex `provoking`.
+  GeneratedIo(ir::Module& module, gcn::Stage stage, u32 verticesIn, u32 provoking,
+              const Reflection& vertex, const Reflection& pixel);
 
   ir::Builder builder;
   lower::Interface interface;
@@ -25,7 +26,7 @@ public:
 
   /// For a hull shader: passes an input on as it is.
   void copyControlPoint(ir::Value vertex);
-  /// These two write every output. What is flat comes from the triangle's first vertex.
+  /// These two write every output. A term P0 comes from the triangle's first vertex.
   void writeVertex(const Triangle& triangle, ir::Value vertex);
   /// The corner that a rectangle lacks, for the result of `fromRightAngle`.
   void writeFourthCorner(const Triangle& corners);
@@ -40,6 +41,7 @@ private:
     ir::Id type;
     u32 elements; ///< Of an array; otherwise 0.
     bool isFlat = false;
+    bool isFlatShaded = false;
   };
   /// Something's value at an input vertex.
   using AtVertex = std::function<ir::Value(ir::Value)>;
@@ -57,6 +59,7 @@ private:
 
   gcn::Stage stage_;
   u32 verticesIn_;
+  u32 provoking_;
   const Reflection& pixel_;
   Vec<Passed> passed_; ///< The position is the first.
   std::array<u32, 32> byLocation_{};

@@ -12,18 +12,24 @@ struct Shape {
   u32 verticesIn;
   SpvExecutionMode output;
   u32 verticesOut;
+  u32 last;                               ///< Of the input vertices that are drawn.
   std::array<u32, 3> corners = {0, 1, 2}; ///< A line or a point repeats its first.
 };
 
 /// By Primitive.
 constexpr Shape shapes[] = {
-    {SpvExecutionModeInputPoints, 1, SpvExecutionModeOutputPoints, 1, {0, 0, 0}},
-    {SpvExecutionModeInputLines, 2, SpvExecutionModeOutputLineStrip, 2, {0, 1, 0}},
-    {SpvExecutionModeTriangles, 3, SpvExecutionModeOutputTriangleStrip, 3},
-    {SpvExecutionModeTriangles, 3, SpvExecutionModeOutputTriangleStrip, 4},
-    {SpvExecutionModeInputLinesAdjacency, 4, SpvExecutionModeOutputTriangleStrip, 6},
-    {SpvExecutionModeInputLinesAdjacency, 4, SpvExecutionModeOutputLineStrip, 2, {1, 2, 1}},
-    {SpvExecutionModeInputTrianglesAdjacency, 6, SpvExecutionModeOutputTriangleStrip, 3, {0, 2, 4}},
+    {SpvExecutionModeInputPoints, 1, SpvExecutionModeOutputPoints, 1, 0, {0, 0, 0}},
+    {SpvExecutionModeInputLines, 2, SpvExecutionModeOutputLineStrip, 2, 1, {0, 1, 0}},
+    {SpvExecutionModeTriangles, 3, SpvExecutionModeOutputTriangleStrip, 3, 2},
+    {SpvExecutionModeTriangles, 3, SpvExecutionModeOutputTriangleStrip, 4, 2},
+    {SpvExecutionModeInputLinesAdjacency, 4, SpvExecutionModeOutputTriangleStrip, 6, 3},
+    {SpvExecutionModeInputLinesAdjacency, 4, SpvExecutionModeOutputLineStrip, 2, 2, {1, 2, 1}},
+    {SpvExecutionModeInputTrianglesAdjacency,
+     6,
+     SpvExecutionModeOutputTriangleStrip,
+     3,
+     4,
+     {0, 2, 4}},
 };
 
 } // namespace
@@ -33,11 +39,12 @@ bool needsGeneratedStage(Primitive primitive, const Reflection& vertex, const Re
          !pixel.generatedInputs.empty() || vertex.layerAndViewportLocation;
 }
 
-Module generateGeometryStage(Primitive primitive, const Reflection& vertex,
+Module generateGeometryStage(Primitive primitive, bool lastProvokes, const Reflection& vertex,
                              const Reflection& pixel) {
   const Shape& shape = shapes[indexOf(primitive)];
   Module module;
-  GeneratedIo io(module, gcn::Stage::Geometry, shape.verticesIn, vertex, pixel);
+  GeneratedIo io(module, gcn::Stage::Geometry, shape.verticesIn,
+                 lastProvokes ? shape.last : shape.corners[0], vertex, pixel);
   io.interface.executionMode(shape.input);
   io.interface.executionMode(SpvExecutionModeInvocations, {1});
   io.interface.executionMode(shape.output);

@@ -11,14 +11,14 @@ namespace gcnspv {
 bool needsGeneratedStage(Primitive primitive, const Reflection& vertex, const Reflection& pixel);
 
 // These have no resources.
-ir::Module generateGeometryStage(Primitive primitive, const Reflection& vertex,
+ir::Module generateGeometryStage(Primitive primitive, bool lastProvokes, const Reflection& vertex,
                                  const Reflection& pixel);
 
 /// These two do the same for triangles, rectangles and quads, which are drawn as patches. They give
 /// no quad's vertices to the pixel shader.
 ir::Module generateHullStage(Primitive primitive, const Reflection& vertex,
                              const Reflection& pixel);
-ir::Module generateDomainStage(Primitive primitive, const Reflection& vertex,
+ir::Module generateDomainStage(Primitive primitive, bool lastProvokes, const Reflection& vertex,
                                const Reflection& pixel);
 
 constexpr u32 patchPointsOf(Primitive primitive) {

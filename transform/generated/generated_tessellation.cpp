@@ -46,7 +46,7 @@ Value atPlace(Value place, const std::array<Value, 5>& choices) {
 
 Module generateHullStage(Primitive primitive, const Reflection& vertex, const Reflection& pixel) {
   Module module;
-  GeneratedIo io(module, gcn::Stage::Hull, patchPointsOf(primitive), vertex, pixel);
+  GeneratedIo io(module, gcn::Stage::Hull, patchPointsOf(primitive), 0, vertex, pixel);
   io.interface.executionMode(SpvExecutionModeOutputVertices, {patchPointsOf(primitive)});
   io.copyControlPoint(io.interface.builtIn(SpvBuiltInInvocationId, type::U32));
   setTessellationLevels(io, SpvBuiltInTessLevelOuter, {1, 1, 1, 2});
@@ -55,9 +55,11 @@ Module generateHullStage(Primitive primitive, const Reflection& vertex, const Re
   return module;
 }
 
-Module generateDomainStage(Primitive primitive, const Reflection& vertex, const Reflection& pixel) {
+Module generateDomainStage(Primitive primitive, bool lastProvokes, const Reflection& vertex,
+                           const Reflection& pixel) {
   Module module;
-  GeneratedIo io(module, gcn::Stage::Domain, patchPointsOf(primitive), vertex, pixel);
+  const u32 points = patchPointsOf(primitive);
+  GeneratedIo io(module, gcn::Stage::Domain, points, lastProvokes ? points - 1 : 0, vertex, pixel);
   io.interface.executionMode(SpvExecutionModeQuads);
   io.interface.executionMode(SpvExecutionModeSpacingEqual);
   io.interface.executionMode(SpvExecutionModeVertexOrderCw);

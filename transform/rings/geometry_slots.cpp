@@ -1,5 +1,7 @@
 #include "transform/rings/geometry_slots.hpp"
 
+#include "transform/link/exports.hpp"
+
 #include <set>
 
 namespace gcnspv::rings {
@@ -55,11 +57,14 @@ u32 inputVerticesOf(const gcn::Shader& shader) {
     return 1;
   case gcn::lineListPrimitive:
   case gcn::lineStripPrimitive:
+  case gcn::lineLoopPrimitive:
     return 2;
   case gcn::triangleListPrimitive:
   case gcn::triangleFanPrimitive:
   case gcn::triangleStripPrimitive:
   case gcn::rectListPrimitive:
+  case gcn::quadStripPrimitive:
+  case gcn::polygonPrimitive:
     return 3;
   case gcn::lineListAdjacencyPrimitive:
   case gcn::lineStripAdjacencyPrimitive:
@@ -138,8 +143,12 @@ void addStreamOutSlots(const LiftedStage& stage, StageRings& rings) {
   if (words.empty()) {
     return;
   }
-  const bool hasPixels = shader.isIn(gcn::DrawTrait::WithPixelShader);
-  u32 place = hasPixels ? 4 * std::bit_width(shader.locationsBetweenStages()) : 0;
+  u32 place = 0;
+  if (shader.isIn(gcn::DrawTrait::WithPixelShader)) {
+    const bool copies = !rings.streams.empty() && rings.streams[0].number == 0;
+    place =
+        4 * endOfParameters(stage.module, copies ? rings.streams[0].copyShader : stage.function);
+  }
   Ring buffer = Ring::StreamOut0;
   for (const auto& [ring, word] : words) {
     // Buffers may belong to different streams, which cannot share a location.

@@ -124,7 +124,7 @@ typedef struct gcnspv_vertex_attribute {
   uint32_t location;
   uint32_t data_format; ///< Numbered as in a V#, like the next.
   uint32_t number_format;
-  uint32_t stride;
+  uint32_t stride;             ///< Zero with GCNSPV_DYNAMIC_STRIDES.
   uint32_t instances_per_step; ///< Zero if it steps with each vertex.
 } gcnspv_vertex_attribute;
 
@@ -185,7 +185,8 @@ typedef struct gcnspv_shader {
   const gcnspv_binding* lds; ///< `lds_bytes` for each workgroup of the dispatch.
   uint32_t lds_bytes;
 
-  /// A bit for each location. A pixel shader's outputs are its colour targets.
+  /// A bit for each location. A vertex shader's outputs are its parameters, and a pixel shader's
+  /// its colour targets.
   uint32_t input_locations;
   uint32_t output_locations;
 
@@ -284,6 +285,8 @@ enum {
   GCNSPV_FORCE_LANE_MODEL = 1 << 5,
   GCNSPV_FORCE_PARTIAL_MODEL = 1 << 6,
   GCNSPV_FORCE_FOLDED_MODEL = 1 << 7,
+  /// The host gives attributes each draw's `vertex_strides`, so strides make no other variant.
+  GCNSPV_DYNAMIC_STRIDES = 1 << 8,
 };
 
 /// The callbacks run on the threads that call the library and on those of a warm-up, perhaps at
@@ -355,14 +358,43 @@ typedef struct gcnspv_bound_stage {
   /// The tables, constants and called code that the lookup read. Each lookup reads them anew.
   const gcnspv_range* reads;
   size_t read_count;
+
+  const uint32_t* vertex_strides; ///< One for each attribute.
 } gcnspv_bound_stage;
+
+enum {
+  /// Vulkan lacks the primitive: draw with the indices of gcnspv_rewrite_indices, and with
+  /// primitive
+  /// restart, which gcnspv_vk_request sees to.
+  GCNSPV_WORK_REWRITE_INDICES = 1 << 0,
+  /// It was asked for and it shows, so the pipeline needs that mode. gcnspv_vk_request sees to it.
+  GCNSPV_WORK_LAST_PROVOKING_VERTEX = 1 << 1,
+};
 
 /// A dispatch or draw. It lasts until its context's next lookup.
 typedef struct gcnspv_work {
   const gcnspv_bound_stage* const* stages; ///< In pipeline order.
   uint32_t stage_count;
   uint32_t topology; ///< The VkPrimitiveTopology to draw with.
+  uint32_t flags;
+  uint32_t primitive_type; ///< The guest's own, as in VGT_PRIMITIVE_TYPE.
 } gcnspv_work;
+
+/// The indices of a draw, as the guest has them.
+typedef struct gcnspv_indices {
+  uint32_t size;
+  uint32_t count;
+  const void* data;     ///< Null for a draw without indices, whose vertices then count from 0.
+  uint32_t index_bytes; ///< 2 or 4.
+  uint32_t restarts; ///< Whether an index that equals the low bytes of the next ends a primitive.
+  uint32_t restart_index;
+} gcnspv_indices;
+
+/// Makes the 32-bit indices that give the guest's primitives with the work's topology. `*count` is
+/// the room of `into`, and becomes their number. With `into` null, it only counts them.
+GCNSPV_API gcnspv_result gcnspv_rewrite_indices(const gcnspv_work* work,
+                                                const gcnspv_indices* indices, uint32_t* into,
+                                                size_t* count, gcnspv_error* error);
 
 /// The registers of one command stream, all zero at first. One thread at a time may use it.
 typedef struct gcnspv_context gcnspv_context;
@@ -387,6 +419,8 @@ enum {
   GCNSPV_LOOKUP_DRAW = 1 << 0, ///< It has no pixel shader if that one's address is zero.
   /// The variant that reads the formats, swizzles and strides of V#s as it runs.
   GCNSPV_LOOKUP_GENERIC = 1 << 1,
+  /// Flat inputs come from a primitive's last vertex. A request takes that from its state.
+  GCNSPV_LOOKUP_LAST_PROVOKING_VERTEX = 1 << 2,
 };
 
 /// Finds the shaders for the registers and guest memory as they are now, and translates what is
@@ -395,6 +429,7 @@ GCNSPV_API gcnspv_result gcnspv_lookup(gcnspv_context* context, uint32_t flags,
                                        const gcnspv_work** work, gcnspv_error* error);
 
 /// The same for one guest stage by itself. Of the flags, only GCNSPV_LOOKUP_GENERIC counts.
+/// Nothing is done to make it fit its neighbours.
 GCNSPV_API gcnspv_result gcnspv_lookup_stage(gcnspv_context* context, gcnspv_stage stage,
                                              uint32_t flags, const gcnspv_bound_stage** bound,
                                              gcnspv_error* error);

@@ -6,6 +6,7 @@
 #include <memory>
 #include <span>
 #include <stdexcept>
+#include <vector>
 
 namespace gcnspv {
 inline namespace api {
@@ -56,6 +57,15 @@ private:
 
   std::unique_ptr<Object, Destroy> object_;
 };
+
+inline std::vector<uint32_t> rewriteIndices(const gcnspv_work& work,
+                                            const gcnspv_indices& indices) {
+  size_t count = 0;
+  checked(gcnspv_rewrite_indices, &work, &indices, nullptr, &count);
+  std::vector<uint32_t> rewritten(count);
+  checked(gcnspv_rewrite_indices, &work, &indices, rewritten.data(), &count);
+  return rewritten;
+}
 
 class Translator : public Handle<gcnspv_translator, gcnspv_translator_destroy> {
 public:

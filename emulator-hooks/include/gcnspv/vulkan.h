@@ -61,6 +61,11 @@ enum {
   GCNSPV_VK_PUSH_DESCRIPTORS = 1 << 1,
   /// Hand modules to the driver without running the SPIR-V validator first.
   GCNSPV_VK_NO_VALIDATION = 1 << 2,
+  /// Leave out of pipelines all the state that the device can take from a command buffer. The host
+  /// must call gcnspv_vk_record_dynamic_state for each draw.
+  GCNSPV_VK_EXTENDED_DYNAMIC_STATE = 1 << 3,
+  /// With push descriptors, a pipeline that has too many gets ordinary sets in place of an error.
+  GCNSPV_VK_PUSH_FALLBACK = 1 << 4,
 };
 
 typedef struct gcnspv_vk_cache_info {
@@ -77,10 +82,12 @@ typedef struct gcnspv_vk_cache_info {
   /// It is also told if this build lacks the file or the validator. Without it, that is an error.
   void (*notice)(void* user, const char* message);
   /// Optional. Is called, on any thread, in place of vkCreateGraphicsPipelines or
-  /// vkCreateComputePipelines, with one of the two infos. It may add its own flags and structures.
+  /// vkCreateComputePipelines, with one of the two infos. It may add its own flags and structures,
+  /// as the state's `host_state` says. That is null for a dispatch.
   VkResult (*create_pipeline)(void* user, VkPipelineCache driver_cache,
                               const VkGraphicsPipelineCreateInfo* graphics,
-                              const VkComputePipelineCreateInfo* compute, VkPipeline* pipeline);
+                              const VkComputePipelineCreateInfo* compute,
+                              const uint32_t* host_state, VkPipeline* pipeline);
 } gcnspv_vk_cache_info;
 
 /// A translator, and the pipelines of its shaders. Any number of threads may use it at once.
@@ -112,6 +119,15 @@ GCNSPV_API uint64_t gcnspv_vk_count_pipelines(const gcnspv_vk_cache* cache);
 
 #define GCNSPV_VK_COLOR_TARGETS 8
 #define GCNSPV_VK_VIEWPORTS 16
+#define GCNSPV_VK_HOST_STATE_WORDS 8
+
+/// Whether primitives are clipped at the near and the far plane.
+typedef enum gcnspv_vk_depth_clip GCNSPV_ENUM_BASE {
+  GCNSPV_VK_CLIP_UNLESS_CLAMPED = 0,
+  /// Where they differ from the first, these two need depthClipEnable.
+  GCNSPV_VK_CLIP_ALWAYS = 1,
+  GCNSPV_VK_CLIP_NEVER = 2,
+} gcnspv_vk_depth_clip;
 
 typedef struct gcnspv_vk_stencil_ops {
   VkStencilOp fail;
@@ -120,8 +136,8 @@ typedef struct gcnspv_vk_stencil_ops {
   VkCompareOp compare;
 } gcnspv_vk_stencil_ops;
 
-/// The fixed state of a draw. Viewports and scissors are dynamic, and so are depth bias, depth
-/// bounds, blend constants and the stencil masks and references wherever this state uses them.
+/// The state of a draw, beside its gcnspv_vk_dynamic_state. What has no effect on a draw makes no
+/// other pipeline.
 typedef struct gcnspv_vk_graphics_state {
   uint32_t size;
   VkFormat color_formats[GCNSPV_VK_COLOR_TARGETS]; ///< Undefined for a slot with no target.
@@ -134,7 +150,7 @@ typedef struct gcnspv_vk_graphics_state {
   VkBool32 logic_op_enable;
   VkLogicOp logic_op;
 
-  VkBool32 primitive_restart; ///< Has no effect on lists.
+  VkBool32 primitive_restart; ///< Lists need primitiveTopologyListRestart, or it has no effect.
   VkPolygonMode polygon_mode;
   VkCullModeFlags cull_mode;
   VkFrontFace front_face;
@@ -151,6 +167,20 @@ typedef struct gcnspv_vk_graphics_state {
   VkBool32 depth_bounds_test;
   VkBool32 stencil_test;
   gcnspv_vk_stencil_ops stencil[2]; ///< For front faces, then back faces.
+
+  VkBool32 last_provoking_vertex; ///< Needs provokingVertexLast, in a draw where it shows.
+  gcnspv_vk_depth_clip depth_clip;
+  float line_width;         ///< 1 by default.
+  float min_sample_shading; ///< The fraction of samples that are shaded apart.
+  /// The aspects of targets that the draw also samples. Needs attachmentFeedbackLoopLayout.
+  VkImageAspectFlags feedback_loops;
+  /// For a target with fewer than `samples`. Needs AMD's or NVIDIA's extension for mixed samples.
+  uint32_t color_samples[GCNSPV_VK_COLOR_TARGETS];
+  uint32_t depth_stencil_samples;
+  /// A bit for each slot that is drawn in its format's order, whatever its COMP_SWAP says.
+  uint32_t unswapped_targets;
+  /// For `create_pipeline`. It is part of the key and is kept in the file, so put no pointer here.
+  uint32_t host_state[GCNSPV_VK_HOST_STATE_WORDS];
 } gcnspv_vk_graphics_state;
 
 /// What to do when a pipeline is not ready.
@@ -173,6 +203,7 @@ typedef struct gcnspv_vk_pipeline {
   /// One subpass that loads and stores the colour targets in the order of their slots, and then
   /// depth and stencil, all in the general layout. Null with dynamic rendering.
   VkRenderPass render_pass;
+  VkBool32 pushes_descriptors; ///< Otherwise allocate and bind sets.
 } gcnspv_vk_pipeline;
 
 /// Does gcnspv_lookup, and finds the pipeline. `state` is null for a dispatch. The context must be
@@ -195,12 +226,12 @@ typedef struct gcnspv_vk_dynamic_state {
   uint32_t stencil_references[2];
 } gcnspv_vk_dynamic_state;
 
-/// Records all the state that the pipeline of a request leaves dynamic. `work` and `state` are that
-/// request's. It sees to GCNSPV_SHADER_WINDOW_VIEWPORT.
-GCNSPV_API gcnspv_result
-gcnspv_vk_record_dynamic_state(gcnspv_vk_cache* cache, VkCommandBuffer commands,
-                               const gcnspv_work* work, const gcnspv_vk_graphics_state* state,
-                               const gcnspv_vk_dynamic_state* dynamic_state, gcnspv_error* error);
+/// Records all the state that a pipeline leaves dynamic, once that is bound. `pipeline`, `work` and
+/// `state` are those of one request. It sees to GCNSPV_SHADER_WINDOW_VIEWPORT.
+GCNSPV_API gcnspv_result gcnspv_vk_record_dynamic_state(
+    gcnspv_vk_cache* cache, VkCommandBuffer commands, const gcnspv_vk_pipeline* pipeline,
+    const gcnspv_work* work, const gcnspv_vk_graphics_state* state,
+    const gcnspv_vk_dynamic_state* dynamic_state, gcnspv_error* error);
 
 // Images and samplers
 

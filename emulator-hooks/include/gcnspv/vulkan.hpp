@@ -55,6 +55,13 @@ public:
     checked(gcnspv_vk_request, get(), context.get(), state, mode, &ready.pipeline, &ready.work);
     return ready;
   }
+
+  void recordDynamicState(VkCommandBuffer commands, const Ready& ready,
+                          const gcnspv_vk_graphics_state& state,
+                          const gcnspv_vk_dynamic_state& dynamicState) {
+    checked(gcnspv_vk_record_dynamic_state, get(), commands, ready.pipeline, ready.work, &state,
+            &dynamicState);
+  }
 };
 
 class Capture : public Handle<gcnspv_vk_capture, gcnspv_vk_capture_destroy> {

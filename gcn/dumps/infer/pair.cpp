@@ -85,8 +85,6 @@ Result<void> linkPair(ShaderFile& vertex, ShaderFile& pixel, const FileHints& hi
     } else if (hasTables(pixel) && !pixel.varyings.empty()) {
       pixel.assumptions.emplace_back("attribute n is the vertex shader's parameter n");
     }
-    vertex.registers.spiPsInControl = pixel.registers.spiPsInControl;
-    vertex.registers.spiPsInputCntl = pixel.registers.spiPsInputCntl;
     vertex.registers.program(Stage::Pixel).pgmLo = pixel.registers.program(Stage::Pixel).pgmLo;
   });
 }

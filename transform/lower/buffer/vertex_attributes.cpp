@@ -89,6 +89,27 @@ std::optional<RecordIndex> indexOfRecord(MemoryPass& pass, Id index) {
   return std::nullopt;
 }
 
+/// Whether the stride holds `bytes`, and suits an attribute. That is all that translation learns of
+/// one that the host sets for each draw.
+bool strideFits(MemoryPass& pass, const MemoryOperation& load, u64 bytes, u32 alignment) {
+  if (bytes > longestStride) {
+    return false;
+  }
+  if (!pass.options.dynamicStrides) {
+    const u32 stride = pass.specialize(load.descriptor(), Buffer::stride).value_or(0);
+    return bytes <= stride && stride <= longestStride && stride % alignment == 0;
+  }
+  ResourceTracer& tracer = pass.tracer;
+  const auto word = tracer.trace(pass.module.operand(load.descriptor(), Buffer::stride.word));
+  const auto stride = tracer.field(word, Buffer::stride.bits);
+  const auto spare = tracer.apply(Op::ISub, 32, stride, tracer.constant(bytes));
+  const auto fits =
+      tracer.apply(Op::ULessThan, 1, spare, tracer.constant(longestStride - bytes + 1));
+  const BitField lowBits{Buffer::stride.bits.offset, static_cast<u8>(std::countr_zero(alignment))};
+  return tracer.specialize(fits, {0, 1}) == 1 &&
+         (alignment == 1 || tracer.specialize(word, lowBits) == 0);
+}
+
 /// The attribute as the load would have it, but for its location.
 std::optional<VertexAttribute> attributeFor(MemoryPass& pass, const MemoryOperation& load) {
   const auto field = [&](DescriptorField which) {
@@ -103,13 +124,15 @@ std::optional<VertexAttribute> attributeFor(MemoryPass& pass, const MemoryOperat
   }
   const ElementLayout layout(pass.builder.word(indexOf(data)));
   const u64 offset = pass.module.constantBits(load.offset()).value_or(0);
-  const u32 stride = field(Buffer::stride);
   const u32 lowBitsOfBase = field({Buffer::baseLow.word, {0, 2}});
-  if (stride > longestStride || offset + texelBytesOf(data) > stride ||
-      (lowBitsOfBase | stride | offset) % layout.alignment().constant().value_or(4) != 0) {
+  const auto alignment = static_cast<u32>(layout.alignment().constant().value_or(4));
+  if ((lowBitsOfBase | offset) % alignment != 0 ||
+      !strideFits(pass, load, offset + texelBytesOf(data), alignment)) {
     return std::nullopt;
   }
-  VertexAttribute attribute{.dataFormat = data, .numberFormat = number, .stride = stride};
+  VertexAttribute attribute{.dataFormat = data,
+                            .numberFormat = number,
+                            .stride = pass.options.dynamicStrides ? 0 : field(Buffer::stride)};
   while (attribute.components < 4 && layout.width(attribute.components).constant() != 0) {
     ++attribute.components;
   }

@@ -183,7 +183,6 @@ void PixelInputs::finish() {
       replacements.grownTo(read) = value;
     }
   }
-  declareUnread();
   body.insert(body.end(), rest.begin(), rest.end());
   if (replacements.size() == 0) {
     return;
@@ -219,8 +218,46 @@ void PixelInputs::survey(std::span<const Id> reads) {
       weights_[1].pairs |= attribute.pairs & linearPairs;
     }
   }
-  takenLocations_ = pass_.reflection.inputLocations = shader_.locationsBetweenStages();
+  assignLocations();
   usesBuiltIns_ = canUseBuiltIns();
+}
+
+/// Attributes that read one parameter alike share an input. One that reads it in another way takes
+/// a free location, which linking fills with a copy.
+void PixelInputs::assignLocations() {
+  std::array<u8, export_target::parameterCount> firstReader{};
+  Vec<u8> copies;
+  for (u32 index = 0; index < attributes_.size(); ++index) {
+    Varying& attribute = attributes_[index];
+    if (attribute.pairs == 0 && attribute.terms == 0) {
+      continue;
+    }
+    attribute.owner = static_cast<u8>(index);
+    attribute.location = static_cast<u8>(shader_.readInputControl(index, ps_input_cntl::parameter));
+    u8& first = firstReader[attribute.location];
+    if ((takenLocations_ >> attribute.location & 1) == 0) {
+      takenLocations_ |= 1U << attribute.location;
+      first = attribute.owner;
+    } else if (attribute.pairs == attributes_[first].pairs &&
+               attribute.terms == attributes_[first].terms && isFlat(index) == isFlat(first) &&
+               shader_.passesVertices(index) == shader_.passesVertices(first)) {
+      attribute.owner = first;
+    } else {
+      copies.push_back(attribute.owner);
+    }
+  }
+  for (const u8 index : copies) {
+    const u32 location = takeLocation();
+    pass_.reflection.copiedInputs.push_back({location, attributes_[index].location});
+    attributes_[index].location = static_cast<u8>(location);
+  }
+  pass_.reflection.inputLocations = takenLocations_;
+}
+
+u32 PixelInputs::takeLocation() {
+  const auto location = static_cast<u32>(std::countr_one(takenLocations_));
+  takenLocations_ |= 1U << location;
+  return location;
 }
 
 bool PixelInputs::canUseBuiltIns() const {
@@ -243,22 +280,12 @@ bool PixelInputs::canUseBuiltIns() const {
           (!shadesEachSample_ || first.location() != SampleLocation::Center));
 }
 
-/// So that the interface matches the vertex shader's, which knows only the registers.
-void PixelInputs::declareUnread() {
-  for (u32 left = pass_.reflection.inputLocations; left != 0; left &= left - 1) {
-    const auto location = static_cast<u32>(std::countr_zero(left));
-    if (attributes_[location].pairs == 0 && attributes_[location].terms == 0) {
-      declare(location, pass_.module.vectorType(type::F32, 4));
-    }
-  }
-}
-
 Value PixelInputs::resolve(Id read) {
   Module& module = pass_.module;
   if (module[read].op == Op::LaneInput) {
     return systemValue(read);
   }
-  const u32 attribute = module.literal(read, 0);
+  const u32 attribute = attributes_[module.literal(read, 0)].owner;
   const u32 channel = module.literal(read, 1);
   const u32 which = module.literal(read, 2);
   if (module[read].op != Op::Interpolated) {
@@ -348,7 +375,7 @@ Value PixelInputs::interpolated(u32 attribute, BarycentricPair pair) {
   Varying& varying = attributes_[attribute];
   const Id type = pass_.module.vectorType(type::F32, 4);
   if (varying.variable == Id::None) {
-    varying.variable = declare(attribute, type);
+    varying.variable = declare(varying.location, type);
     decorateSampling(varying, true);
   }
   return sample(varying, type, pair);
@@ -368,25 +395,28 @@ Value PixelInputs::vertex(u32 attribute, u32 index) {
   Interface& interface = pass_.interface;
   Varying& varying = attributes_[attribute];
   const Id type = pass_.module.vectorType(type::F32, 4);
-  if (varying.needsVertices() && usesBuiltIns_) {
+  // A flat input would come from the provoking vertex, which need not be the one that I and J
+  // start from.
+  if (usesBuiltIns_ && !isFlat(attribute) && !pass_.device.avoidPerVertexInputs) {
     const Id array = interface.arrayOf(type, 3);
     if (varying.variable == Id::None) {
       requireBarycentrics();
-      varying.variable = declare(attribute, array);
+      varying.variable = declare(varying.location, array);
       interface.decorate(varying.variable, SpvDecorationPerVertexKHR);
     }
     return builder_.emitInvariant(Op::Load, type,
                                   {interface.element(varying.variable, builder_.word(index))});
   }
   if (varying.vertices[0] == Id::None) {
-    varying.vertices[0] = declare(attribute, type);
+    varying.vertices[0] = declare(varying.location, type);
     interface.decorate(varying.vertices[0], SpvDecorationFlat);
-    pass_.reflection.flatLocations |= 1U << attribute;
+    pass_.reflection.flatLocations |= 1U << varying.location;
+    pass_.reflection.flatShadedLocations |= u32{isFlat(attribute)} << varying.location;
   }
   Id& variable = varying.vertices[index];
   if (variable == Id::None) {
     using enum GeneratedInput::Kind;
-    variable = declareGenerated(index == 1 ? SecondVertex : ThirdVertex, attribute, type);
+    variable = declareGenerated(index == 1 ? SecondVertex : ThirdVertex, varying.location, type);
     interface.decorate(variable, SpvDecorationFlat);
   }
   return builder_.emitInvariant(Op::Load, type, {variable});
@@ -435,7 +465,7 @@ Id PixelInputs::declare(u32 location, Id type) {
   return pass_.interface.variable(SpvStorageClassInput, type, SpvDecorationLocation, location);
 }
 
-Id PixelInputs::declareGenerated(GeneratedInput::Kind kind, u32 attribute, Id type) {
+Id PixelInputs::declareGenerated(GeneratedInput::Kind kind, u32 source, Id type) {
   const DeviceProfile& device = pass_.device;
   const auto canBeTessellated = [&] {
     return device.tessellationShader &&
@@ -446,9 +476,8 @@ Id PixelInputs::declareGenerated(GeneratedInput::Kind kind, u32 attribute, Id ty
               (device.geometryShader || canBeTessellated()) && takenLocations_ != ~0U,
               "a VK_KHR_fragment_shader_barycentric that serves this shader and "
               "primitive, and no generated stage can stand in");
-  const auto location = static_cast<u32>(std::countr_one(takenLocations_));
-  takenLocations_ |= 1U << location;
-  pass_.reflection.generatedInputs.push_back({location, kind, attribute});
+  const u32 location = takeLocation();
+  pass_.reflection.generatedInputs.push_back({location, kind, source});
   return declare(location, type);
 }
 

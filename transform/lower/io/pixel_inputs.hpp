@@ -5,9 +5,10 @@
 
 namespace gcnspv::lower {
 
-/// What a pixel shader takes in. How an attribute must be declared depends on all its uses, and
-/// registers hold I and J long after their last real one. So each read first stays an operation on
-/// literals in the entry block, and `finish` replaces those that outlive dead code.
+/// What a pixel shader takes in. An attribute lies at its parameter's location. How it must be
+/// declared depends on all its uses, and registers hold I and J long after their last real one. So
+/// each read first stays an operation on literals in the entry block, and `finish` replaces those
+/// that outlive dead code.
 class PixelInputs {
 public:
   explicit PixelInputs(ShaderPass& pass)
@@ -22,6 +23,8 @@ private:
   struct Varying {
     u8 pairs = 0; ///< A bit for each BarycentricPair that it is interpolated with.
     u8 terms = 0; ///< A bit for each AttributeTerm read.
+    u8 location = 0;
+    u8 owner = 0; ///< The attribute whose variables it shares; usually itself.
     ir::Id variable = ir::Id::None;
     ir::Id loaded = ir::Id::None; ///< From that, where it is declared to be sampled.
     std::array<ir::Id, 3> vertices{};
@@ -37,8 +40,9 @@ private:
   ir::Value interpolate(ir::Value i, ir::Value j, u32 attribute, u32 channel);
 
   void survey(std::span<const ir::Id> reads);
+  void assignLocations();
+  u32 takeLocation();
   bool canUseBuiltIns() const;
-  void declareUnread();
   ir::Value resolve(ir::Id read);
   ir::Value systemValue(ir::Id read);
   ir::Value barycentric(gcn::BarycentricPair pair, u32 part);
@@ -49,7 +53,7 @@ private:
   ir::Value sample(Varying& varying, ir::Id type, gcn::BarycentricPair pair);
   void decorateSampling(const Varying& varying, bool withPerspective);
   ir::Id declare(u32 location, ir::Id type);
-  ir::Id declareGenerated(GeneratedInput::Kind kind, u32 attribute, ir::Id type);
+  ir::Id declareGenerated(GeneratedInput::Kind kind, u32 source, ir::Id type);
   void requireBarycentrics();
 
   ShaderPass& pass_;

@@ -2,6 +2,7 @@
 
 #include "gcn/guest_operations.hpp"
 #include "gcn/isa/graphics_registers.hpp"
+#include "transform/link/exports.hpp"
 
 namespace gcnspv::lower {
 namespace {
@@ -35,20 +36,6 @@ void VertexIo::begin() {
   declarePointSize();
   declareLayerAndViewport();
   declareDistances();
-  if (knowsPixelInputs()) {
-    for (u32 left = shader_.locationsBetweenStages(); left != 0; left &= left - 1) {
-      declareParameter(static_cast<u32>(std::countr_zero(left)));
-    }
-  }
-}
-
-bool VertexIo::knowsPixelInputs() const {
-  return shader_.isIn(DrawTrait::WithPixelShader);
-}
-
-void VertexIo::declareParameter(u32 location) {
-  parameters_[location].declare(pass_, type::F32, SpvDecorationLocation, location);
-  pass_.reflection.outputLocations |= 1U << location;
 }
 
 void VertexIo::declarePointSize() {
@@ -77,8 +64,9 @@ bool VertexIo::leavesLayerToGeneratedStage() const {
   if (!device.geometryShader) {
     return needsOne && device.tessellationShader && device.vertexLayerAndViewport;
   }
-  return needsOne || !device.vertexLayerAndViewport || !device.fragmentBarycentrics ||
-         device.avoidPerVertexInputs;
+  const bool mayNeedOne =
+      !device.vertexLayerAndViewport || !device.fragmentBarycentrics || device.avoidPerVertexInputs;
+  return needsOne || (mayNeedOne && shader_.isIn(DrawTrait::WithPixelShader));
 }
 
 void VertexIo::declareLayerAndViewport() {
@@ -91,9 +79,8 @@ void VertexIo::declareLayerAndViewport() {
   }
   const DeviceProfile& device = pass_.device;
   const bool isGeometry = shader_.stage == Stage::Geometry;
-  if (const u32 taken = shader_.locationsBetweenStages();
-      leavesLayerToGeneratedStage() && knowsPixelInputs() && taken != ~0U) {
-    reflection.layerAndViewportLocation = std::countr_one(taken);
+  if (leavesLayerToGeneratedStage()) {
+    reflection.layerAndViewportLocation = endOfParameters(pass_.module, pass_.builder.function);
     forGeneratedStage_.declare(pass_, type::F32, SpvDecorationLocation,
                                *reflection.layerAndViewportLocation);
     return;
@@ -197,22 +184,15 @@ void VertexIo::write(const Export& data) {
 }
 
 void VertexIo::writeParameter(u32 parameter, Value vector, u32 channels) {
-  if (!knowsPixelInputs()) {
-    if (pass_.reflection.primitives.streamOutBuffers != 0) {
-      return; // What is streamed out has taken the locations.
-    }
-    if (!parameters_[parameter].exists()) {
-      declareParameter(parameter);
-    }
-    parameters_[parameter].store(pass_, vector, channels);
-    return;
+  if (pass_.reflection.primitives.streamOutBuffers != 0 &&
+      !shader_.isIn(DrawTrait::WithPixelShader)) {
+    return; // What is streamed out has taken the locations.
   }
-  for (u32 left = pass_.reflection.outputLocations; left != 0; left &= left - 1) {
-    const int location = std::countr_zero(left);
-    if (shader_.readInputControl(location, ps_input_cntl::parameter) == parameter) {
-      parameters_[location].store(pass_, vector, channels);
-    }
+  if (!parameters_[parameter].exists()) {
+    parameters_[parameter].declare(pass_, type::F32, SpvDecorationLocation, parameter);
+    pass_.reflection.outputLocations |= 1U << parameter;
   }
+  parameters_[parameter].store(pass_, vector, channels);
 }
 
 void VertexIo::writePosition(const Export& data) {
@@ -288,9 +268,6 @@ void VertexIo::writeDistances(const Export& data, u32 first) {
 void VertexIo::finish() {
   position_.complete(pass_);
   forGeneratedStage_.complete(pass_);
-  for (OutputVector& parameter : parameters_) {
-    parameter.complete(pass_);
-  }
 }
 
 } // namespace gcnspv::lower

@@ -5,8 +5,7 @@
 
 namespace gcnspv::lower {
 
-/// A vertex shader's inputs and exports. A parameter goes to the location of each pixel shader
-/// input that SPI_PS_INPUT_CNTL feeds from it, so that two inputs can treat it differently.
+/// A vertex shader's inputs and exports. Parameter n goes to location n, whatever reads it.
 class VertexIo {
 public:
   explicit VertexIo(ShaderPass& pass)
@@ -27,8 +26,6 @@ private:
     ir::Id variable = ir::Id::None;
   };
 
-  bool knowsPixelInputs() const;
-  void declareParameter(u32 location);
   void declareDistances();
   void declarePointSize();
   bool leavesLayerToGeneratedStage() const;
