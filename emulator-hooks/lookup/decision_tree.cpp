@@ -1,8 +1,36 @@
 #include "emulator-hooks/lookup/decision_tree.hpp"
 
+#include <numeric>
 #include <set>
 
 namespace gcnspv::lookup {
+namespace {
+
+/// Spares a read that runs past the end of a short table from being repeated word by word.
+class ZeroPaddedMemory final : public gcn::GuestMemory {
+public:
+  explicit ZeroPaddedMemory(const gcn::GuestMemory& memory) : memory_(memory) {}
+
+  std::size_t read(u64 address, std::span<std::byte> into) const override {
+    std::ranges::fill(into.subspan(memory_.read(address, into)), std::byte{});
+    return into.size();
+  }
+
+private:
+  const gcn::GuestMemory& memory_;
+};
+
+} // namespace
+
+const DecisionTree::Node* DecisionTree::Shortcut::follow(const gcn::Registers& registers,
+                                                         const gcn::GuestMemory& memory,
+                                                         PlanOutput& out) const {
+  const std::vector<u32>& values = selector->observe(registers, ZeroPaddedMemory(memory), out);
+  const auto failed = std::ranges::find_if(checks, [&](const Check& check) {
+    return (values[check.place] & check.mask) != check.value;
+  });
+  return (failed != checks.end() ? chain[failed->depth] : chain.back()).get();
+}
 
 class DecisionTree::Builder {
 public:
@@ -27,6 +55,7 @@ public:
         return plant(*branch, outcomes, known);
       }
       node->outcomes.push_back(&outcome);
+      node->hasChanged = true;
       learn(known, node->tested);
       branch = &branchOf(*node, keyOf(outcome, node->tested));
     }
@@ -50,6 +79,30 @@ public:
     }
     branch.node = node.get();
     branch.owned = std::move(node);
+  }
+
+  /// Renews the shortcuts at and below a branch. A chain goes on through the fullest branch.
+  void shorten(Branch& head, Garbage& garbage) {
+    std::vector<std::shared_ptr<const Node>> chain = {head.owned};
+    for (Node* node = head.owned.get(); node->families.empty();) {
+      const auto& branches = node->branches.nodes();
+      Branch& fullest = **std::ranges::max_element(branches, {}, [](const auto& branch) {
+        return branch->owned ? branch->owned->outcomes.size() : 0;
+      });
+      for (const std::shared_ptr<Branch>& branch : branches) {
+        if (branch.get() != &fullest && branch->owned && branch->owned->hasChanged) {
+          shorten(*branch, garbage);
+        }
+      }
+      setShortcut(fullest, nullptr, garbage);
+      node = fullest.owned.get();
+      node->hasChanged = true; // Should it come to head a chain, it will need a shortcut.
+      chain.push_back(fullest.owned);
+    }
+    constexpr std::size_t longestWalked = 3;
+    setShortcut(head, chain.size() > longestWalked ? shortcutOver(std::move(chain)) : nullptr,
+                garbage);
+    head.owned->hasChanged = false;
   }
 
 private:
@@ -90,6 +143,45 @@ private:
     Branch* known = node.branches.find(key);
     return known != nullptr ? *known
                             : node.branches.insert(std::shared_ptr<Branch>(new Branch{key}));
+  }
+
+  static void setShortcut(Branch& branch, std::shared_ptr<const Shortcut> shortcut,
+                          Garbage& garbage) {
+    if (branch.ownedShortcut) {
+      garbage.add(branch.ownedShortcut);
+    }
+    branch.shortcut = shortcut.get();
+    branch.ownedShortcut = std::move(shortcut);
+  }
+
+  std::shared_ptr<Shortcut> shortcutOver(std::vector<std::shared_ptr<const Node>> chain) {
+    const Outcome& model = *chain.back()->outcomes[0];
+    const Listing& listing = listingOf(*model.family);
+    auto shortcut = std::make_shared<Shortcut>();
+    std::vector<u32> masks(listing.conditions.size());
+    for (u32 depth = 0; depth + 1 < chain.size(); ++depth) {
+      for (const Condition& condition : chain[depth]->tested) {
+        const u32 place = listing.places.at(condition.id);
+        masks[place] |= condition.mask;
+        shortcut->checks.push_back(
+            {place, condition.mask, model.values[place] & condition.mask, depth});
+      }
+    }
+    std::vector<u32> placesAmongSelected(masks.size());
+    std::transform_exclusive_scan(masks.begin(), masks.end(), placesAmongSelected.begin(), 0U,
+                                  std::plus(), [](u32 mask) { return u32{mask != 0}; });
+    for (Shortcut::Check& check : shortcut->checks) {
+      check.place = placesAmongSelected[check.place];
+    }
+    shortcut->selector = selectorFor(*model.family, masks);
+    shortcut->chain = std::move(chain);
+    return shortcut;
+  }
+
+  static std::unique_ptr<CompiledPlan> selectorFor(const Family& model,
+                                                   std::span<const u32> masks) {
+    return std::make_unique<CompiledPlan>(selectConditions(model.plan(), masks), model.stage(),
+                                          Hash{});
   }
 
   bool hasAll(const Family& family, std::span<const Condition> tested) {
@@ -154,8 +246,7 @@ private:
     }
     learn(known, tested);
     node.tested = std::move(tested);
-    node.selector = std::make_unique<CompiledPlan>(selectConditions(model.plan(), masks),
-                                                   model.stage(), Hash{});
+    node.selector = selectorFor(model, masks);
     for (const auto& [key, outcomes] : parts) {
       plant(branchOf(node, key), outcomes, known);
     }
@@ -166,11 +257,15 @@ private:
 };
 
 void DecisionTree::insert(const Outcome& outcome, Garbage& garbage) {
-  Builder().insert(root_, outcome, garbage);
+  Builder builder;
+  builder.insert(root_, outcome, garbage);
+  builder.shorten(root_, garbage);
 }
 
-void DecisionTree::fill(const std::vector<const Outcome*>& outcomes) {
-  Builder().plant(root_, outcomes, {});
+void DecisionTree::fill(const std::vector<const Outcome*>& outcomes, Garbage& garbage) {
+  Builder builder;
+  builder.plant(root_, outcomes, {});
+  builder.shorten(root_, garbage);
 }
 
 } // namespace gcnspv::lookup

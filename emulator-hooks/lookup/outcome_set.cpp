@@ -68,7 +68,7 @@ bool OutcomeSet::removeIf(const std::function<bool(const Outcome&)>& goes, Garba
       index->adopt(outcome);
       outcomes.push_back(outcome.get());
     }
-    index->tree.fill(outcomes);
+    index->tree.fill(outcomes, garbage);
   }
   garbage.add(owned_);
   index_ = index.get();
