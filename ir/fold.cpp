@@ -140,8 +140,15 @@ Value foldField(Op op, Value word, Value offset, Value count) {
     const bool isNarrower = word.op() == op && word.operand(2).constant() &&
                             word.operand(2).constant() <= count.constant();
     const u64 unchanged = (*count.constant() - u64{isSigned}) & 63;
-    if (isNarrower || knownBits(word.builder->module, word.id).possible() >> unchanged == 0) {
+    if (isNarrower) {
       return word;
+    }
+    const u64 possible = knownBits(word.builder->module, word.id).possible();
+    if (possible >> unchanged == 0) {
+      return word;
+    }
+    if (static_cast<u64>(std::countr_zero(possible)) >= *count.constant()) {
+      return word.like(0);
     }
     if (isSigned && word.op() == Op::BitFieldUExtract && word.operand(2).is(count)) {
       return word.operand(0).apply(op, word.operand(1), count);

@@ -124,16 +124,19 @@ TEST(Tessellation, RefusesToReadTheFirstLaneWhereThereMayBeNone) {
 }
 
 TEST(Tessellation, AThreadFindsItsWordsByItsLaneAndTheWavesFirstPatch) {
-  constexpr std::string_view hull = R"(
-      v_readfirstlane_b32 s8, v1
-      s_lshl_b32 s8, s8, 2
-      s_and_b32 s8, s8, 0x3c0
-      v_mbcnt_lo_u32_b32_e64 v3, -1, s8
-      v_mbcnt_hi_u32_b32 v3, -1, v3
-      v_lshlrev_b32 v6, 2, v3
-      v_add_i32 v3, vcc, s4, v3
-      ds_write_b32 v6, v3)";
-  EXPECT_EQ(SmallDraw::patch(3, 1, 3, hull, 3, 50).run(), (Words{50, 51, 52}));
+  for (const char* firstPatch : {"s_and_b32 s8, s8, 0xff", "s_bfe_u32 s8, s8, 0x80000"}) {
+    const std::string hull = fmt::format(R"(
+        v_readfirstlane_b32 s8, v1
+        {}
+        s_lshl_b32 s8, s8, 2
+        v_mbcnt_lo_u32_b32_e64 v3, -1, s8
+        v_mbcnt_hi_u32_b32 v3, -1, v3
+        v_lshlrev_b32 v6, 2, v3
+        v_add_i32 v3, vcc, s4, v3
+        ds_write_b32 v6, v3)",
+                                         firstPatch);
+    EXPECT_EQ(SmallDraw::patch(3, 1, 3, hull, 3, 50).run(), (Words{50, 51, 52}));
+  }
 }
 
 TEST(Tessellation, ALinkedStageFailsIfTheTableOfAnotherIsUnmapped) {
