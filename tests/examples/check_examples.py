@@ -87,6 +87,30 @@ class Emulator(InFolder):
         replayed = run(programs.gcnspv, "run", case, "--validation-layer")
         self.assertEqual(replayed.stdout, "PASS draw\n1 passed, 0 failed\n")
 
+    def test_packets_and_draws_see_what_the_others_left_in_a_target(self):
+        size = 4 * WIDTH * HEIGHT
+        spare = 0x100000
+
+        def copy(source, target):
+            return f"pm4 c0055000 0 {source:x} 2 {target:x} 2 {size:x}\n"
+
+        def clear(target):
+            return f"pm4 c0055000 40000000 0 0 {target:x} 2 {size:x}\n"
+
+        def around_draw(frame):
+            target = int(frame[1], 16) << 8 & 0xffffffff
+            return (clear(target) + frame[0] + copy(target, spare) + clear(target) +
+                    copy(spare, target))
+
+        # Each draw adds to what it finds, and the frames take turns with two targets.
+        adds = "pm4 c0016900 1e0 40000101\n"
+        path = self.edited("memory 200000000 100000\n", f"memory 200000000 200000\n{adds}")
+        text, count = re.subn(r"pm4 c0016900 00000318 (\w+).*\n.*\n.*DRAW_INDEX_AUTO\n",
+                              around_draw, path.read_text())
+        self.assertEqual(count, FRAMES)
+        path.write_text(text)
+        self.play(recording=path)
+
     def test_a_damaged_cache_costs_only_a_notice(self):
         (self.folder / "shaders.cache").write_text("no database" * 100)
         self.assertEqual(self.play()["shaders translated"], 3)
