@@ -209,6 +209,43 @@ TEST(ReadBack, ThroughABufferFindsTheRowSliceAndLevel) {
       .expectFloats([](float thread) { return thread < 48 ? storedBy(thread) : -1; });
 }
 
+TEST(ReadBack, ThroughABufferFindsWhatAnImageWouldHold) {
+  using enum DataFormat;
+  using enum NumberFormat;
+  const std::string store = R"(
+      .irp n, 12, 13, 14, 15
+      v_mul_f32 v\n, 0.\n, v8
+      .endr
+      image_store v[12:15], v[4:7], s[16:23] dmask:15 unorm)";
+  for (const auto& [data, number] : {std::pair(F8, Unorm),
+                                     {F5_6_5, Unorm},
+                                     {F8_8_8_8, Srgb},
+                                     {F32_32, Float},
+                                     {F32_32_32_32, Float}}) {
+    SCOPED_TRACE(+indexOf(data));
+    ReadingBack built = inOrder(store, loadWord);
+    const Tsharp texture = textureDescriptor(built.texels, 64, 1, data, number);
+    const RegionMemory apart =
+        runOnDevice(built.bind(texture, bufferDescriptor(built.table, 4, 4)));
+    const RegionMemory shared =
+        runOnDevice(built.bind(texture, bufferDescriptor(built.texels, 256, 4)));
+    EXPECT_EQ(wordsAt(shared, built.results, 64), wordsAt(apart, built.texels, 64));
+    EXPECT_EQ(wordsAt(shared, built.texels, 256), wordsAt(apart, built.texels, 256));
+  }
+}
+
+TEST(ReadBack, ThroughABufferSeesAtomicsOf64Bits) {
+  // The bits of 4 and of -1 add up to a carry.
+  ReadingBack built = inOrder(R"(
+      v_mov_b32 v12, 0x40800000
+      v_mov_b32 v13, 0
+      image_atomic_add v[12:13], v[4:7], s[16:23] dmask:3 unorm)",
+                              loadWord);
+  built.bind(textureDescriptor(built.texels, 64, 1, DataFormat::F32_32, NumberFormat::Uint),
+             bufferDescriptor(built.texels, 256, 4));
+  EXPECT_EQ(wordsAt(runOnDevice(built), built.results, 2), (std::vector{0U, 0xbf800001U}));
+}
+
 TEST(ReadBack, OfABuffersStoresWorksByLoadSampleAndAtomic) {
   const auto readBy = [](std::string_view read, Fields sampler = {}) {
     ReadingBack built = inOrder(storeWord, read);
