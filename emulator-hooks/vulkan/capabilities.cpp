@@ -128,7 +128,7 @@ DeviceProfile Capabilities::profile() const {
   profile.minLod = core().shaderResourceMinLod != 0;
   profile.cubeArrays = core().imageCubeArray != 0;
   profile.narrowSrgb = filtersNarrowSrgb;
-  profile.imageInt64Atomics = false;
+  profile.imageInt64Atomics = imageAtomicInt64.shaderImageInt64Atomics != 0;
   profile.fragmentBarycentrics = barycentrics.fragmentShaderBarycentric != 0;
   profile.geometryShader = core().geometryShader != 0;
   profile.tessellationShader = core().tessellationShader != 0;

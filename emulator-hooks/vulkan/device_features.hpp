@@ -28,6 +28,7 @@ struct Features {
   VkPhysicalDeviceSubgroupSizeControlFeatures sizeControl{};
   VkPhysicalDeviceShaderSubgroupExtendedTypesFeatures subgroupTypes{};
   VkPhysicalDeviceShaderAtomicInt64Features atomicInt64{};
+  VkPhysicalDeviceShaderImageAtomicInt64FeaturesEXT imageAtomicInt64{};
   VkPhysicalDevice8BitStorageFeatures storage8Bit{};
   VkPhysicalDevice16BitStorageFeatures storage16Bit{};
   VkPhysicalDeviceShaderDemoteToHelperInvocationFeatures demote{};

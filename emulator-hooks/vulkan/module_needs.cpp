@@ -30,7 +30,10 @@ constexpr std::pair<u32, Need> capabilityNeeds[] = {
     {SpvCapabilityInt64, GCNSPV_FEATURE(core(), shaderInt64)},
     {SpvCapabilityFloat64, GCNSPV_FEATURE(core(), shaderFloat64)},
     {spv::capabilityFloatControls2, GCNSPV_FEATURE(floatControls2, shaderFloatControls2)},
-    {SpvCapabilityInt64Atomics, GCNSPV_FEATURE(atomicInt64, shaderBufferInt64Atomics)},
+    {SpvCapabilityInt64ImageEXT, GCNSPV_FEATURE(imageAtomicInt64, shaderImageInt64Atomics)},
+    {SpvCapabilityInt64Atomics,
+     GCNSPV_NEED("shaderBufferInt64Atomics", c.atomicInt64.shaderBufferInt64Atomics != 0 ||
+                                                 c.imageAtomicInt64.shaderImageInt64Atomics != 0)},
     {SpvCapabilityPhysicalStorageBufferAddresses,
      GCNSPV_FEATURE(deviceAddress, bufferDeviceAddress)},
     {SpvCapabilityStorageBuffer8BitAccess, GCNSPV_FEATURE(storage8Bit, storageBuffer8BitAccess)},
