@@ -2,6 +2,15 @@
 cmake_minimum_required(VERSION 3.25)
 project(parent VERSION 7 LANGUAGES C CXX)
 
+# The static build finds the validator's package. This one must take the parent's target, or else
+# the emulator gets a notice.
+if(BUILD_SHARED_LIBS)
+  set(CMAKE_DISABLE_FIND_PACKAGE_SPIRV-Tools ON)
+  find_library(validator SPIRV-Tools REQUIRED)
+  add_library(SPIRV-Tools-static INTERFACE)
+  target_link_libraries(SPIRV-Tools-static INTERFACE ${validator})
+endif()
+
 set(settings "${CMAKE_BUILD_TYPE} ${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_RELEASE}")
 add_subdirectory(${EXAMPLES}/emulator emulator)
 add_subdirectory(${EXAMPLES}/translate-shader translate-shader)
