@@ -67,6 +67,14 @@ public:
 
   bool isWritten(u32 channel) const { return (written_ >> channel & 1) != 0; }
 
+  /// Whether Vulkan takes the channel for a colour and the guest for alpha, or the reverse.
+  bool changesKind(u32 channel) const {
+    return isWritten(channel) && (channel == alphaChannel) != (order[channel] == alphaChannel);
+  }
+  bool movesAlpha() const {
+    return !allOf(0xf, [&](u32 channel) { return !changesKind(channel); });
+  }
+
   /// What the guest asks of the source (0) or the target (1), in terms of its own channels.
   Factor wanted(u32 side, u32 channel) const {
     if (!isWritten(channel) || operationOf(channel) >= VK_BLEND_OP_MIN) {
@@ -182,7 +190,12 @@ const PlannedTarget* planBlending(std::span<PlannedTarget> targets, bool hasSeco
         made = target.blending.with(target.share = share, swapped.constants);
       }
     }
-    if (!made) {
+    using enum gcn::NumberFormat;
+    // The shader can undo sRGB for what it writes, but not for what is blended. Integers never
+    // blend.
+    if (!made ||
+        (made->blendEnable != 0 && (target.number == Uint || target.number == Sint ||
+                                    (target.number == Srgb && target.blending.movesAlpha())))) {
       return &target;
     }
     swapped.blending[target.slot] = *made;
@@ -195,6 +208,15 @@ const PlannedTarget* planBlending(std::span<PlannedTarget> targets, bool hasSeco
        "Vulkan cannot {} in the order that COMP_SWAP gives target {}; keep that image in its "
        "format's order, and set its bit of `unswapped_targets`",
        what, slot);
+}
+
+/// Of a value from 0 to 1.
+ir::Value convertedForSrgb(ir::Value value, bool encodes) {
+  const ir::Value line = value * (encodes ? 12.92 : 1 / 12.92);
+  const ir::Value base = encodes ? value : (value + 0.055) * (1 / 1.055);
+  const ir::Value power = base.apply(ir::Op::GlslPow, value.like(encodes ? 1 / 2.4 : 2.4));
+  const ir::Value curve = encodes ? power * 1.055 - 0.055 : power;
+  return (value <= (encodes ? 0.0031308 : 0.04045)).select(line, curve);
 }
 
 /// `sources` are the shader's own outputs. `outputs` take their place, and may have one more.
@@ -229,6 +251,8 @@ void writeSwapped(ir::Builder& builder, lower::Interface& interface, const Plann
       if (index == 0 && share.scalesSource) {
         value = clamped(value);
         value = value * valueOf(blending.wanted(0, channel));
+      } else if (number == gcn::NumberFormat::Srgb && blending.changesKind(channel)) {
+        value = convertedForSrgb(clamped(value), channel == alphaChannel);
       }
     }
     interface.store(outputs[index], builder.vector(channels));
@@ -299,7 +323,8 @@ SwappedTargets swapTargets(const gcnspv_vk_graphics_state& given, const TargetOr
   for (const ChannelOrder constants : constantOrders) {
     swapped.constants = constants;
     if (failed = planBlending(targets, hasSecondSource, swapped); failed == nullptr) {
-      if (state.alpha_to_coverage != 0 && targets[0].slot == 0 && targets[0].share.scalesSource) {
+      if (state.alpha_to_coverage != 0 && state.blending[0].colorWriteMask != 0 &&
+          targets[0].share.scalesSource) {
         refuseSwap(0, "turn alpha into coverage");
       }
       swapped.pixelShader = swapOutputs(pixelShader, targets);

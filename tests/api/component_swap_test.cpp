@@ -132,6 +132,29 @@ TEST_P(ComponentSwap, WhatVulkanCannotBlendIsNamedAndDrawnUnswapped) {
   EXPECT_EQ(failureOf(scene), "");
 }
 
+TEST_P(ComponentSwap, SrgbEncodesTheColoursWhereverTheyLie) {
+  const auto encoded = [](Color color) {
+    for (float& value : std::span(color).first(3)) {
+      value = 1.055F * std::pow(value, 1 / 2.4F) - 0.055F;
+    }
+    return color;
+  };
+  SwappedScene scene("R8G8B8A8_SRGB", 2, "ABGR");
+  scene.expect = {{scene.target, scene.pictureOf(encoded(sourceColor)), ElementType::U8, 0, 2}};
+  EXPECT_EQ(failureOfFresh(scene), "");
+
+  scene.target = scene.draw->targets[0].address =
+      scene.place(scene.pictureOf(encoded(targetColor)));
+  scene.blend(over, over, 0b1111);
+  Color blended{};
+  for (std::size_t channel = 0; channel < 4; ++channel) {
+    blended[channel] = over.resultIn(channel, targetColor[3]);
+  }
+  scene.expect[0].bytes = scene.pictureOf(encoded(blended));
+  expectError([&] { request(scene); }, GCNSPV_ERROR_UNSUPPORTED, "unswapped_targets");
+  EXPECT_EQ(failureOnDevice(scene), "");
+}
+
 TEST_P(ComponentSwap, AFormatWithTheTargetsOrderNeedsNoRegister) {
   SwappedScene scene("B8G8R8A8_UNORM", 0, "BGRA");
   scene.blend(under, over, 0b1111);

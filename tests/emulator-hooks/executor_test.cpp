@@ -100,6 +100,7 @@ TEST(Executor, ReachesMemoryThroughThePageTable) {
   probe.memory.map(0x8000, countingWords(4));
   probe.memory.map(0xff'ffff'fffc, Bytes(4));
   probe.stage.reflection.pageTableBinding = 1;
+  probe.stage.reflection.writesThroughPageTable = true;
   probe.stage.reflection.parameterBinding = 2;
   setParameters(probe.stage, {2, 0x3ffffff, 3, 0x1234567});
   const RegionMemory after = orThrow(probe.run());
