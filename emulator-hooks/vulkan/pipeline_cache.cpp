@@ -3,11 +3,14 @@
 namespace gcnspv::vulkan {
 namespace {
 
-/// A guess, as Vulkan does not say: drivers keep machine code, and some their own IR too.
-u64 footprintOf(const PipelineRecipe& recipe) {
+/// A guess, as Vulkan does not say: a GPU's driver keeps machine code, and one for CPUs keeps its
+/// IR too. Lavapipe takes about 60 bytes for each byte of SPIR-V before it has drawn anything.
+u64 footprintOf(const PipelineRecipe& recipe, const Capabilities& device) {
+  const u64 growth =
+      device.properties.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU ? 80 : 8;
   u64 bytes = 16 << 10;
   for (const PipelineRecipe::Stage& stage : recipe.stages) {
-    bytes += 8 * stage.spirv.size_bytes();
+    bytes += growth * stage.spirv.size_bytes();
   }
   return bytes;
 }
@@ -105,7 +108,7 @@ void PipelineCache::compile(Entry& entry, const Order& order, Lock& lock) {
   lock.lock();
   if (compiled) {
     static_cast<Pipeline&>(entry) = std::move(*compiled);
-    charge(entry, footprintOf(order.recipe));
+    charge(entry, footprintOf(order.recipe, device_.capabilities()));
     ++compiledCount_;
   } else {
     *error = std::move(compiled.error());

@@ -73,7 +73,7 @@ Surface nullSurface(const gcnspv_image_binding& binding) {
           binding.dimensions,
           {{.slices = isCube ? 6 : samples}},
           samples,
-          GCNSPV_VK_SURFACE_NULL | (isCube ? GCNSPV_VK_SURFACE_CUBE : 0U)};
+          GCNSPV_VK_SURFACE_NULL | (isCube ? u32{GCNSPV_VK_SURFACE_CUBE} : 0U)};
 }
 
 void requireWholeRows(const Texture& texture) {
@@ -145,7 +145,7 @@ Surface textureSurface(const Texture& texture, const gcnspv_image_binding& bindi
   Surface surface = {&format, binding.dimensions,
                      packedAddress != nullptr ? packedLevels(texture, binding, *packedAddress)
                                               : layOutLevels(texture, format),
-                     samplesOf(texture), isTiled ? GCNSPV_VK_SURFACE_TILED : 0U};
+                     samplesOf(texture), isTiled ? u32{GCNSPV_VK_SURFACE_TILED} : 0U};
   if (binding.dimensions != 3) {
     keepVisibleLayers(surface, texture, has(binding, GCNSPV_IMAGE_ARRAYED | GCNSPV_IMAGE_CUBE));
   }
