@@ -39,6 +39,7 @@ struct FormatInfo {
   std::array<SpvImageFormat, 5> storage{};
 
   constexpr bool isCompressed() const { return data >= DataFormat::Bc1 && data <= DataFormat::Bc7; }
+  constexpr bool hasNarrowSrgb() const { return hasSrgb && bytes < 4; }
   constexpr bool hasStencil() const {
     return data >= DataFormat::F8_24 && data <= DataFormat::X24_8_32;
   }
@@ -175,7 +176,7 @@ constexpr TexelKind texelKindOf(u32 word) {
       (isBiased(number) && format.bytes != 0)) {
     return TexelKind::Foreign;
   }
-  if (number == NumberFormat::Srgb && format.hasSrgb && format.bytes < 4) {
+  if (number == NumberFormat::Srgb && format.hasNarrowSrgb()) {
     return TexelKind::NarrowSrgb;
   }
   return number == NumberFormat::Uint   ? TexelKind::Uint

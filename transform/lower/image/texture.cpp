@@ -179,7 +179,7 @@ DataFormat Texture::dataFormat() const {
   const DataFormat ofAtomics = control.isWideAtomic() ? DataFormat::F32_32 : DataFormat::F32;
   if (!pass.shader.hasUserData) {
     pass.reflection.assume(
-        "textures that are written hold four floats a texel, or for atomics one word");
+        "textures that are written hold four floats a texel, or what an atomic updates");
   }
   return static_cast<DataFormat>(known(TextureDescriptor::dataFormat,
                                        indexOf(isAtomic ? ofAtomics : DataFormat::F32_32_32_32)));

@@ -112,7 +112,7 @@ void Lookup::chooseView() {
     if (!sampler.isSet(Sampler::forceDegamma).is(builder_.boolean(true)) || !hasForcedGamma()) {
       return;
     }
-    if (texture_.pass.device.narrowSrgb || formatInfoOf(texture_.dataFormat()).bytes >= 4) {
+    if (texture_.pass.device.narrowSrgb || !formatInfoOf(texture_.dataFormat()).hasNarrowSrgb()) {
       view_.format = ImageBinding::Format::Srgb;
       return;
     }
