@@ -8,6 +8,8 @@
 void GpuWithScreen::flip(const pm4::Registers& registers) {
   const gcnspv_vk_surface target = emulator::colorTarget(registers, 0);
   pm4::requireModelled(target.format == VK_FORMAT_R8G8B8A8_UNORM, "a flip to ", target.format_name);
+  pm4::requireModelled(pm4::field(registers[pm4::CB_COLOR0_INFO], 11, 2) == 0,
+                       "a flip with COMP_SWAP");
   const gcnspv_vk_level& picture = target.levels[0];
   std::vector<std::byte> pixels(picture.slice_pitch);
   read(picture.address, pixels);

@@ -184,7 +184,11 @@ void addRasterizer(const Registers& registers, reference::Draw& draw) {
   draw.dynamic.depth_bias[1] = registers.real(PA_SU_POLY_OFFSET_CLAMP);
   draw.dynamic.depth_bias[2] = registers.real(PA_SU_POLY_OFFSET_FRONT_SCALE + 2 * face) / 16;
   state.rasterizer_discard = field(clipping, 22, 1);
-  state.depth_clamp = field(clipping, 26, 2) != 0 ? VK_TRUE : VK_FALSE;
+  state.last_provoking_vertex = field(mode, 19, 1);
+  state.line_width = static_cast<float>(field(registers[PA_SU_LINE_CNTL], 0, 16)) / 8;
+  const uint32_t unclippedPlanes = field(clipping, 26, 2);
+  requireModelled(unclippedPlanes == 0 || unclippedPlanes == 3, "clipping depth at one end alone");
+  state.depth_clamp = unclippedPlanes != 0 ? VK_TRUE : VK_FALSE;
 }
 
 VkRect2D scissorOf(const Registers& registers, uint32_t viewport, VkExtent2D size) {

@@ -20,7 +20,7 @@ gcnspv::Cache openCache(const reference::Device& device, reference::GuestMemory&
 
   const std::u8string path = file.u8string();
   auto info = gcnspv::sized<gcnspv_vk_cache_info>();
-  info.flags = GCNSPV_VK_DYNAMIC_RENDERING;
+  info.flags = GCNSPV_VK_DYNAMIC_RENDERING | GCNSPV_VK_EXTENDED_DYNAMIC_STATE;
   info.device = &device.info();
   info.translator = &translator;
   info.path = file.empty() ? nullptr : reinterpret_cast<const char*>(path.c_str());

@@ -7,20 +7,14 @@ namespace {
 
 using namespace pm4;
 
-/// CB_COLOR_INFO numbers formats as a T# does, but for sRGB.
+/// CB_COLOR_INFO numbers formats as a T# does, but for sRGB. gcnspv applies COMP_SWAP.
 VkFormat colorFormat(uint32_t info) {
   constexpr uint32_t targetSrgb = 6;
   constexpr uint32_t textureSrgb = 9;
   const uint32_t number = field(info, 8, 3) == targetSrgb ? textureSrgb : field(info, 8, 3);
   const std::array<uint32_t, 8> texture = {0, field(info, 2, 5) << 20 | number << 26, 0,
                                            9U << 28 | 8 << 20};
-  const VkFormat format = gcnspv::describeTexture(texture.data(), {.dimensions = 2}).format;
-  const uint32_t swap = field(info, 11, 2);
-  if (swap == 1 && format >= VK_FORMAT_R8G8B8A8_UNORM && format <= VK_FORMAT_R8G8B8A8_SRGB) {
-    return static_cast<VkFormat>(format - VK_FORMAT_R8G8B8A8_UNORM + VK_FORMAT_B8G8R8A8_UNORM);
-  }
-  requireModelled(swap == 0, "COMP_SWAP ", swap, " of colour format ", field(info, 2, 5));
-  return format;
+  return gcnspv::describeTexture(texture.data(), {.dimensions = 2}).format;
 }
 
 /// `view` is CB_COLOR_VIEW or DB_DEPTH_VIEW. Pitches and slices count tiles of 8 by 8, less one.
