@@ -51,12 +51,23 @@ bool BufferViews::needsPageTable(const gcn::MemoryOperation& operation) {
   return tracer.specialize(tracer.apply(Op::INotEqual, 1, stride, tracer.constant(0)), {0, 1}) == 1;
 }
 
+BufferView& BufferViews::noteUse(Id descriptor, Id instruction) {
+  const u32 planned = viewOf(descriptor).planned;
+  BufferView& view = bound_[planned];
+  // The arms of a branch may be surveyed in either order. The entry block is in order, and holds
+  // the fetch shader, whose address says nothing.
+  const Instruction& use = pass_.module[instruction];
+  const u64 place =
+      use.block == BlockId::Entry ? 0 : pass_.module.guestAddress(use.origin).value_or(0);
+  view.firstUse = std::min(view.firstUse, place);
+  return view;
+}
+
 void BufferViews::survey(const gcn::MemoryOperation& operation) {
   if (needsPageTable(operation) || !pass_.tracer.traceDescriptor<4>(operation.descriptor())) {
     return;
   }
-  const u32 planned = viewOf(operation.descriptor()).planned;
-  BufferView& view = bound_[planned];
+  BufferView& view = noteUse(operation.descriptor(), operation.id);
   view.isLoaded |= !operation.writes;
   noteKindOfAccess(storage_.bindingOf(view.region), operation);
   view.isPadded = view.isPadded || !keepsToWholeWords(view, operation);
@@ -67,12 +78,12 @@ void BufferViews::survey(const gcn::MemoryOperation& operation) {
   }
 }
 
-void BufferViews::surveyScalarLoad(Id descriptor) {
+void BufferViews::surveyScalarLoad(Id load) {
+  const Id descriptor = pass_.module.operand(load, 0);
   // Each word of an instruction is a load of its own.
   if (std::exchange(lastScalarSource_, descriptor) != descriptor &&
       pass_.tracer.traceDescriptor<4>(descriptor)) {
-    const u32 planned = viewOf(descriptor).planned;
-    bound_[planned].isLoaded = true;
+    noteUse(descriptor, load).isLoaded = true;
   }
 }
 
@@ -269,6 +280,14 @@ void BufferViews::finish() {
   paged.finish();
   if (storage_.writesGuestMemory()) {
     noteOverlapsWithWrites(storage_, bound_);
+  }
+  if (!std::ranges::is_sorted(bound_, {}, &BufferView::firstUse)) {
+    std::ranges::sort(
+        bound_, {}, [](const BufferView& view) { return std::pair(view.firstUse, view.planned); });
+    Vec<ResourcePlan::Buffer>& planned = pass_.tracer.plan.buffers;
+    const Vec<ResourcePlan::Buffer> unsorted = planned;
+    std::ranges::transform(bound_, planned.begin(),
+                           [&](const BufferView& view) { return unsorted[view.planned]; });
   }
   for (const BufferView& view : bound_) {
     pass_.reflection.buffers.push_back(storage_.bindingOf(view.region));

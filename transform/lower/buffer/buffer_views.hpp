@@ -31,6 +31,7 @@ struct BufferView {
   /// Some access may go past the buffer's last word, so the binding is longer than the buffer.
   bool isPadded = false;
   bool isLoaded = false;
+  u64 firstUse = ~u64{0}; ///< What the reflection's buffers are sorted by.
 };
 
 /// Gives each traced V# a binding, and sends the others through the page table.
@@ -41,9 +42,9 @@ public:
 
   PagedBuffers paged;
 
-  /// Called for each access in program order, which the bindings take, before any is lowered.
+  /// Called for each access in turn, before any is lowered.
   void survey(const gcn::MemoryOperation& operation);
-  void surveyScalarLoad(ir::Id descriptor);
+  void surveyScalarLoad(ir::Id load);
 
   BufferView viewOf(const gcn::MemoryOperation& operation);
   /// For an instruction that uses the descriptor.
@@ -71,7 +72,7 @@ public:
   /// Makes the binding hold all that the access can reach past the last record.
   void extend(const BufferView& view, const gcn::MemoryOperation& operation, bool mayHaveStride);
 
-  /// Lists the bindings in the reflection.
+  /// Lists the bindings in the reflection, in program order.
   void finish();
 
 private:
@@ -80,6 +81,7 @@ private:
   bool needsPageTable(const gcn::MemoryOperation& operation);
   bool keepsToWholeWords(const BufferView& view, const gcn::MemoryOperation& operation);
   bool readsWithinRecord(const BufferView& view, const gcn::MemoryOperation& operation, u32 room);
+  BufferView& noteUse(ir::Id descriptor, ir::Id instruction);
   Node remainderOf(const BufferView& view);
   BufferView viewOf(ir::Id descriptor);
   BufferView* boundTo(const std::array<Node, 4>& words);

@@ -140,7 +140,7 @@ private:
       use.writesShared |= operation.writes;
       use.sharesThroughBuffer |= operation.access.inGds != 0 || shared_.isInBuffer();
     } else if (op == Op::ScalarBufferLoad) {
-      views_.surveyScalarLoad(pass_.module.operand(instruction, 0));
+      views_.surveyScalarLoad(instruction);
     }
   }
 
