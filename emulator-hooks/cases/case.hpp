@@ -1,5 +1,6 @@
 #pragma once
 
+#include "emulator-hooks/cases/indirect.hpp"
 #include "emulator-hooks/generated_stages.hpp"
 #include "emulator-hooks/lookup/region_memory.hpp"
 #include "gcn/shader.hpp"
@@ -131,6 +132,8 @@ struct Case {
   std::vector<Expectation> expect;
   std::vector<PackedTexture> textures;
   Bytes gds; ///< What it starts with, before zeros.
+  /// `dispatch` then repeats what memory holds, and a draw's `vertices` only counts its indices.
+  std::optional<Indirect> indirect;
 
   /// It refers to this case.
   gcn::Shader shader(gcn::Stage stage) const { return {stage, registers, memory}; }

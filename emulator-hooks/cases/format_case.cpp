@@ -69,6 +69,20 @@ Json toJson(const Draw& draw) {
   return json;
 }
 
+Json toJson(const Indirect& indirect) {
+  Json json = {{"address", hexNumber(indirect.address)}};
+  if (indirect.draws != 1) {
+    json["draws"] = indirect.draws;
+    json["stride"] = indirect.stride;
+  }
+  for (u32 which = 0; which < indirect.sgprs.size(); ++which) {
+    if (const std::optional<u32> sgpr = indirect.sgprs[which]) {
+      json[Indirect::sgprNames[which]] = *sgpr;
+    }
+  }
+  return json;
+}
+
 Json toJson(const PackedTexture& texture) {
   Json words = Json::array();
   std::ranges::transform(texture.descriptor.words, std::back_inserter(words), hexNumber);
@@ -119,6 +133,9 @@ std::string formatCase(const Case& testCase) {
     json["draw"] = toJson(*testCase.draw);
   } else {
     json["dispatch"] = testCase.dispatch;
+  }
+  if (testCase.indirect) {
+    json["indirect"] = toJson(*testCase.indirect);
   }
   json["expect"] = toJson(testCase.expect);
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";

@@ -10,7 +10,13 @@ Result<RegionMemory> InterpreterBackend::run(const Case& testCase) {
     RegionMemory memory = testCase.memory;
     gcn::InterpreterOptions options = options_;
     options.gds = testCase.gds;
-    orThrow(gcn::interpret(testCase.registers, testCase.dispatch, memory, options));
+    gcn::Registers registers = testCase.registers;
+    if (const auto first =
+            testCase.indirect.value_or(Indirect{}).sgprs[Indirect::WorkgroupCounts]) {
+      std::ranges::copy(testCase.dispatch,
+                        &registers.program(gcn::Stage::Compute).userData[*first]);
+    }
+    orThrow(gcn::interpret(registers, testCase.dispatch, memory, options));
     return memory;
   });
 }

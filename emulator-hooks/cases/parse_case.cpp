@@ -207,9 +207,51 @@ Expectation readExpectation(const JsonField& field, const RegionMemory& memory) 
   return expectation;
 }
 
+/// The arguments are held to the limits of direct work.
+void checkArguments(const JsonField& field, const Case& testCase) {
+  const auto [address, draws, stride, sgprs] = *testCase.indirect;
+  const std::optional<Draw>& draw = testCase.draw;
+  const bool isIndexed = draw && draw->indices;
+  u64 vertices = 0;
+  for (u32 i = 0; i < (draw ? draws : 1); ++i) {
+    std::array<u32, 3> counts{};
+    if (!testCase.memory.readWords(address + u64{i} * stride, counts)) {
+      field.reject("the arguments reach unmapped memory");
+    }
+    if (!draw && counts != testCase.dispatch) {
+      field.reject(R"(the arguments differ from "dispatch")");
+    }
+    if (isIndexed && u64{counts[0]} + counts[2] > draw->vertices) {
+      field.reject(fmt::format(R"(draw {} takes more indices than "vertices" counts)", i));
+    }
+    vertices += u64{counts[0]} * counts[1];
+    if (draw && vertices > mostCaseVertices) {
+      field.reject(fmt::format("more than the limit of {} vertices in all", mostCaseVertices),
+                   ErrorCode::Limit);
+    }
+  }
+}
+
+void readIndirect(const JsonField& field, Case& testCase) {
+  constexpr auto names = Indirect::sgprNames;
+  field.allowKeys({"address", "draws", "stride", names[0], names[1], names[2], names[3]});
+  constexpr u32 mostDraws = 65535;
+  Indirect& indirect = testCase.indirect.emplace(Indirect{readAddress(field)});
+  indirect.draws = wordOr(1, field, "draws", 0, mostDraws);
+  indirect.stride = wordOr(0, field, "stride");
+  for (u32 which = 0; which < names.size(); ++which) {
+    if (const auto sgpr = field.find(names[which])) {
+      indirect.sgprs[which] =
+          sgpr->word(0, gcn::userDataCount - (which == Indirect::WorkgroupCounts ? 3 : 1));
+    }
+  }
+  indirect.describeIn(testCase.registers);
+  checkArguments(field, testCase);
+}
+
 Case readCase(const JsonField& root) {
   root.allowKeys({"format", "origin", "registers", "memory", "dispatch", "draw", "expect",
-                  "textures", "gds", "neo"});
+                  "textures", "gds", "neo", "indirect"});
   if (const u32 version = root["format"].word(); version != caseFormatVersion) {
     root["format"].reject(
         fmt::format("this is version {}, and gcnspv reads version {}", version, caseFormatVersion));
@@ -233,6 +275,9 @@ Case readCase(const JsonField& root) {
     testCase.draw->describeIn(testCase.registers);
   } else {
     testCase.dispatch = readDispatch(root["dispatch"]);
+  }
+  if (const auto indirect = root.find("indirect")) {
+    readIndirect(*indirect, testCase);
   }
   if (const auto expect = root.find("expect")) {
     for (const JsonField& field : expect->elements()) {

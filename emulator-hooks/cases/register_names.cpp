@@ -23,7 +23,7 @@ public:
     known.insert(known.end(), lookalikes_.begin(), lookalikes_.end());
   }
 
-  std::array<std::string, gcn::registerWords> byWord;
+  std::array<std::string, gcn::guestRegisterWords> byWord;
   std::vector<std::string_view> known; ///< `byWord`, then the registers that are ignored.
 
 private:
@@ -56,7 +56,7 @@ const RegisterNames& registerNames() {
 void setRegister(Registers& registers, std::string_view name, u32 value) {
   const std::vector<std::string_view>& known = registerNames().known;
   const std::size_t index = std::find(known.begin(), known.end(), name) - known.begin();
-  if (index < gcn::registerWords) {
+  if (index < gcn::guestRegisterWords) {
     registers.setWord(static_cast<u32>(index), value);
   } else if (index == known.size()) {
     if (const auto meant = likelyMeant(name, known)) {
@@ -67,7 +67,7 @@ void setRegister(Registers& registers, std::string_view name, u32 value) {
 
 std::vector<std::pair<std::string_view, u32>> listRegisters(const Registers& registers) {
   std::vector<std::pair<std::string_view, u32>> listed;
-  for (u32 i = 0; i < gcn::registerWords; ++i) {
+  for (u32 i = 0; i < gcn::guestRegisterWords; ++i) {
     if (registers.word(i) != 0) {
       listed.emplace_back(registerNames().byWord[i], registers.word(i));
     }

@@ -51,6 +51,9 @@ reference::Draw hostDrawOf(const Case& testCase) {
   if (given.indices) {
     draw.indices = {given.indices->address, given.indices->bytes};
   }
+  if (const auto& indirect = testCase.indirect) {
+    draw.indirect = {indirect->address, indirect->draws, indirect->stride};
+  }
   for (u32 buffer = 0; buffer < draw.streamOut.size(); ++buffer) {
     draw.streamOut[buffer] = {testCase.registers.vgtStrmoutBufferOffset[buffer],
                               testCase.registers.vgtStrmoutBufferSize[buffer]};
@@ -61,9 +64,18 @@ reference::Draw hostDrawOf(const Case& testCase) {
 } // namespace
 
 void loadRegisters(api::Context& context, const gcn::Registers& registers) {
-  for (u32 index = 0; index < gcn::registerWords; ++index) {
+  for (u32 index = 0; index < gcn::guestRegisterWords; ++index) {
     context.setRegister(gcn::registerNumber(index), registers.word(index));
   }
+  const auto numberIn = [&](BitField field) {
+    const u32 index = field.of(registers.indirectSgprs);
+    return index != 0 ? gcn::registerNumber(index) : 0;
+  };
+  using namespace gcn::indirect_sgprs;
+  const gcnspv_indirect indirect = {sizeof indirect, numberIn(baseVertex), numberIn(baseInstance),
+                                    numberIn(drawIndex), numberIn(workgroupCounts)};
+  context.setIndirect(gcn::lookup_mode::indirect.of(registers.lookupMode) != 0 ? &indirect
+                                                                               : nullptr);
 }
 
 RegionMemory replay(const Case& testCase, reference::Device& device, gcnspv_vk_cache* cache,
@@ -76,8 +88,11 @@ RegionMemory replay(const Case& testCase, reference::Device& device, gcnspv_vk_c
     for (const auto& [descriptor, address] : testCase.textures) {
       renderer.textures().packed.emplace(descriptor.words, address);
     }
-    testCase.draw ? renderer.run(request, hostDrawOf(testCase))
-                  : renderer.run(request, reference::Dispatch{testCase.dispatch});
+    reference::Dispatch dispatch{testCase.dispatch};
+    if (testCase.indirect) {
+      dispatch.indirect = testCase.indirect->address;
+    }
+    testCase.draw ? renderer.run(request, hostDrawOf(testCase)) : renderer.run(request, dispatch);
     renderer.flush(reference::allMemory);
   });
   return after;

@@ -7,7 +7,7 @@
 
 namespace gcnspv::vulkan {
 
-/// Writes every register, by its PM4 number.
+/// Writes every register, by its PM4 number, and says whether the work is indirect.
 void loadRegisters(api::Context& context, const gcn::Registers& registers);
 
 /// Runs the case's dispatch or draw, and returns its memory afterwards. Throws a Failure.

@@ -66,6 +66,11 @@ Capture::Capture(const lookup::Context& context, const gcnspv_vk_capture_info& i
   case_.origin = info.origin != nullptr ? info.origin : "";
   case_.registers = context.registers;
   std::ranges::copy(info.workgroups, case_.dispatch.begin());
+  // Guest memory is current, so no load needs the device.
+  case_.registers.lookupMode &= gcn::lookup_mode::indirect.mask();
+  if (case_.registers.lookupMode != 0) {
+    keepArguments(info);
+  }
   if (info.state == nullptr) {
     requireWithinFormat(case_.dispatch);
     keepStage(context, gcn::Stage::Compute, info);
@@ -85,6 +90,24 @@ Capture::Capture(const lookup::Context& context, const gcnspv_vk_capture_info& i
   }
   if (info.state != nullptr) {
     describeDraw(info);
+  }
+}
+
+void Capture::keepArguments(const gcnspv_vk_capture_info& info) {
+  Indirect& indirect = case_.indirect.emplace(
+      Indirect{info.indirect_arguments, std::max(info.indirect_draws, 1U), info.indirect_stride});
+  indirect.takeSgprsFrom(case_.registers);
+  const u64 each = info.state == nullptr     ? sizeof(VkDispatchIndirectCommand)
+                   : info.indices != nullptr ? sizeof(VkDrawIndexedIndirectCommand)
+                                             : sizeof(VkDrawIndirectCommand);
+  const u64 bytes = u64{indirect.draws - 1} * indirect.stride + each;
+  keep(indirect.address, bytes);
+  if (guest_.kept().mappedBytes(indirect.address, bytes) < bytes) {
+    fail(ErrorCode::BadInput,
+         "the work is indirect, and `indirect_arguments` at {:#x} are unmapped", indirect.address);
+  }
+  if (info.state == nullptr) {
+    guest_.readWords(indirect.address, case_.dispatch);
   }
 }
 

@@ -25,6 +25,11 @@ gcn::BufferDescriptor descriptorAt(const std::array<u32, 4>& words, const u32* s
   return {{{slots[words[0]], slots[words[1]], slots[words[2]], slots[words[3]]}}};
 }
 
+gcnspv_guest_buffer guestBufferOf(const gcn::BufferDescriptor& descriptor) {
+  const auto [a, b, c, d] = descriptor.words;
+  return {descriptor.base(), descriptor.sizeInBytes(), {a, b, c, d}};
+}
+
 void setPair(u32* slots, u64 value) {
   slots[0] = static_cast<u32>(value);
   slots[1] = static_cast<u32>(value >> 32);
@@ -33,6 +38,7 @@ void setPair(u32* slots, u64 value) {
 [[gnu::noinline]] void makeRoom(PlanOutput& out, u32 count) {
   out.words.resize(count);
   out.ranges.resize(count);
+  out.guestBuffers.resize(count);
   out.reads.resize(count);
   out.strides.resize(count);
   out.room = count;
@@ -251,8 +257,16 @@ void CompiledPlan::bind(PlanOutput& out) const {
   }
   gcnspv_buffer_range* range = out.ranges.data();
   out.bound.buffers = range;
+  gcnspv_guest_buffer* guestBuffer = out.guestBuffers.data();
+  out.bound.guest_buffers = guestBuffer;
   for (const Buffer& buffer : lists_.buffers) {
-    *range++ = rangeOf(buffer, slots);
+    const gcn::BufferDescriptor descriptor = descriptorAt(buffer.words, slots);
+    *guestBuffer++ = guestBufferOf(descriptor);
+    *range++ = rangeOf(buffer, descriptor);
+  }
+  out.bound.paged_buffers = guestBuffer;
+  for (const Descriptor& words : lists_.pagedBuffers) {
+    *guestBuffer++ = guestBufferOf(descriptorAt(words, slots));
   }
   out.bound.vertex_buffers = range;
   u32* stride = out.strides.data();
@@ -268,9 +282,9 @@ void CompiledPlan::bind(PlanOutput& out) const {
   out.bound.read_count = lists_.reads.size() + lists_.calledCode.size();
 }
 
-gcnspv_buffer_range CompiledPlan::rangeOf(const Buffer& buffer, const u32* slots) const {
+gcnspv_buffer_range CompiledPlan::rangeOf(const Buffer& buffer,
+                                          const gcn::BufferDescriptor& descriptor) const {
   using Field = gcn::BufferDescriptor;
-  const gcn::BufferDescriptor descriptor = descriptorAt(buffer.words, slots);
   const u64 base = descriptor.base();
   const u64 start = base & ~u64{bufferAlignment_ - 1};
   if (descriptor.sizeInBytes() == 0) {

@@ -19,6 +19,7 @@ struct PlanOutput {
   u32 room = 0; ///< The size of each of these.
   std::vector<u32> words;
   std::vector<gcnspv_buffer_range> ranges;
+  std::vector<gcnspv_guest_buffer> guestBuffers;
   std::vector<gcnspv_range> reads;
   std::vector<u32> strides;
 };
@@ -165,7 +166,7 @@ private:
   u32* copyKeyBits(const gcn::Registers& registers, const u32* slots, u32* next) const;
   Hash makeKey(const gcn::Registers& registers, u32* slots) const;
   void bind(PlanOutput& out) const;
-  gcnspv_buffer_range rangeOf(const Buffer& buffer, const u32* slots) const;
+  gcnspv_buffer_range rangeOf(const Buffer& buffer, const gcn::BufferDescriptor& descriptor) const;
   static gcnspv_buffer_range rangeOf(const VertexBuffer& buffer, const u32* slots);
 
   /// They are compiled into vectors, and then packed into one block, to lie close in the cache.
@@ -182,6 +183,7 @@ private:
     List<Move> fourWordMoves;
     List<Buffer> buffers;
     List<VertexBuffer> vertexBuffers;
+    List<Descriptor> pagedBuffers;
     List<AnyOperation> anyOperations;
     List<Aliasing> aliasing;
     List<ImagePair<Slot>> imageOverlaps;

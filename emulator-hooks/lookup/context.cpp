@@ -32,7 +32,8 @@ const Variant* Context::find(gcn::Stage stage, bool generic) {
   StageOutput& out = outputs_[indexOf(stage)];
   out.unwatchedSite = nullptr;
   try {
-    const Variant* variant = translator.find({stage, registers, memory}, generic, out);
+    const Variant* variant =
+        translator.find({stage, registers, withoutGpuWrites.shortest()}, generic, out);
     found_[foundCount_++] = &out;
     refusal_ = &out.refusal;
     return variant;

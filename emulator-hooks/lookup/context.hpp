@@ -1,6 +1,7 @@
 #pragma once
 
 #include "emulator-hooks/lookup/assembly.hpp"
+#include "emulator-hooks/lookup/hiding_memory.hpp"
 #include "emulator-hooks/lookup/translator.hpp"
 
 namespace gcnspv::lookup {
@@ -30,7 +31,8 @@ struct Stages {
 class Context {
 public:
   Context(Translator& translator, const gcn::GuestMemory& memory)
-      : translator(translator), memory(memory), reader(translator.reclaimer()) {}
+      : translator(translator), memory(memory), withoutGpuWrites(memory),
+        reader(translator.reclaimer()) {}
   // It points into itself.
   Context(const Context&) = delete;
   Context& operator=(const Context&) = delete;
@@ -56,6 +58,7 @@ public:
 
   Translator& translator;
   const gcn::GuestMemory& memory;
+  HidingMemory withoutGpuWrites; ///< What lookups read.
   Reclaimer::Reader reader;
   gcn::Registers registers;
 

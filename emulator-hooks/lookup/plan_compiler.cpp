@@ -34,7 +34,8 @@ public:
     const std::size_t keyWords = lists_.calledWords.size() + CompiledPlan::seedWords +
                                  lists_.keySlots.size() + lists_.keyRegisters.size() + 1;
     out_.room_ = static_cast<u32>(
-        std::max({wordCount_ + keyWords, lists_.buffers.size() + lists_.vertexBuffers.size(),
+        std::max({wordCount_ + keyWords,
+                  lists_.buffers.size() + lists_.vertexBuffers.size() + lists_.pagedBuffers.size(),
                   lists_.reads.size() + lists_.calledCode.size()}));
     pack();
   }
@@ -99,6 +100,7 @@ private:
     assign(lists_.vertexBuffers, plan_.vertexBuffers, [&](const auto& buffer) {
       return Compiled::VertexBuffer{use(buffer.words), use(buffer.firstRecord).low, buffer.offset};
     });
+    assign(lists_.pagedBuffers, plan_.pagedBuffers, [&](const auto& words) { return use(words); });
   }
 
   void addRegisters() {
@@ -121,6 +123,7 @@ private:
     std::ranges::for_each(plan_.samplers, [&](const auto& words) { handOut(words); });
     out_.firstParameter_ = wordCount_;
     handOut(plan_.parameters);
+    handOut(plan_.transferWords);
     out_.firstCalledWord_ = wordCount_;
   }
 
@@ -291,6 +294,7 @@ private:
     visit(lists_.fourWordMoves, to.fourWordMoves);
     visit(lists_.buffers, to.buffers);
     visit(lists_.vertexBuffers, to.vertexBuffers);
+    visit(lists_.pagedBuffers, to.pagedBuffers);
     visit(lists_.anyOperations, to.anyOperations);
     visit(lists_.aliasing, to.aliasing);
     visit(lists_.imageOverlaps, to.imageOverlaps);

@@ -113,6 +113,7 @@ Settings importSettings(const DeviceProfile& device, u32 flags,
     settings.options.forcedWaveModel = static_cast<WaveModel>(std::countr_zero(forced));
   }
   settings.options.dynamicStrides = (flags & GCNSPV_DYNAMIC_STRIDES) != 0;
+  settings.options.reportsPages = (flags & GCNSPV_REPORT_PAGES) != 0;
   for (const gcnspv_layout& layout : layouts) {
     if (layout.push_constant_offset % 4 != 0) {
       fail(ErrorCode::BadInput, "a layout's push_constant_offset, {}, is not a multiple of 4",

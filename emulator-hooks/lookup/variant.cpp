@@ -7,6 +7,11 @@ namespace gcnspv::lookup {
 namespace {
 
 static_assert(GCNSPV_WINDOW_EXTENT == gcn::windowExtent);
+static_assert(GCNSPV_PAGE_BYTES == 1U << page_table::pageBits &&
+              GCNSPV_PAGE_MISSED == page_report::missed &&
+              GCNSPV_PAGE_WRITTEN == page_report::written &&
+              GCNSPV_PAGE_ABSENT == page_report::absentPage &&
+              GCNSPV_PAGE_REPORT_BYTES == 4 * (page_report::anyMissWord + 1));
 
 constexpr u32 flagIf(bool holds, u32 flag) {
   return holds ? flag : 0;
@@ -15,7 +20,9 @@ constexpr u32 flagIf(bool holds, u32 flag) {
 gcnspv_binding viewOf(const BufferBinding& buffer) {
   return {buffer.binding, flagIf(buffer.read, GCNSPV_BINDING_READ) |
                               flagIf(buffer.written, GCNSPV_BINDING_WRITTEN) |
-                              flagIf(buffer.asTexels, GCNSPV_BUFFER_TEXELS)};
+                              flagIf(buffer.asTexels, GCNSPV_BUFFER_TEXELS) |
+                              flagIf(buffer.formatted, GCNSPV_BUFFER_FORMATTED) |
+                              flagIf(buffer.atomic, GCNSPV_BUFFER_ATOMIC)};
 }
 
 gcnspv_binding viewOf(const SamplerBinding& sampler) {
@@ -76,11 +83,24 @@ Variant::Variant(const Hash& key, const Hash& codeHash, const Hash& inputId, u32
 
 void Variant::describeResources() {
   const Reflection& from = reflection_;
-  constexpr std::size_t hostBuffers = 4;
-  bindings_.reserve(from.buffers.size() + from.samplers.size() + hostBuffers);
+  constexpr std::size_t hostBuffers = 6;
+  bindings_.reserve(from.buffers.size() + from.samplers.size() + from.pagedBuffers.size() +
+                    hostBuffers);
   const auto add = [&](const auto& binding) { return &bindings_.emplace_back(viewOf(binding)); };
   std::ranges::for_each(from.buffers, add);
   std::ranges::for_each(from.samplers, add);
+  view_.paged_buffers = bindings_.data() + bindings_.size();
+  view_.paged_buffer_count = static_cast<u32>(from.pagedBuffers.size());
+  std::ranges::for_each(from.pagedBuffers, add);
+  if (from.pageReportBinding) {
+    view_.page_report = add(BufferBinding{*from.pageReportBinding, true, true});
+  }
+  if (from.workgroupCountsBinding) {
+    view_.workgroup_counts = add(BufferBinding{*from.workgroupCountsBinding, true});
+  }
+  if (from.transfer) {
+    view_.transfer = &transfer_.emplace(*from.transfer);
+  }
   if (from.parameterBinding) {
     view_.parameter_buffer =
         add(BufferBinding{*from.parameterBinding, true, false, from.parametersAsTexels});

@@ -2,6 +2,7 @@
 
 #include "emulator-hooks/lookup/budget.hpp"
 #include "emulator-hooks/lookup/hash.hpp"
+#include "emulator-hooks/lookup/transfers.hpp"
 #include "transform/reflection.hpp"
 
 #include <gcnspv/gcnspv.h>
@@ -50,6 +51,7 @@ private:
   std::vector<gcnspv_binding> bindings_;
   std::vector<gcnspv_image_binding> images_;
   std::vector<gcnspv_vertex_attribute> attributes_;
+  std::optional<TransferView> transfer_;
 };
 
 } // namespace gcnspv::lookup

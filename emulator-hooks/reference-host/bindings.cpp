@@ -17,9 +17,9 @@ VkShaderStageFlags stageFlagOf(gcnspv_stage stage) {
 } // namespace
 
 Bindings::Bindings(const Device& device, gcnspv_vk_cache* cache, const gcnspv::Cache::Ready& ready,
-                   const BufferCache& buffers, TextureCache& textures, const HostBuffer& gds,
-                   uint64_t workgroups)
-    : device_(device), ready_(ready), buffers_(buffers), descriptors_(device) {
+                   const BufferCache& buffers, const PageTable& pages, TextureCache& textures,
+                   const HostBuffer& gds, uint64_t workgroups)
+    : device_(device), ready_(ready), buffers_(buffers), pages_(pages), descriptors_(device) {
   for (const gcnspv_bound_stage* stage : stagesOf(*ready.work)) {
     const gcnspv_shader& shader = *stage->shader;
     for (uint32_t i = 0; i < shader.buffer_count; ++i) {
@@ -66,7 +66,14 @@ void Bindings::addHostBuffers(const gcnspv_bound_stage& stage, const HostBuffer&
     addOwn(*shader.parameter_buffer, std::span(stage.parameters, shader.parameter_words));
   }
   if (shader.page_table != nullptr) {
-    addOwn(*shader.page_table, buffers_.pageTable());
+    addOwn(*shader.page_table, pages_.words(buffers_, shader.page_report != nullptr));
+  }
+  if (shader.page_report != nullptr) {
+    addBuffer(shader, *shader.page_report, pages_.report());
+  }
+  if (shader.workgroup_counts != nullptr) {
+    addOwn(*shader.workgroup_counts, sizeof(VkDispatchIndirectCommand));
+    workgroupCounts = ownBuffers_.back().handle();
   }
   if (shader.gds != nullptr) {
     addBuffer(shader, *shader.gds, gds.whole());

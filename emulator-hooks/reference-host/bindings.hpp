@@ -1,6 +1,6 @@
 #pragma once
 
-#include "buffer_cache.hpp"
+#include "page_table.hpp"
 #include "texture_cache.hpp"
 
 namespace reference {
@@ -14,11 +14,14 @@ class Bindings {
 public:
   /// `workgroups` is how many a dispatch has. The textures' images must be created afterwards.
   Bindings(const Device& device, gcnspv_vk_cache* cache, const gcnspv::Cache::Ready& ready,
-           const BufferCache& buffers, TextureCache& textures, const HostBuffer& gds,
-           uint64_t workgroups);
+           const BufferCache& buffers, const PageTable& pages, TextureCache& textures,
+           const HostBuffer& gds, uint64_t workgroups);
 
   /// Binds the pipeline, its sets, its push constants and its vertex buffers.
   void record(VkCommandBuffer commands);
+
+  /// Where the counts of an indirect dispatch must be copied to; null if the shader needs none.
+  VkBuffer workgroupCounts = VK_NULL_HANDLE;
 
 private:
   struct WantedImage {
@@ -35,6 +38,7 @@ private:
   const Device& device_;
   const gcnspv::Cache::Ready ready_;
   const BufferCache& buffers_;
+  const PageTable& pages_;
   std::vector<HostBuffer> ownBuffers_;
   std::vector<Owned<VkBufferView>> texelViews_;
   std::vector<Owned<VkSampler>> samplers_;

@@ -5,12 +5,9 @@
 namespace reference {
 namespace {
 
-constexpr uint32_t pageBits = 14;
-constexpr uint32_t leafPages = 1 << 13;
-constexpr uint32_t directoryWords = 1 << 13;
 /// Gaps are filled no further than this from the start of a range.
 constexpr uint64_t longestRange = 256 << 20;
-constexpr uint64_t pageBytes = uint64_t{1} << pageBits;
+constexpr uint64_t pageBytes = GCNSPV_PAGE_BYTES;
 
 uint64_t pageStart(uint64_t address) {
   return address / pageBytes * pageBytes;
@@ -129,29 +126,11 @@ VkDescriptorBufferInfo BufferCache::descriptorOf(const gcnspv_buffer_range& rang
              : bound;
 }
 
-std::vector<uint32_t> BufferCache::pageTable() const {
-  needFeature(device_.hasFeature(GCNSPV_FEATURE_BUFFER_DEVICE_ADDRESS), "bufferDeviceAddress");
-  constexpr uint32_t emptyLeaf = directoryWords; // It follows the directory.
-  std::vector<uint32_t> words(emptyLeaf, emptyLeaf);
-  words.resize(words.size() + 2 * leafPages);
-  for (const auto [address, bytes] : memory_.ranges()) {
-    for (uint64_t page = address >> pageBits; page << pageBits < address + bytes; ++page) {
-      const auto& [first, block] = blockOf(page << pageBits);
-      const VkBufferDeviceAddressInfo info = {VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, nullptr,
-                                              block.buffer.handle()};
-      const uint64_t deviceAddress =
-          device_.vk().vkGetBufferDeviceAddressKHR(device_.handle(), &info) +
-          ((page << pageBits) - first);
-      if (words[page / leafPages] == emptyLeaf) {
-        words[page / leafPages] = sizeOf(words);
-        words.resize(words.size() + 2 * leafPages);
-      }
-      const uint64_t entry = words[page / leafPages] + 2 * (page % leafPages);
-      words[entry] = static_cast<uint32_t>(deviceAddress);
-      words[entry + 1] = static_cast<uint32_t>(deviceAddress >> 32);
-    }
-  }
-  return words;
+uint64_t BufferCache::deviceAddressOf(uint64_t loadedAddress) const {
+  const auto& [first, block] = blockOf(loadedAddress);
+  const VkBufferDeviceAddressInfo info = {VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, nullptr,
+                                          block.buffer.handle()};
+  return device_.vk().vkGetBufferDeviceAddressKHR(device_.handle(), &info) + loadedAddress - first;
 }
 
 void BufferCache::writeBack(gcnspv_range extent) const {

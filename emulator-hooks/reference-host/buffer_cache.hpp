@@ -31,8 +31,7 @@ public:
   VkDescriptorBufferInfo bind(const gcnspv_buffer_range& range) const;
   /// The same for a descriptor set, where it may be null.
   VkDescriptorBufferInfo descriptorOf(const gcnspv_buffer_range& range) const;
-  /// As docs/memory.md describes it. All that is mapped must be loaded.
-  std::vector<uint32_t> pageTable() const;
+  uint64_t deviceAddressOf(uint64_t loadedAddress) const;
 
   /// Copies a loaded extent to guest memory.
   void writeBack(gcnspv_range extent) const;

@@ -8,12 +8,21 @@ namespace reference {
 struct Dispatch {
   std::array<uint32_t, 3> workgroups{1, 1, 1};
   std::array<uint32_t, 3> first{}; ///< The number of the first workgroup.
+  /// Where the device finds the counts, in place of those two. The context must know of that.
+  std::optional<uint64_t> indirect;
 };
 
 struct Draw {
   struct Indices {
     uint64_t address;
     uint32_t bytes; ///< Of each: 2 or 4.
+  };
+
+  /// The guest's arguments are laid out as Vulkan's. The context must know that it is indirect.
+  struct Indirect {
+    uint64_t address;
+    uint32_t draws = 1;
+    uint32_t stride = 0;
   };
 
   /// VGT_STRMOUT_BUFFER_OFFSET and _SIZE, which count words.
@@ -33,6 +42,7 @@ struct Draw {
   uint32_t instanceCount = 1;
   int32_t firstVertex = 0; ///< Or what is added to each index.
   std::optional<Indices> indices;
+  std::optional<Indirect> indirect; ///< `vertexCount` is then the length of the index buffer.
   std::array<StreamOut, 4> streamOut{};
 
   bool countsSamples = false;
@@ -41,7 +51,7 @@ struct Draw {
 
 /// Runs dispatches and draws on a device, and waits for each. What they store to buffers is then in
 /// guest memory. What they store to images stays on the device until it is flushed, or until other
-/// work needs it.
+/// work needs it. Work that missed a page leaves nothing behind, and is requested and run again.
 class Renderer {
 public:
   /// Gives the pipeline and the work, as gcnspv::Cache::request does.
@@ -50,7 +60,8 @@ public:
   /// The cache must be on that device, and read that memory.
   Renderer(Device& device, const GuestMemory& memory, gcnspv_vk_cache* cache)
       : device_(device), memory_(memory), cache_(cache), buffers_(device, memory),
-        textures_(device, memory, buffers_), gds_(device, GCNSPV_GDS_BYTES) {}
+        pages_(device, memory), textures_(device, memory, buffers_),
+        gds_(device, GCNSPV_GDS_BYTES) {}
 
   Counts run(const Request& request, const Dispatch& dispatch);
   Counts run(const Request& request, const Draw& draw);
@@ -73,7 +84,14 @@ private:
 
   /// Makes the buffers current for the work, and returns the extents that it may write.
   std::vector<gcnspv_range> loadBuffers(const gcnspv_work& work, const StreamOutRanges& streamOut);
-  void execute(Job& job, const std::function<void(VkCommandBuffer)>& recordWork);
+  /// Loads the arguments of indirect work.
+  gcnspv_buffer_range loadArguments(uint64_t address, uint64_t bytes);
+  void prepareImages(const Job& job);
+  // These three give nothing if the work must run again.
+  bool execute(Job& job, const std::function<void(VkCommandBuffer)>& recordWork);
+  bool attempt(const Request& request, const Dispatch& dispatch);
+  std::optional<Counts> attempt(const Request& request, const Draw& draw);
+  void recordIndirectDispatch(VkCommandBuffer commands, const Job& job, uint32_t workgroups) const;
   void recordWorkgroupsInOrder(VkCommandBuffer commands, const Dispatch& dispatch) const;
   void recordStreamOut(VkCommandBuffer commands, const Job& job) const;
   void recordDraw(VkCommandBuffer commands, const Job& job, const Draw& draw,
@@ -83,6 +101,7 @@ private:
   const GuestMemory& memory_;
   gcnspv_vk_cache* cache_;
   BufferCache buffers_;
+  PageTable pages_;
   TextureCache textures_;
   HostBuffer gds_;
 };

@@ -105,6 +105,10 @@ const VkImageView& TextureCache::add(const gcnspv_vk_surface& surface, VkImageUs
                                     : entry.views.emplace_back(View{surface}).handle;
 }
 
+void TextureCache::keepEarlierStores() {
+  flushIf([](const Entry& dirty) { return dirty.isWritten; });
+}
+
 void TextureCache::prepareImages() {
   const auto hasWhatAnotherNeeds = [&](const Entry& dirty) {
     return std::ranges::any_of(used_, [&](const Entry* entry) {
@@ -147,6 +151,12 @@ void TextureCache::endWork() {
     if (entry->isWritten && !entry->isStale && std::ranges::find(dirty_, entry) == dirty_.end()) {
       dirty_.push_back(entry);
     }
+  }
+}
+
+void TextureCache::discardWork() {
+  for (Entry* entry : used_) {
+    entry->isStale = entry->isWritten;
   }
 }
 

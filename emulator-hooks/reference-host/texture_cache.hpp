@@ -25,10 +25,14 @@ public:
   /// Each gives a place that holds the view once `prepareImages` has run.
   const VkImageView& addTexture(const uint32_t* descriptor, const gcnspv_image_binding& binding);
   const VkImageView& addTarget(const gcnspv_vk_surface& surface);
+  /// Only if the work may be discarded: flushes what it is going to overwrite.
+  void keepEarlierStores();
   void prepareImages();
   void recordUploads(VkCommandBuffer commands) const;
   /// Once the commands have run.
   void endWork();
+  /// In place of that: what they stored is lost.
+  void discardWork();
 
   /// Writes to guest memory what the device has stored in the images that overlap the range.
   void flush(gcnspv_range range);

@@ -169,6 +169,7 @@ struct Registers {
 };
 
 inline constexpr u32 registerWords = sizeof(Registers) / 4 - 1;
+inline constexpr u32 guestRegisterWords = offsetof(Registers, lookupMode) / 4;
 static_assert(offsetof(Registers, neo) == 4 * registerWords);
 
 namespace lookup_mode {

@@ -117,9 +117,8 @@ Node ResourceTracer::traceInstruction(Id value, u32 depth) {
     if (address == Node::None) {
       return Node::None;
     }
-    const Node word = load(address, module_.literal(value, 1));
-    plan.steps[indexOf(word)].mustBeMapped |= suppositions_.empty() && alwaysRuns(value);
-    return word;
+    return traceLoad(address, module_.literal(value, 1),
+                     suppositions_.empty() && alwaysRuns(value));
   }
   case Op::ScalarBufferLoad:
     return traceBufferLoad(value, depth);
@@ -150,6 +149,26 @@ Node ResourceTracer::tracePhi(Id phi, u32 depth) {
   return common;
 }
 
+/// None if the host wants the load to happen on the device.
+Node ResourceTracer::traceLoad(Node address, u32 offset, bool isAlwaysMade) {
+  using namespace gcn::lookup_mode;
+  const auto isSet = [&](BitField bit) {
+    return shader_.read(shader_.registers.lookupMode, bit) != 0;
+  };
+  if (isSet(loadsOnDeviceIn(shader_.stage))) {
+    return Node::None;
+  }
+  const Node word = load(address, offset);
+  // A plan that insists on the word is right in either mode, which then stays out of the key.
+  const bool isUnread = facts_[indexOf(word)].isUnread;
+  const bool mayBeOnDevice = (isUnread || !isAlwaysMade) && isSet(loadsUnreadOnDevice);
+  if (mayBeOnDevice && isUnread) {
+    return Node::None;
+  }
+  plan.steps[indexOf(word)].mustBeMapped |= isAlwaysMade || mayBeOnDevice;
+  return word;
+}
+
 Node ResourceTracer::traceBufferLoad(Id load, u32 depth) {
   using gcn::BufferDescriptor;
   std::array<Node, 4> words{};
@@ -164,7 +183,10 @@ Node ResourceTracer::traceBufferLoad(Id load, u32 depth) {
   const Node size =
       apply(Op::IMul, 64, wide(words[2]), wide(apply(Op::GlslUMax, 32, stride, constant(1))));
   const Node address = apply(Op::IAdd, 64, base, wide(offset));
-  const Node word = this->load(address, 0);
+  const Node word = traceLoad(address, 0, false);
+  if (word == Node::None) {
+    return Node::None;
+  }
   return apply(Op::Select, 32, apply(Op::ULessThan, 1, wide(offset), size), word, constant(0));
 }
 
@@ -332,7 +354,10 @@ void ResourceTracer::requireBits(Node word, u32 mask) {
 Node ResourceTracer::add(const Operation& step, Facts facts) {
   const auto [entry, isNew] = byStep_.try_emplace(step, Node{static_cast<u32>(plan.steps.size())});
   if (isNew) {
-    values_.push_back(facts.known ? ResourcePlan::evaluate(step, values_, shader_).value_or(0) : 0);
+    const std::optional<u64> value =
+        facts.known ? ResourcePlan::evaluate(step, values_, shader_) : 0;
+    facts.isUnread = !value;
+    values_.push_back(value.value_or(0));
     facts_.push_back(facts);
     plan.steps.push_back(step);
   }

@@ -79,6 +79,7 @@ private:
   struct Facts {
     bool known;
     bool fixedByCode;
+    bool isUnread = false; ///< A load of what the host did not supply.
   };
 
   struct StepHash {
@@ -92,6 +93,7 @@ private:
   Node userData(u32 index);
   Node traceInstruction(ir::Id value, u32 depth);
   Node tracePhi(ir::Id phi, u32 depth);
+  Node traceLoad(Node address, u32 offset, bool isAlwaysMade);
   Node traceBufferLoad(ir::Id load, u32 depth);
   Node traceOperation(ir::Id value, u32 depth);
   bool traceWords(ir::Id descriptor, std::span<Node> words, u32 depth);

@@ -102,6 +102,8 @@ enum {
   GCNSPV_SAMPLER_CLAMP_TO_EDGE = 1 << 15, ///< In place of the S#'s clamp modes.
   /// View it as R64_UINT. Only a profile with GCNSPV_FEATURE_IMAGE_INT64_ATOMICS leads to it.
   GCNSPV_IMAGE_RAW_64 = 1 << 16,
+  GCNSPV_BUFFER_FORMATTED = 1 << 17, ///< Some access converts by a format.
+  GCNSPV_BUFFER_ATOMIC = 1 << 18,
 };
 
 /// Of a buffer or a sampler. A sampler is made from its S#, always with normalised coordinates.
@@ -150,6 +152,28 @@ enum {
 
 #define GCNSPV_GDS_BYTES 65536
 
+#define GCNSPV_PAGE_BYTES 16384
+#define GCNSPV_PAGE_REPORT_BYTES (1024 + (1 << 24) + 4)
+/// With a page report, an entry of the page table for a page that the guest lacks too.
+#define GCNSPV_PAGE_ABSENT 1
+
+typedef enum gcnspv_transfer_kind GCNSPV_ENUM_BASE {
+  GCNSPV_TRANSFER_NONE = 0,
+  GCNSPV_TRANSFER_FILL = 1,    ///< With a value.
+  GCNSPV_TRANSFER_COPY = 2,    ///< From a source that is as long.
+  GCNSPV_TRANSFER_PATTERN = 3, ///< From a shorter one, again and again.
+} gcnspv_transfer_kind;
+
+/// A compute shader that does nothing but write consecutive elements of a buffer.
+/// gcnspv_find_transfer says what one dispatch of it comes to.
+typedef struct gcnspv_transfer_shape {
+  gcnspv_transfer_kind kind;
+  uint32_t destination;   ///< Which of the shader's `buffers`, like the next.
+  uint32_t source;        ///< Unless it is a fill.
+  uint32_t element_bytes; ///< Zero if a format says.
+  uint32_t elements_per_workgroup;
+} gcnspv_transfer_shape;
+
 /// One variant of a shader: a SPIR-V 1.3 module whose entry point is "main", and its reflection.
 /// It lives, unchanged, as long as its translator.
 typedef struct gcnspv_shader {
@@ -169,7 +193,7 @@ typedef struct gcnspv_shader {
   uint32_t image_count;
   uint32_t sampler_count;
   uint32_t attribute_count;
-  const gcnspv_binding* buffers;
+  const gcnspv_binding* buffers; ///< In the order of their first use in the program, like images.
   const gcnspv_image_binding* images;
   const gcnspv_binding* samplers;
   const gcnspv_vertex_attribute* attributes;
@@ -193,6 +217,17 @@ typedef struct gcnspv_shader {
   uint32_t patch_control_points; ///< Of a hull shader.
   /// A bit for each transform feedback buffer that it writes: see docs/primitives.md.
   uint32_t stream_out_buffers;
+
+  /// How it uses each of the bound stage's `paged_buffers`. Their `binding` is the page table's.
+  uint32_t paged_buffer_count;
+  const gcnspv_binding* paged_buffers;
+  /// With GCNSPV_REPORT_PAGES, beside a `page_table`: GCNSPV_PAGE_REPORT_BYTES that start as zeros.
+  const gcnspv_binding* page_report;
+  /// Only for an indirect dispatch with `lds` or ordered workgroups. Bind a copy of its three
+  /// counts, and dispatch any number of workgroups along X, which then run all of the guest's. It
+  /// must be one if they are ordered.
+  const gcnspv_binding* workgroup_counts;
+  const gcnspv_transfer_shape* transfer; ///< Null unless it is a plain fill or copy.
 } gcnspv_shader;
 
 // Translators
@@ -287,6 +322,8 @@ enum {
   GCNSPV_FORCE_FOLDED_MODEL = 1 << 7,
   /// The host gives attributes each draw's `vertex_strides`, so strides make no other variant.
   GCNSPV_DYNAMIC_STRIDES = 1 << 8,
+  /// Shaders with a `page_table` mark the pages that they miss or write in a `page_report`.
+  GCNSPV_REPORT_PAGES = 1 << 9,
 };
 
 /// The callbacks run on the threads that call the library and on those of a warm-up, perhaps at
@@ -345,6 +382,13 @@ typedef struct gcnspv_buffer_range {
   uint32_t may_be_unmapped;
 } gcnspv_buffer_range;
 
+/// A V# as the guest gave it, without the padding that a binding needs.
+typedef struct gcnspv_guest_buffer {
+  uint64_t address;
+  uint64_t bytes;
+  uint32_t words[4];
+} gcnspv_guest_buffer;
+
 /// A shader and what one draw binds to it. The arrays run beside those of the shader.
 typedef struct gcnspv_bound_stage {
   const gcnspv_shader* shader;
@@ -360,6 +404,10 @@ typedef struct gcnspv_bound_stage {
   size_t read_count;
 
   const uint32_t* vertex_strides; ///< One for each attribute.
+
+  const gcnspv_guest_buffer* guest_buffers; ///< Beside `buffers`.
+  /// What is known to go through the page table: V#s, and scalar loads as V#s without a stride.
+  const gcnspv_guest_buffer* paged_buffers;
 } gcnspv_bound_stage;
 
 enum {
@@ -433,6 +481,71 @@ GCNSPV_API gcnspv_result gcnspv_lookup(gcnspv_context* context, uint32_t flags,
 GCNSPV_API gcnspv_result gcnspv_lookup_stage(gcnspv_context* context, gcnspv_stage stage,
                                              uint32_t flags, const gcnspv_bound_stage** bound,
                                              gcnspv_error* error);
+
+// What the GPU writes
+
+/// The user-data registers that the command processor writes, by their numbers; zero for none.
+typedef struct gcnspv_indirect {
+  uint32_t size;
+  uint32_t base_vertex; ///< Of the draw's first stage, like the next two.
+  uint32_t base_instance;
+  uint32_t draw_index;
+  uint32_t workgroup_counts; ///< The first of three.
+} gcnspv_indirect;
+
+/// Later lookups are for indirect draws and dispatches; or, with null, for direct ones again.
+/// Indirect draws need shaderDrawParameters.
+GCNSPV_API gcnspv_result gcnspv_set_indirect(gcnspv_context* context,
+                                             const gcnspv_indirect* indirect, gcnspv_error* error);
+
+/// The scalar loads that a lookup must not make, as the GPU has yet to write what they read.
+typedef struct gcnspv_device_loads {
+  uint32_t size;
+  uint32_t stages; ///< All of those stages whose bit, `1 << gcnspv_stage`, is set.
+  /// And those from these, or from unmapped memory if there are any. They must hold no code.
+  const gcnspv_range* ranges;
+  size_t range_count;
+} gcnspv_device_loads;
+
+/// The shaders of later lookups make those loads on the device, through the page table. Null stands
+/// for none.
+GCNSPV_API gcnspv_result gcnspv_set_device_loads(gcnspv_context* context,
+                                                 const gcnspv_device_loads* loads,
+                                                 gcnspv_error* error);
+
+enum {
+  GCNSPV_PAGE_MISSED = 1 << 0,
+  GCNSPV_PAGE_WRITTEN = 1 << 1,
+};
+
+typedef struct gcnspv_page {
+  uint64_t address;
+  uint32_t flags;
+} gcnspv_page;
+
+/// Moves marks out of a `page_report` that the device is done with, lowest address first, and
+/// returns how many pages that were. Once they are fewer than `room`, it is all zeros again.
+GCNSPV_API size_t gcnspv_take_pages(uint32_t* report, gcnspv_page* pages, size_t room);
+
+/// All that a dispatch does to memory.
+typedef struct gcnspv_transfer {
+  uint32_t size;
+  gcnspv_transfer_kind kind;
+  gcnspv_range destination; ///< It may be empty, or end within a repeat of the value or source.
+  gcnspv_range source;      ///< It does not overlap the destination.
+  uint32_t element_bytes;
+  uint32_t value_bytes; ///< After which a fill repeats.
+  /// Those bytes. Or, if there is a `data_format`, the channels that are converted to make them.
+  uint32_t value[4];
+  uint32_t data_format; ///< Numbered as in a V#, like the next.
+  uint32_t number_format;
+} gcnspv_transfer;
+
+/// For the stage of a lookup, and its three counts of workgroups. Set `transfer->size` first. The
+/// kind is GCNSPV_TRANSFER_NONE unless it is certain, given that the stage's `reads` were current.
+GCNSPV_API gcnspv_result gcnspv_find_transfer(const gcnspv_bound_stage* stage,
+                                              const uint32_t* workgroups, gcnspv_transfer* transfer,
+                                              gcnspv_error* error);
 
 #ifdef __cplusplus
 }

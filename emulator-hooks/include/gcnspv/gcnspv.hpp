@@ -3,6 +3,7 @@
 
 #include <gcnspv/gcnspv.h>
 
+#include <array>
 #include <memory>
 #include <span>
 #include <stdexcept>
@@ -85,6 +86,12 @@ public:
     gcnspv_set_registers(get(), firstNumber, values.data(), values.size());
   }
   void setRegister(uint32_t number, uint32_t value) { setRegisters(number, {&value, 1}); }
+  void setIndirect(const gcnspv_indirect* indirect) {
+    checked(gcnspv_set_indirect, get(), indirect);
+  }
+  void setDeviceLoads(const gcnspv_device_loads* loads) {
+    checked(gcnspv_set_device_loads, get(), loads);
+  }
 
   const gcnspv_work& lookup(uint32_t flags) {
     const gcnspv_work* work = nullptr;
@@ -98,6 +105,25 @@ public:
     return *bound;
   }
 };
+
+/// Leaves the report all zeros.
+inline std::vector<gcnspv_page> takePages(uint32_t* report) {
+  std::vector<gcnspv_page> pages;
+  size_t count = 0;
+  while (count == pages.size()) {
+    pages.resize(2 * count + 64);
+    count += gcnspv_take_pages(report, &pages[count], pages.size() - count);
+  }
+  pages.resize(count);
+  return pages;
+}
+
+inline gcnspv_transfer findTransfer(const gcnspv_bound_stage& stage,
+                                    const std::array<uint32_t, 3>& workgroups) {
+  auto transfer = sized<gcnspv_transfer>();
+  checked(gcnspv_find_transfer, &stage, workgroups.data(), &transfer);
+  return transfer;
+}
 
 } // namespace api
 } // namespace gcnspv

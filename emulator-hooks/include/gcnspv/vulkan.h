@@ -328,6 +328,12 @@ typedef struct gcnspv_vk_capture_info {
   int (*read_texture)(void* user, const uint32_t* descriptor, uint32_t level, void* into,
                       size_t bytes);
   void* user;
+
+  /// If the context is set to indirect work: the guest address of its arguments, which take the
+  /// place of the counts above. `vertex_count` is then the length of `indices`.
+  uint64_t indirect_arguments;
+  uint32_t indirect_draws; ///< 1 by default.
+  uint32_t indirect_stride;
 } gcnspv_vk_capture_info;
 
 /// A dispatch or draw, frozen as a case that `gcnspv run` replays. It needs no device or cache.

@@ -43,51 +43,100 @@ NumberFormat numberFormatOf(MemoryPass& pass, const MemoryOperation& load) {
       formatField(pass, load, Buffer::numberFormat, load.access.numberFormat));
 }
 
-std::optional<u32> instancesPerStep(MemoryPass& pass, Id number) {
-  const Module& module = pass.module;
-  const auto is = [&](Id value, SystemValue which) {
-    return module[value].op == Op::LaneInput && module.literal(value, 0) == indexOf(which);
-  };
-  if (is(number, SystemValue::VertexId) || is(number, SystemValue::InstanceId)) {
-    return is(number, SystemValue::VertexId) ? 0 : 1;
-  }
-  const Op op = module[number].op;
-  u64 divisor = 0;
-  if (is(number, SystemValue::SteppedInstance)) {
-    const Shader& shader = pass.shader;
-    divisor = shader.read(shader.registers.vgtInstanceStepRate[module.literal(number, 1)]);
-  } else if ((op == Op::UDiv || op == Op::ShiftRightLogical) &&
-             is(module.operand(number, 0), SystemValue::InstanceId)) {
-    const auto by = module.constantBits(module.operand(number, 1));
-    divisor = !by ? 0 : op == Op::UDiv ? *by : u64{1} << (*by & 31);
-  }
-  // The extension promises no greater divisor.
-  const u64 greatestDivisor = pass.device.attributeDivisors ? 0xffff : 1;
-  return divisor != 0 && divisor <= greatestDivisor ? std::optional(static_cast<u32>(divisor))
-                                                    : std::nullopt;
+bool isSystemValue(const Module& module, Id value, SystemValue which) {
+  const Op op = module[value].op;
+  return (op == Op::LaneInput || op == Op::WaveInput) && module.literal(value, 0) == indexOf(which);
 }
 
 /// A record's number: the vertex's or a fraction of the instance's, plus a constant of the draw.
-struct RecordIndex {
-  u32 instancesPerStep;
-  ResourcePlan::Node first;
-};
-
-std::optional<RecordIndex> indexOfRecord(MemoryPass& pass, Id index) {
-  ResourceTracer& tracer = pass.tracer;
-  if (const auto step = instancesPerStep(pass, index)) {
-    return RecordIndex{*step, tracer.constant(0)};
-  }
-  for (u32 side = 0; side < 2 && pass.module[index].op == Op::IAdd; ++side) {
-    const auto step = instancesPerStep(pass, pass.module.operand(index, side));
-    const ResourcePlan::Node first = tracer.trace(pass.module.operand(index, 1 - side));
-    // A binding cannot start before its buffer.
-    if (step && first != ResourcePlan::Node::None && tracer.specialize(first, {31, 1}) == 0) {
-      return RecordIndex{*step, first};
+/// Vulkan adds the base of an indirect draw, so the shader must add it too.
+class RecordIndex {
+public:
+  RecordIndex(MemoryPass& pass, Id index)
+      : pass_(pass), module_(pass.module), tracer_(pass.tracer),
+        isIndirect_(pass.shader.read(pass.shader.registers.lookupMode, lookup_mode::indirect) !=
+                    0) {
+    const bool isSum = addTerm(index, 0) && instancesPerStep;
+    if (!isSum || base_ != (isIndirect_ ? std::optional(baseOfStep()) : std::nullopt)) {
+      instancesPerStep.reset();
+    } else if (first == ResourcePlan::Node::None) {
+      first = tracer_.constant(0);
+    } else if (tracer_.specialize(first, {31, 1}) != 0) {
+      instancesPerStep.reset(); // A binding cannot start before its buffer.
     }
   }
-  return std::nullopt;
-}
+
+  std::optional<u32> instancesPerStep; ///< Empty if the index is no such number.
+  ResourcePlan::Node first = ResourcePlan::Node::None;
+
+private:
+  SystemValue baseOfStep() const {
+    return instancesPerStep == 0 ? SystemValue::BaseVertex : SystemValue::BaseInstance;
+  }
+
+  bool addTerm(Id term, u32 depth) {
+    if (const auto step = stepOf(term)) {
+      return !std::exchange(instancesPerStep, step);
+    }
+    for (const SystemValue base : {SystemValue::BaseVertex, SystemValue::BaseInstance}) {
+      if (isSystemValue(module_, term, base)) {
+        return !std::exchange(base_, base);
+      }
+    }
+    if (const auto node = depth != 0 ? tracer_.trace(term) : ResourcePlan::Node::None;
+        node != ResourcePlan::Node::None) {
+      first = first == ResourcePlan::Node::None ? node : tracer_.apply(Op::IAdd, 32, first, node);
+      return true;
+    }
+    constexpr u32 deepestSum = 3;
+    return module_[term].op == Op::IAdd && depth < deepestSum &&
+           addTerm(module_.operand(term, 0), depth + 1) &&
+           addTerm(module_.operand(term, 1), depth + 1);
+  }
+
+  /// Whether it is the number as the hardware counts it: in an indirect draw, without the base.
+  bool isNumber(Id value, SystemValue number, SystemValue base) const {
+    if (!isIndirect_) {
+      return isSystemValue(module_, value, number);
+    }
+    return module_[value].op == Op::ISub &&
+           isSystemValue(module_, module_.operand(value, 0), number) &&
+           isSystemValue(module_, module_.operand(value, 1), base);
+  }
+
+  std::optional<u32> stepOf(Id number) {
+    using enum SystemValue;
+    if (isNumber(number, VertexId, BaseVertex)) {
+      return 0;
+    }
+    const Op op = module_[number].op;
+    u64 divisor = isNumber(number, InstanceId, BaseInstance) ? 1 : 0;
+    if (isSystemValue(module_, number, SteppedInstance)) {
+      const Shader& shader = pass_.shader;
+      divisor = shader.read(shader.registers.vgtInstanceStepRate[module_.literal(number, 1)]);
+    } else if ((op == Op::UDiv || op == Op::ShiftRightLogical) &&
+               isNumber(module_.operand(number, 0), InstanceId, BaseInstance)) {
+      std::optional<u64> by = module_.constantBits(module_.operand(number, 1));
+      // That is how an indirect draw divides by a step rate.
+      if (const auto node = !by && op == Op::UDiv ? tracer_.trace(module_.operand(number, 1))
+                                                  : ResourcePlan::Node::None;
+          node != ResourcePlan::Node::None) {
+        by = tracer_.specialize(node, {0, 32});
+      }
+      divisor = !by ? 0 : op == Op::UDiv ? *by : u64{1} << (*by & 31);
+    }
+    // The extension promises no greater divisor.
+    const u64 greatestDivisor = pass_.device.attributeDivisors ? 0xffff : 1;
+    return divisor != 0 && divisor <= greatestDivisor ? std::optional(static_cast<u32>(divisor))
+                                                      : std::nullopt;
+  }
+
+  MemoryPass& pass_;
+  const Module& module_;
+  ResourceTracer& tracer_;
+  bool isIndirect_;
+  std::optional<SystemValue> base_;
+};
 
 /// Whether the stride holds `bytes`, and suits an attribute. That is all that translation learns of
 /// one that the host sets for each draw.
@@ -179,9 +228,10 @@ bool VertexAttributes::claim(const MemoryOperation& load) {
     return false;
   }
   const auto offset = pass_.module.constantBits(load.offset());
-  const auto index = indexOfRecord(pass_, load.index());
+  const RecordIndex index(pass_, load.index());
   const auto words = pass_.tracer.traceDescriptor<4>(load.descriptor());
-  if (!offset || !index || !words || pass_.module.constantBits(load.scalarOffset()) != 0) {
+  if (!offset || !index.instancesPerStep || !words ||
+      pass_.module.constantBits(load.scalarOffset()) != 0) {
     return false;
   }
   auto attribute = attributeFor(pass_, load);
@@ -189,8 +239,8 @@ bool VertexAttributes::claim(const MemoryOperation& load) {
     return false;
   }
   attribute->location = location;
-  attribute->instancesPerStep = index->instancesPerStep;
-  pass_.tracer.plan.vertexBuffers.push_back({*words, index->first, static_cast<u32>(*offset)});
+  attribute->instancesPerStep = *index.instancesPerStep;
+  pass_.tracer.plan.vertexBuffers.push_back({*words, index.first, static_cast<u32>(*offset)});
   pass_.reflection.vertexAttributes.push_back(*attribute);
   claimed_.push_back(load.id);
   return true;
