@@ -1,11 +1,9 @@
 """Runs piglit's shader_runner on a test device, with many tests to a process."""
 
-import contextlib
 import itertools
 import os
 import re
 import select
-import signal
 import subprocess
 import sys
 import time
@@ -139,7 +137,7 @@ class Runner:
         output = b""
         with subprocess.Popen(command, cwd=self.folder, env=self.environment,
                               stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
-                              stderr=subprocess.STDOUT, start_new_session=True) as process:
+                              stderr=subprocess.STDOUT) as process:
             assert process.stdout is not None
             deadline = time.monotonic() + self.seconds_for_a_test
             while select.select([process.stdout], [], [], max(deadline - time.monotonic(), 0))[0]:
@@ -150,7 +148,6 @@ class Runner:
                 if b"PIGLIT TEST" in more:
                     deadline = time.monotonic() + self.seconds_for_a_test
             else:
-                with contextlib.suppress(ProcessLookupError):
-                    os.killpg(process.pid, signal.SIGKILL)
+                process.terminate()  # It passes that on.
                 ending = "out of time"
         return f"{output.decode(errors='replace')}\n{ending}"

@@ -16,7 +16,7 @@ def folder_of(test: str) -> str:
 
 
 def in_seeded_order(tests: Iterable[str], seed: int) -> list[str]:
-    """The folders take turns, so those with thousands of generated tests do not crowd out the rest."""
+    """The folders take turns, so that thousands of generated tests do not crowd out the rest."""
     def shuffled(test: str) -> bytes:
         return hashlib.sha256(f"{seed} {test}".encode()).digest()
 
