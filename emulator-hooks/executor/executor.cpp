@@ -22,7 +22,10 @@ struct Executor::Caches {
 
   Cache open(u32 flags, const gcnspv_profile* profile) const {
     auto translator = sized<gcnspv_translator_info>();
-    translator.flags = flags;
+    const VkPhysicalDeviceFeatures& core = executor.own_->device().capabilities().core();
+    const bool drawsCanStore =
+        (core.vertexPipelineStoresAndAtomics & core.fragmentStoresAndAtomics) != 0;
+    translator.flags = flags | (drawsCanStore ? GCNSPV_REPORT_PAGES : 0);
     translator.profile = profile;
     translator.user = &executor;
     translator.read_memory = [](void* user, u64 address, void* into, std::size_t bytes) {

@@ -15,6 +15,7 @@ gcnspv::Cache openCache(const reference::Device& device, reference::GuestMemory&
                         const std::filesystem::path& file) {
   auto translator = gcnspv::sized<gcnspv_translator_info>();
   translator.flags = GCNSPV_RECHECK_CODE; // Nothing tells of the writes of the guest's CPU.
+  translator.flags |= GCNSPV_REPORT_PAGES;
   translator.user = &memory;
   translator.read_memory = GuestMemory::readCallback;
 
