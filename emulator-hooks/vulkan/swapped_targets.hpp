@@ -17,7 +17,7 @@ struct SwappedTargets {
 };
 
 /// Throws a Failure for blending that has no such form.
-SwappedTargets swapTargets(const gcnspv_vk_graphics_state& state, const TargetOrders& orders,
+SwappedTargets swapTargets(const gcnspv_vk_graphics_state& given, const TargetOrders& orders,
                            std::span<const u32> pixelShader, bool hasSecondSource);
 
 } // namespace gcnspv::vulkan

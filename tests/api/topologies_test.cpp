@@ -53,13 +53,14 @@ TEST_P(Topologies, QuadStripsAreShadedByTheQuadAndDropAnOddVertex) {
     scene.set({{"last_provoking_vertex", last}, {"cull_mode", VK_CULL_MODE_BACK_BIT}});
     scene.draw->indices.reset();
     scene.draw->vertices = 7;
-    scene.expectPicture([&](float x, float) { return x > 4 ? 0 : (x < 2 ? 1 : 3) + 3 * last; });
+    scene.expectPicture(
+        [&](float x, float) { return x > 4 ? 0 : (x < 2 ? 1.0F : 3.0F) + 3 * last; });
     EXPECT_EQ(failureOfFresh(scene), "");
 
     scene.set({{"primitive_restart", 1}});
     scene.setIndices({0, 1, 2, 3, 4, restartIndex, 4, 5, 6, 7});
     scene.expectPicture(
-        [&](float x, float) { return x > 2 && x < 4 ? 0 : (x < 2 ? 1 : 5) + 3 * last; });
+        [&](float x, float) { return x > 2 && x < 4 ? 0 : (x < 2 ? 1.0F : 5.0F) + 3 * last; });
     EXPECT_EQ(failureOf(scene), "");
   }
 }
@@ -72,7 +73,8 @@ TEST_P(Topologies, LineLoopsCloseAtEachRestart) {
   for (const float last : {0.0F, 1.0F}) {
     scene.set({{"last_provoking_vertex", last}});
     scene.draw->indices.reset();
-    scene.draw->firstVertex = scene.draw->vertices = 3;
+    scene.draw->firstVertex = 3;
+    scene.draw->vertices = 3;
     scene.expectPicture([&](float, float y) { return y == 5.5 ? 6 - 2 * last : 0; });
     EXPECT_EQ(failureOfFresh(scene), "");
 
