@@ -29,8 +29,12 @@ void PageTable::prepare(const gcnspv_bound_stage& stage) {
   const auto cache = [&](gcnspv_range range) {
     std::ranges::copy(mappedPages(range), std::inserter(cached_, cached_.end()));
   };
-  if (stage.shader->page_report == nullptr) {
+  const bool reports = stage.shader->page_report != nullptr;
+  // A helper pixel cannot report a miss, and its zeros would spoil derivatives.
+  if (!reports || stage.shader->stage == GCNSPV_STAGE_PIXEL) {
     cache(allMemory);
+  }
+  if (!reports) {
     return;
   }
   if (!report_) {

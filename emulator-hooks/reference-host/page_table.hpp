@@ -12,7 +12,7 @@ class PageTable {
 public:
   PageTable(const Device& device, const GuestMemory& memory) : device_(device), memory_(memory) {}
 
-  /// Caches what the stage is known to reach; or all memory, if it reports no misses.
+  /// Caches what the stage is known to reach; or all memory, if it may not report a miss.
   void prepare(const gcnspv_bound_stage& stage);
   /// The cached pages, in runs.
   std::vector<gcnspv_range> extents() const;

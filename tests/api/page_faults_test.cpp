@@ -116,32 +116,27 @@ TEST_F(PageFaults, WhatTheGuestLacksIsNoMissAndEndsNoLoop) {
   EXPECT_EQ(roundsFor(guest), 1);
 }
 
-TEST_F(PageFaults, BothStagesOfADrawReport) {
-  const std::string load = R"(
-      v_mov_b32 v2, s0
-      v_mov_b32 v3, s1
-      )";
-  CaseBuilder guest = CaseBuilder::drawing(load + R"(
+TEST_F(PageFaults, VerticesReportMissesAndPixelsReportWrites) {
+  const std::string pointer = "v_mov_b32 v2, s0\n v_mov_b32 v3, s1\n v_mov_b32 v4, 42\n";
+  const std::string vertex = pointer + R"(
       v_lshlrev_b32 v0, 4, v0
       v_add_i32 v2, vcc, v0, v2
       flat_load_dwordx4 v[4:7], v[2:3]
       s_waitcnt 0
       exp pos0 v4, v5, v6, v7 done
-      s_endpgm)",
-                                           load + R"(
-      flat_load_dword v4, v[2:3]
-      s_waitcnt 0
-      exp mrt0 v4, v4, v4, v4 done vm
-      s_endpgm)",
-                                           4, 4);
-  const u64 target = guest.addTarget("R32_UINT");
-  const std::vector<float> corners = {-1, -1, 0, 1, 3, -1, 0, 1, -1, 3, 0, 1};
-  addPointer(guest, guest.place(bytesOf(corners)), Stage::Vertex);
-  // Too far for the host to take it along with the corners.
-  guest.place(Bytes(64 * GCNSPV_PAGE_BYTES));
-  addPointer(guest, guest.place(bytesOf(Words{42})), Stage::Pixel);
-  guest.expect.push_back({target, bytesOf(Words(16, 42))});
-  EXPECT_EQ(roundsFor(guest), 3);
+      s_endpgm)";
+  for (const bool stores : {false, true}) {
+    const std::string pixel = fmt::format("{}{}\n exp mrt0 v4, v4, v4, v4 done vm\n s_endpgm",
+                                          pointer, stores ? "flat_atomic_add v[2:3], v4" : "");
+    CaseBuilder guest = CaseBuilder::drawing(vertex, pixel, 4, 4);
+    guest.expect.push_back({guest.addTarget("R32_UINT"), bytesOf(Words(16, 42))});
+    const std::vector<float> corners = {-1, -1, 0, 1, 3, -1, 0, 1, -1, 3, 0, 1};
+    addPointer(guest, guest.place(bytesOf(corners)), Stage::Vertex);
+    const u64 sum = guest.place(Bytes(4));
+    addPointer(guest, sum, Stage::Pixel);
+    guest.expect.push_back({sum, bytesOf(Words{stores ? 16 * 42U : 0})});
+    EXPECT_EQ(roundsFor(guest), stores ? 1 : 2);
+  }
 }
 
 TEST(PageReport, IsTakenInPiecesAndLeftAsZeros) {

@@ -1,6 +1,7 @@
 #include "transform/resources/thread_forms.hpp"
 
 #include "gcn/guest_operations.hpp"
+#include "ir/evaluate.hpp"
 
 #include <bit>
 

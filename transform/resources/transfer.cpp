@@ -337,10 +337,10 @@ private:
     const AccessPlace from = pieces_[0].source.value_or(to);
     // Every thread then reads one element.
     const bool isSingle = from.position.isUniform() && from.access.indexed != 0;
+    const bool keepsPace = from.position.perGroup == to.position.perGroup &&
+                           from.position.perThread == to.position.perThread;
     if (from.access.indexed != to.access.indexed || from.width() != to.width() ||
-        from.isFormatted() != to.isFormatted() || from.inRecord != 0 ||
-        !(isSingle || (from.position.perGroup == to.position.perGroup &&
-                       from.position.perThread == to.position.perThread))) {
+        from.isFormatted() != to.isFormatted() || from.inRecord != 0 || (!isSingle && !keepsPace)) {
       return false;
     }
     for (const StoredPiece& piece : pieces_) {

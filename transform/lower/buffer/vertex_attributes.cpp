@@ -56,12 +56,11 @@ public:
       : pass_(pass), module_(pass.module), tracer_(pass.tracer),
         isIndirect_(pass.shader.read(pass.shader.registers.lookupMode, lookup_mode::indirect) !=
                     0) {
-    const bool isSum = addTerm(index, 0) && instancesPerStep;
-    if (!isSum || base_ != (isIndirect_ ? std::optional(baseOfStep()) : std::nullopt)) {
-      instancesPerStep.reset();
-    } else if (first == ResourcePlan::Node::None) {
+    const bool isSum = addTerm(index, 0) && instancesPerStep &&
+                       base_ == (isIndirect_ ? std::optional(baseOfStep()) : std::nullopt);
+    if (isSum && first == ResourcePlan::Node::None) {
       first = tracer_.constant(0);
-    } else if (tracer_.specialize(first, {31, 1}) != 0) {
+    } else if (!isSum || tracer_.specialize(first, {31, 1}) != 0) {
       instancesPerStep.reset(); // A binding cannot start before its buffer.
     }
   }
