@@ -80,6 +80,8 @@ add_dependencies(rings_tests gcnspv)
 target_compile_definitions(rings_tests PRIVATE GCNSPV_PROGRAM="$<TARGET_FILE:gcnspv>")
 add_executable(lookup_bench bench/lookup_bench.cpp)
 target_link_libraries(lookup_bench PRIVATE gcnspv_test_guest benchmark::benchmark)
+add_executable(frame_bench bench/frame_bench.cpp)
+target_link_libraries(frame_bench PRIVATE gcnspv_test_guest benchmark::benchmark)
 add_executable(translation_bench bench/translation_bench.cpp)
 target_link_libraries(translation_bench PRIVATE gcnspv_test_guest benchmark::benchmark)
 

@@ -74,7 +74,8 @@ lookup::Settings TranslatorRequest::settingsFor(const DeviceProfile& device) con
 }
 
 lookup::Hooks TranslatorRequest::hooks() const {
-  return {info.user, info.dump, info.replace, (info.flags & GCNSPV_RECHECK_CODE) != 0};
+  return {info.user, info.dump, info.replace, (info.flags & GCNSPV_RECHECK_CODE) != 0,
+          info.hash_code};
 }
 
 } // namespace gcnspv

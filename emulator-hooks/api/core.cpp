@@ -1,6 +1,9 @@
 #include "emulator-hooks/api/boundary.hpp"
+#include "emulator-hooks/default_floats.hpp"
 #include "emulator-hooks/lookup/indices.hpp"
 #include "gcn/isa/register_map.hpp"
+
+#include <spirv/unified1/spirv.h>
 
 using namespace gcnspv;
 
@@ -33,13 +36,40 @@ void gcnspv_invalidate(gcnspv_translator* translator, uint64_t address, uint64_t
   }
 }
 
+gcnspv_result gcnspv_trim(gcnspv_translator* translator, uint64_t budget, uint32_t kept_frames,
+                          gcnspv_error* error) {
+  return atBoundary(error, [&] {
+    const DefaultFloats floats; // The driver destroys pipelines on this thread.
+    given(translator, "translator").translator->trim(budget, kept_frames);
+  });
+}
+
+gcnspv_result gcnspv_replace_shader(gcnspv_translator* translator, gcnspv_hash key,
+                                    const uint32_t* spirv, size_t spirv_words,
+                                    gcnspv_error* error) {
+  return atBoundary(error, [&] {
+    const std::span<const u32> words = givenArray(spirv, spirv_words, "spirv");
+    if (constexpr std::size_t headerWords = 5;
+        !words.empty() && (words.size() < headerWords || words[0] != SpvMagicNumber)) {
+      fail(ErrorCode::BadInput, "`spirv` is not SPIR-V: it lacks the header");
+    }
+    given(translator, "translator").translator->replace({key.low, key.high}, words);
+  });
+}
+
 uint64_t gcnspv_count(const gcnspv_translator* translator, gcnspv_counter counter) {
   if (translator == nullptr) {
     return 0;
   }
-  return counter == GCNSPV_COUNT_TRANSLATED ? translator->translator->translatedCount()
-         : counter == GCNSPV_COUNT_LOADED   ? translator->translator->loadedCount()
-                                            : 0;
+  switch (lookup::Translator& counted = *translator->translator; counter) {
+    // clang-format off
+  case GCNSPV_COUNT_TRANSLATED: return counted.translatedCount();
+  case GCNSPV_COUNT_LOADED:     return counted.loadedCount();
+  case GCNSPV_COUNT_REFUSED:    return counted.refusedCount();
+  case GCNSPV_COUNT_BYTES:      return counted.budget().bytes;
+  default:                      return 0;
+    // clang-format on
+  }
 }
 
 gcnspv_result gcnspv_context_create(gcnspv_translator* translator, gcnspv_context** context,
@@ -92,5 +122,16 @@ gcnspv_result gcnspv_lookup_stage(gcnspv_context* context, gcnspv_stage stage, u
     *bound = given(context, "context")
                  .lookUp(lookup::importStage(stage), (flags & GCNSPV_LOOKUP_GENERIC) != 0);
     return *bound != nullptr ? GCNSPV_SUCCESS : report(context->refusal(), error);
+  });
+}
+
+gcnspv_result gcnspv_list_reads(gcnspv_context* context, const gcnspv_range** reads, size_t* count,
+                                gcnspv_error* error) {
+  return atBoundary(error, [&] {
+    given(reads, "reads") = nullptr;
+    given(count, "count") = 0;
+    const std::span<const gcnspv_range> listed = given(context, "context").listReads();
+    *reads = listed.data();
+    *count = listed.size();
   });
 }

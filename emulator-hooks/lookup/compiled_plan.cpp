@@ -87,7 +87,7 @@ Hash CompiledPlan::keyOf(const ResourcePlan& plan, const Hash& seed) {
 [[gnu::flatten]] const std::vector<u32>& CompiledPlan::observe(const gcn::Registers& registers,
                                                                const gcn::GuestMemory& memory,
                                                                PlanOutput& out) const {
-  out.unmappedSlot = 0;
+  out.unmappedSlots = 0;
   compute(registers, memory, out);
   const u32* const slots = out.words.data();
   out.observed.resize(lists_.keySlots.size() + lists_.keyRegisters.size() +
@@ -170,9 +170,9 @@ void CompiledPlan::read(u32 index, const gcn::GuestMemory& memory, PlanOutput& o
     const u64 at = ResourcePlan::loadAddress(address, 4 * i);
     if (!memory.readWords(at, {&word, 1})) {
       word = 0;
-      if ((read.mustBeMapped >> i & 1) != 0 && !out.unmappedAddress) {
-        out.unmappedAddress = at;
-        out.unmappedSlot = read.first + i;
+      if ((read.mustBeMapped >> i & 1) != 0) {
+        out.unmappedAddress = out.unmappedAddress.value_or(at);
+        out.unmappedSlots = (out.unmappedSlots + read.first + i) * 0x9e3779b97f4a7c15;
       }
     }
   }

@@ -13,7 +13,7 @@ struct PlanOutput {
   /// Empty if all is as when the plan was made, which is the usual case and needs no hashing.
   std::optional<Hash> key;
   std::optional<u64> unmappedAddress; ///< Of the first word that must be mapped, and is not.
-  u32 unmappedSlot = 0; ///< Tells which word that is, wherever it lies. Zero for none.
+  u64 unmappedSlots = 0;              ///< A hash of which such words there are, wherever they lie.
   std::vector<u32> observed;
 
   u32 room = 0; ///< The size of each of these.

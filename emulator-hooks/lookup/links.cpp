@@ -3,6 +3,20 @@
 #include "emulator-hooks/generated_stages.hpp"
 
 namespace gcnspv::lookup {
+namespace {
+
+const char* whyGenerated(Primitive primitive, const Reflection& vertex, const Variant* pixel) {
+  if (pixel != nullptr && !pixel->reflection().generatedInputs.empty()) {
+    return "the pixel shader reads a triangle's own vertices or weights";
+  }
+  if (vertex.layerAndViewportLocation) {
+    return "the device cannot choose a layer or a viewport in a vertex shader";
+  }
+  return primitive == Primitive::Rectangle ? "Vulkan cannot draw rectangles"
+                                           : "Vulkan cannot draw this kind of primitive";
+}
+
+} // namespace
 
 const Link& Links::find(Primitive primitive, bool lastProvokes, const Variant& vertex,
                         const Variant* pixel) {
@@ -28,16 +42,26 @@ const Link& Links::find(Primitive primitive, bool lastProvokes, const Variant& v
   if (!made && made.error().code == ErrorCode::Limit) {
     throw Failure(made.error()); // Memory may be free again by the next draw.
   }
+  // From here on, so that a replacement is either seen here or forgets this link.
+  const std::lock_guard lock(mutex_);
+  if (const Link* known = links_.find(key)) {
+    return *known;
+  }
   const auto link = std::make_shared<Link>();
   link->key = key;
   link->charge(budget_, 2 * sizeof(Link));
   const auto add = [&](std::size_t place, const GeneratedStage& stage, const Variant* original) {
     const gcnspv_shader view =
         original != nullptr ? original->view() : gcnspv_shader{.flags = GCNSPV_SHADER_GENERATED};
-    const auto variant = std::make_shared<Variant>(Hash{key.low + place, key.high},
-                                                   Hash{view.code_hash.low, view.code_hash.high},
-                                                   original != nullptr ? original->inputId : Hash{},
-                                                   view.flags, stage.spirv, stage.reflection);
+    const char* why =
+        original != nullptr ? nullptr : whyGenerated(primitive, vertex.reflection(), pixel);
+    auto variant = std::make_shared<Variant>(Hash{key.low + place, key.high},
+                                             Hash{view.code_hash.low, view.code_hash.high},
+                                             original != nullptr ? original->inputId : Hash{},
+                                             view.flags, stage.spirv, stage.reflection, why);
+    if (const auto given = replacements_.find(variant->key); given && !given->empty()) {
+      variant = variant->withSpirv(*given);
+    }
     variant->charge(budget_, variant->footprint());
     link->stages.at(place) = variant;
   };
@@ -54,16 +78,12 @@ const Link& Links::find(Primitive primitive, bool lastProvokes, const Variant& v
       add(3, *made->pixel, pixel);
     }
   }
-  const std::lock_guard lock(mutex_);
-  const Link* known = links_.find(key);
-  return known != nullptr ? *known : links_.insert(link);
+  return links_.insert(link);
 }
 
-bool Links::hasStage(const Hash& key) {
-  const std::lock_guard lock(mutex_);
-  return std::ranges::any_of(std::array<u64, 4>{0, 1, 2, 3}, [&](u64 place) {
-    return links_.find({key.low - place, key.high}) != nullptr;
-  });
+void Links::forget(const Hash& stageKey, Garbage& garbage) {
+  const auto isIt = [&](const auto& stage) { return stage && stage->key == stageKey; };
+  removeIf([&](const Link& link) { return std::ranges::any_of(link.stages, isIt); }, garbage);
 }
 
 void Links::weigh(Census& census) {
@@ -77,14 +97,18 @@ void Links::weigh(Census& census) {
 }
 
 void Links::evict(u64 upToFrame, Garbage& garbage) {
+  removeIf([&](const Link& link) { return link.lastUsed() <= upToFrame; }, garbage);
+}
+
+void Links::removeIf(const std::function<bool(const Link&)>& goes, Garbage& garbage) {
   const std::lock_guard lock(mutex_);
   links_.removeIf(
       [&](const std::shared_ptr<Link>& link) {
-        const bool goes = link->lastUsed() <= upToFrame;
+        const bool isGone = goes(*link);
         for (const std::shared_ptr<const Variant>& stage : link->stages) {
-          garbage.addHandedOut(goes ? stage : nullptr);
+          garbage.addHandedOut(isGone ? stage : nullptr);
         }
-        return goes;
+        return isGone;
       },
       garbage);
 }

@@ -1,8 +1,11 @@
 #pragma once
 
 #include "emulator-hooks/lookup/growing_table.hpp"
+#include "emulator-hooks/lookup/replacements.hpp"
 #include "emulator-hooks/lookup/variant.hpp"
 #include "ir/error.hpp"
+
+#include <functional>
 
 namespace gcnspv::lookup {
 
@@ -18,22 +21,26 @@ struct Link : Resident {
 /// Makes a link once for each pair of variants. Any number of threads may use it at once.
 class Links final : public Trimmable {
 public:
-  explicit Links(Budget& budget) : budget_(budget) {}
+  Links(Budget& budget, const Replacements& replacements)
+      : budget_(budget), replacements_(replacements) {}
 
   /// For a pair that does not link directly. The draw may have no pixel shader.
   const Link& find(Primitive primitive, bool lastProvokes, const Variant& vertex,
                    const Variant* pixel);
-  bool hasStage(const Hash& key);
+  /// Has the link with this stage made anew, if there is one.
+  void forget(const Hash& stageKey, Garbage& garbage);
 
   void weigh(Census& census) override;
   void evict(u64 upToFrame, Garbage& garbage) override;
 
 private:
+  void removeIf(const std::function<bool(const Link&)>& goes, Garbage& garbage);
   const Link& generate(const Hash& key, Primitive primitive, bool lastProvokes,
                        const Variant& vertex, const Variant* pixel);
 
   GrowingTable<Link> links_;
   Budget& budget_;
+  const Replacements& replacements_;
   std::mutex mutex_;
 };
 

@@ -15,7 +15,7 @@ Family::Family(const ResourcePlan& plan, gcn::Stage stage, const Hash& shape, bo
 [[gnu::noinline]] Hash Family::keyOfRefusal(const gcn::Registers& registers,
                                             const gcn::GuestMemory& memory, PlanOutput& out) const {
   const Hash observed = hashAll(compiled_.observe(registers, memory, out));
-  return {observed.low ^ shape_.low, observed.high ^ shape_.high ^ out.unmappedSlot};
+  return {observed.low ^ shape_.low, observed.high ^ shape_.high ^ out.unmappedSlots};
 }
 
 Refusal::Refusal(Error error, std::optional<u64> unmappedAddress) : error_(std::move(error)) {

@@ -3,11 +3,8 @@
 namespace gcnspv::lookup {
 
 std::vector<u32> Translator::replacementFor(const Variant& variant) {
-  {
-    const std::lock_guard lock(replacementsMutex_);
-    if (const auto given = replacements_.find(variant.key); given != replacements_.end()) {
-      return given->second;
-    }
+  if (std::optional<std::vector<u32>> given = replacements_.find(variant.key)) {
+    return std::move(*given);
   }
   std::size_t count = 0;
   const u32* spirv =
@@ -27,16 +24,10 @@ void Translator::setSpirv(Outcome& outcome, std::span<const u32> spirv, Garbage&
 }
 
 void Translator::replace(const Hash& key, std::span<const u32> spirv) {
-  if (links_.hasStage(key)) {
-    fail(ErrorCode::Unsupported, "a generated stage cannot be replaced, nor a copy that was edited "
-                                 "to fit its neighbour; gcnspv_lookup_stage gives the original");
-  }
   const std::lock_guard alone(trimMutex_);
-  {
-    const std::lock_guard lock(replacementsMutex_);
-    replacements_[key] = std::vector(spirv.begin(), spirv.end());
-  }
+  replacements_.set(key, spirv);
   Garbage garbage(reclaimer_);
+  links_.forget(key, garbage);
   for (const std::shared_ptr<Program>& program : programs_.all()) {
     const std::lock_guard lock(program->mutex);
     if (Outcome* outcome = program->variants.find(key)) {

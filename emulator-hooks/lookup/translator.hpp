@@ -14,7 +14,7 @@ struct Hooks {
   decltype(gcnspv_translator_info::replace) replace = nullptr;
   /// Nobody calls `invalidate`.
   bool rechecksCode = false;
-  u64 (*hashCode)(void* user, u64 address) = nullptr;
+  decltype(gcnspv_translator_info::hash_code) hashCode = nullptr;
 };
 
 /// What a lookup of one stage leaves.
@@ -131,7 +131,8 @@ private:
   Reclaimer reclaimer_;
   Hooks hooks_;
   Sites sites_{budget_};
-  Links links_{budget_};
+  Replacements replacements_;
+  Links links_{budget_, replacements_};
   Programs programs_{budget_};
   Settings settings_;
   Hash settingsHash_;
@@ -139,8 +140,6 @@ private:
 
   std::mutex trimMutex_; ///< For trimming and replacing.
   std::vector<Trimmable*> caches_ = {&programs_, &sites_, &links_};
-  std::mutex replacementsMutex_;
-  std::map<Hash, std::vector<u32>> replacements_; ///< Empty for a variant that was restored.
 
   std::atomic<u64> translated_ = 0;
   std::atomic<u64> loaded_ = 0;

@@ -52,11 +52,9 @@ gcnspv_image_binding viewOf(const ImageBinding& image) {
 }
 
 Variant::Variant(const Hash& key, const Hash& codeHash, const Hash& inputId, u32 flags,
-                 std::span<const u32> spirv, const Reflection& reflection)
+                 std::span<const u32> spirv, const Reflection& reflection, const char* whyGenerated)
     : key(key), inputId(inputId), reflection_(reflection),
-      waveModelReason_(reflection.waveModelReason) {
-  reflection_.waveModelReason = waveModelReason_;
-  reflection_.assumptions.clear();
+      remarks_(reflection, (flags & GCNSPV_SHADER_GENERIC) != 0, whyGenerated) {
   const auto [width, height, depth] = reflection.workgroupSize;
   view_ = {.stage = static_cast<gcnspv_stage>(reflection.stage),
            .flags = flags | flagIf(reflection.fullSubgroups, GCNSPV_SHADER_FULL_SUBGROUPS) |
@@ -68,7 +66,6 @@ Variant::Variant(const Hash& key, const Hash& codeHash, const Hash& inputId, u32
            .code_hash = {codeHash.low, codeHash.high},
            .key = {key.low, key.high},
            .wave_model = static_cast<gcnspv_wave_model>(reflection.waveModel),
-           .wave_model_reason = waveModelReason_.c_str(),
            .workgroup_size = {width, height, depth},
            .descriptor_set = reflection.descriptorSet,
            .parameter_words = reflection.parameterWords,
@@ -77,6 +74,7 @@ Variant::Variant(const Hash& key, const Hash& codeHash, const Hash& inputId, u32
            .output_locations = reflection.outputLocations,
            .patch_control_points = reflection.primitives.patchPoints,
            .stream_out_buffers = reflection.primitives.streamOutBuffers};
+  remarks_.lendTo(reflection_, view_);
   describeResources();
   setSpirv(spirv);
 }
@@ -146,7 +144,8 @@ void Variant::setSpirv(std::span<const u32> spirv) {
 
 std::shared_ptr<Variant> Variant::withSpirv(std::span<const u32> spirv) const {
   return std::make_shared<Variant>(key, Hash{view_.code_hash.low, view_.code_hash.high}, inputId,
-                                   view_.flags | GCNSPV_SHADER_REPLACED, spirv, reflection_);
+                                   view_.flags | GCNSPV_SHADER_REPLACED, spirv, reflection_,
+                                   remarks_.whyGenerated);
 }
 
 u64 Variant::footprint() const {

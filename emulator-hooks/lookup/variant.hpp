@@ -2,13 +2,13 @@
 
 #include "emulator-hooks/lookup/budget.hpp"
 #include "emulator-hooks/lookup/hash.hpp"
+#include "emulator-hooks/lookup/remarks.hpp"
 #include "emulator-hooks/lookup/transfers.hpp"
 #include "transform/reflection.hpp"
 
 #include <gcnspv/gcnspv.h>
 
 #include <memory>
-#include <string>
 
 namespace gcnspv::lookup {
 
@@ -18,7 +18,8 @@ gcnspv_image_binding viewOf(const ImageBinding& image);
 class Variant : public Resident, public std::enable_shared_from_this<Variant> {
 public:
   Variant(const Hash& key, const Hash& codeHash, const Hash& inputId, u32 flags,
-          std::span<const u32> spirv, const Reflection& reflection);
+          std::span<const u32> spirv, const Reflection& reflection,
+          const char* whyGenerated = nullptr);
   // It points into itself.
   Variant(const Variant&) = delete;
   Variant& operator=(const Variant&) = delete;
@@ -47,7 +48,7 @@ private:
   Reflection reflection_;
   gcnspv_shader view_{};
   std::vector<u32> spirv_;
-  std::string waveModelReason_;
+  Remarks remarks_;
   std::vector<gcnspv_binding> bindings_;
   std::vector<gcnspv_image_binding> images_;
   std::vector<gcnspv_vertex_attribute> attributes_;

@@ -23,6 +23,9 @@ public:
     for (ResourcePlan::Operation& step : plan_.steps) {
       step.mustBeMapped = false;
     }
+    for (const PlanNode load : loadsIfMapped_) {
+      plan_.steps[indexOf(load)].mustBeMapped = true;
+    }
     for (const gcn::CodeSource& source : observations.code) {
       addSource(source);
     }
@@ -75,6 +78,7 @@ private:
     };
     std::ranges::for_each(own(trace.values), [&](PlanNode value) { fix(value); });
     std::ranges::for_each(own(trace.jumpTargets), [&](PlanNode target) { addEntry(target); });
+    std::ranges::copy(own(trace.loadsIfMapped), std::back_inserter(loadsIfMapped_));
     for (auto [first, second] : trace.bufferPairs) {
       first.words = own(first.words);
       second.words = own(second.words);
@@ -158,6 +162,7 @@ private:
   ResourcePlan plan_;
   ResourceTracer tracer_;
   std::vector<Entry> entries_;
+  std::vector<PlanNode> loadsIfMapped_;
   bool nothingMoves_ = false;
 };
 

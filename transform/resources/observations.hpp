@@ -16,6 +16,7 @@ struct Observations {
     ResourcePlan plan; ///< Left here when the tracer ends.
     Vec<ResourcePlan::Node> values;
     Vec<ResourcePlan::Node> jumpTargets;
+    Vec<ResourcePlan::Node> loadsIfMapped; ///< That are otherwise left to the device.
     Vec<std::array<ResourcePlan::UsedDescriptor, 2>> bufferPairs;
     Vec<ResourcePlan::ImageOverlap> imagePairs;
   };

@@ -162,6 +162,9 @@ Node ResourceTracer::traceLoad(Node address, u32 offset, bool isAlwaysMade) {
   // A plan that insists on the word is right in either mode, which then stays out of the key.
   const bool isUnread = facts_[indexOf(word)].isUnread;
   const bool mayBeOnDevice = (isUnread || !isAlwaysMade) && isSet(loadsUnreadOnDevice);
+  if (observed_ != nullptr && isSet(loadsUnreadOnDevice)) {
+    observed_->loadsIfMapped.push_back(word);
+  }
   if (mayBeOnDevice && isUnread) {
     return Node::None;
   }

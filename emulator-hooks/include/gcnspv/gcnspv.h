@@ -174,8 +174,27 @@ typedef struct gcnspv_transfer_shape {
   uint32_t elements_per_workgroup;
 } gcnspv_transfer_shape;
 
+/// What makes a shader slower than one that was written for Vulkan. A later release may add kinds.
+typedef enum gcnspv_slow_path_kind GCNSPV_ENUM_BASE {
+  GCNSPV_SLOW_WAVE_MODEL = 0, ///< Any but GCNSPV_WAVE_LANE.
+  GCNSPV_SLOW_GENERIC = 1,
+  GCNSPV_SLOW_GENERATED_STAGE = 2,
+  GCNSPV_SLOW_PAGE_TABLE = 3,
+  GCNSPV_SLOW_TEXEL_FILTERING = 4, ///< The shader reads texels one by one, and filters them.
+  GCNSPV_SLOW_LEVEL_SELECTION = 5, ///< The shader chooses and blends mipmap levels.
+  GCNSPV_SLOW_RAW_IMAGE = 6,
+  GCNSPV_SLOW_LDS_BUFFER = 7,
+  GCNSPV_SLOW_ORDERED_WORKGROUPS = 8,
+  GCNSPV_SLOW_PARAMETER_BUFFER = 9,
+} gcnspv_slow_path_kind;
+
+typedef struct gcnspv_slow_path {
+  gcnspv_slow_path_kind kind;
+  const char* reason; ///< For people to read. Its wording may change.
+} gcnspv_slow_path;
+
 /// One variant of a shader: a SPIR-V 1.3 module whose entry point is "main", and its reflection.
-/// It lives, unchanged, as long as its translator.
+/// It lives, unchanged, as long as its translator, unless the host calls gcnspv_trim.
 typedef struct gcnspv_shader {
   gcnspv_stage stage;
   uint32_t flags;
@@ -228,6 +247,12 @@ typedef struct gcnspv_shader {
   /// must be one if they are ordered.
   const gcnspv_binding* workgroup_counts;
   const gcnspv_transfer_shape* transfer; ///< Null unless it is a plain fill or copy.
+
+  uint32_t assumption_count;
+  uint32_t slow_path_count;
+  /// In words, what translation took for granted of the guest, and no lookup checks.
+  const char* const* assumptions;
+  const gcnspv_slow_path* slow_paths;
 } gcnspv_shader;
 
 // Translators
@@ -312,7 +337,7 @@ enum {
   /// By default, only compute shaders pay for the hardware's denormals, zeros and NaNs.
   GCNSPV_EXACT_FLOATS_ALWAYS = 1 << 1,
   GCNSPV_EXACT_FLOATS_NEVER = 1 << 2,
-  /// Hash the code at each lookup, for a host that cannot call gcnspv_invalidate.
+  /// Compare the code at each lookup, for a host that cannot call gcnspv_invalidate.
   GCNSPV_RECHECK_CODE = 1 << 3,
   /// The game runs on a PS4 Pro in Neo mode, and may use its instructions: see docs/neo.md.
   GCNSPV_NEO_MODE = 1 << 4,
@@ -344,6 +369,9 @@ typedef struct gcnspv_translator_info {
   void (*dump)(void* user, const gcnspv_shader* shader, const uint32_t* code, size_t code_words);
   /// Optional. Returns SPIR-V with the same interface to use instead, which is copied; or null.
   const uint32_t* (*replace)(void* user, const gcnspv_shader* shader, size_t* spirv_words);
+  /// Optional. At each lookup, returns the host's own hash of the shader that starts at an address,
+  /// or zero if it has none. While address and hash are the same, the code is not read again.
+  uint64_t (*hash_code)(void* user, uint64_t address);
 } gcnspv_translator_info;
 
 /// Translates shaders and remembers them. Any number of threads may use it at once.
@@ -358,9 +386,25 @@ GCNSPV_API void gcnspv_translator_destroy(gcnspv_translator* translator);
 /// Call it after guest memory that held a shader's code has been rewritten or unmapped.
 GCNSPV_API void gcnspv_invalidate(gcnspv_translator* translator, uint64_t address, uint64_t bytes);
 
+/// Ends a frame, and frees what was used least recently until GCNSPV_COUNT_BYTES is within
+/// `budget`. That covers the pipelines of a cache. It spares what was used in the last
+/// `kept_frames` frames, which must include all that the GPU has not finished, and what each
+/// context was last given. Any other shader or pipeline may be gone after it. Other threads may
+/// look up meanwhile.
+GCNSPV_API gcnspv_result gcnspv_trim(gcnspv_translator* translator, uint64_t budget,
+                                     uint32_t kept_frames, gcnspv_error* error);
+
+/// From now on, lookups that would give the shader with this `key` give one with this SPIR-V, which
+/// is copied and must have the same interface. No words restore the translation's own.
+GCNSPV_API gcnspv_result gcnspv_replace_shader(gcnspv_translator* translator, gcnspv_hash key,
+                                               const uint32_t* spirv, size_t spirv_words,
+                                               gcnspv_error* error);
+
 typedef enum gcnspv_counter GCNSPV_ENUM_BASE {
   GCNSPV_COUNT_TRANSLATED = 0, ///< Variants.
   GCNSPV_COUNT_LOADED = 1,     ///< Variants that came from a cache file.
+  GCNSPV_COUNT_REFUSED = 2,    ///< Translations that ended in an error, which is remembered.
+  GCNSPV_COUNT_BYTES = 3,      ///< About how much memory it keeps now, pipelines included.
 } gcnspv_counter;
 
 GCNSPV_API uint64_t gcnspv_count(const gcnspv_translator* translator, gcnspv_counter counter);
@@ -472,7 +516,7 @@ enum {
 };
 
 /// Finds the shaders for the registers and guest memory as they are now, and translates what is
-/// new. A lookup that was made before takes no lock and allocates nothing.
+/// new. A lookup that was made before takes no lock and allocates nothing, even if it was refused.
 GCNSPV_API gcnspv_result gcnspv_lookup(gcnspv_context* context, uint32_t flags,
                                        const gcnspv_work** work, gcnspv_error* error);
 
@@ -546,6 +590,11 @@ typedef struct gcnspv_transfer {
 GCNSPV_API gcnspv_result gcnspv_find_transfer(const gcnspv_bound_stage* stage,
                                               const uint32_t* workgroups, gcnspv_transfer* transfer,
                                               gcnspv_error* error);
+
+/// The code, tables and constants that the context's last lookup or request went by, even if it
+/// failed, and whether or not they were mapped. The list lasts until the context's next call.
+GCNSPV_API gcnspv_result gcnspv_list_reads(gcnspv_context* context, const gcnspv_range** reads,
+                                           size_t* count, gcnspv_error* error);
 
 #ifdef __cplusplus
 }

@@ -75,6 +75,13 @@ public:
 
   void invalidate(uint64_t address, uint64_t bytes) { gcnspv_invalidate(get(), address, bytes); }
   uint64_t count(gcnspv_counter counter) const { return gcnspv_count(get(), counter); }
+  void trim(uint64_t budget, uint32_t keptFrames) {
+    checked(gcnspv_trim, get(), budget, keptFrames);
+  }
+  /// No words restore it.
+  void replaceShader(const gcnspv_hash& key, std::span<const uint32_t> spirv) {
+    checked(gcnspv_replace_shader, get(), key, spirv.data(), spirv.size());
+  }
 };
 
 class Context : public Handle<gcnspv_context, gcnspv_context_destroy> {
@@ -103,6 +110,13 @@ public:
     const gcnspv_bound_stage* bound = nullptr;
     checked(gcnspv_lookup_stage, get(), stage, flags, &bound);
     return *bound;
+  }
+
+  std::span<const gcnspv_range> listReads() {
+    const gcnspv_range* reads = nullptr;
+    size_t count = 0;
+    checked(gcnspv_list_reads, get(), &reads, &count);
+    return {reads, count};
   }
 };
 

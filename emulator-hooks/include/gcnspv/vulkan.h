@@ -193,7 +193,7 @@ typedef enum gcnspv_vk_mode GCNSPV_ENUM_BASE {
   GCNSPV_VK_NEVER_WAIT = 2,
 } gcnspv_vk_mode;
 
-/// It lives as long as its cache.
+/// It lives as long as its cache, unless the host calls gcnspv_trim.
 typedef struct gcnspv_vk_pipeline {
   VkPipeline pipeline;
   VkPipelineBindPoint bind_point;
