@@ -3,6 +3,9 @@
 /// A struct that starts with `size` may grow: zero it, and set `size` to its sizeof. A member left
 /// at zero takes its default. The structs that the library hands out may grow too, but for the
 /// elements of arrays.
+///
+/// Documented use keeps working in later releases. A break comes only where users gain, with its
+/// upgrade step in CHANGELOG.md.
 #ifndef GCNSPV_GCNSPV_H
 #define GCNSPV_GCNSPV_H
 
@@ -19,7 +22,7 @@
 #define GCNSPV_API
 #endif
 
-/// Counts the releases that added to the API. None takes anything away.
+/// Counts the releases that added to the API.
 #define GCNSPV_API_VERSION 2
 
 #ifdef __cplusplus
