@@ -161,7 +161,8 @@ CaseBuilder indirectDispatch(std::string_view code, u32 threads, std::array<u32,
   guest.indirect->sgprs[Indirect::WorkgroupCounts] = 4;
   guest.indirect->describeIn(guest.registers);
   guest.expect.push_back(
-      {output, orThrow(InterpreterBackend({}).run(guest)).bytesAt(output, bytes)});
+      {output,
+       orThrow(InterpreterBackend(gcn::InterpreterOptions{}).run(guest)).bytesAt(output, bytes)});
   return guest;
 }
 

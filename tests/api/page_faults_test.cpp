@@ -1,3 +1,4 @@
+#include "emulator-hooks/cases/backend.hpp"
 #include "emulator-hooks/executor/replay.hpp"
 #include "tests/api/vulkan_host.hpp"
 
