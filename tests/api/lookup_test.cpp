@@ -25,7 +25,7 @@ TEST(Lookup, ReflectsADraw) {
 
   EXPECT_EQ(vertex.shader->stage, GCNSPV_STAGE_VERTEX);
   ASSERT_EQ(vertex.shader->buffer_count, 3);
-  EXPECT_EQ(vertex.shader->buffers[0].flags, GCNSPV_BINDING_READ);
+  EXPECT_EQ(vertex.shader->buffers[0].flags, GCNSPV_BINDING_READ | GCNSPV_BUFFER_FORMATTED);
   EXPECT_EQ(vertex.buffers[0].base, draw.vertexTable.positions.base());
   EXPECT_TRUE(covers({vertex.reads, vertex.read_count}, draw.vertexTableAddress, 32));
   EXPECT_TRUE(covers({vertex.reads, vertex.read_count}, draw.fetchShader, 32));
@@ -47,7 +47,7 @@ TEST(Lookup, SaysWhichBuffersAreWritten) {
   Host host(dispatch);
   const gcnspv_shader& shader = *host.shader();
   ASSERT_EQ(shader.buffer_count, 2);
-  EXPECT_EQ(shader.buffers[0].flags, GCNSPV_BINDING_READ);
+  EXPECT_EQ(shader.buffers[0].flags, GCNSPV_BINDING_READ | GCNSPV_BUFFER_FORMATTED);
   EXPECT_EQ(shader.buffers[1].flags, GCNSPV_BINDING_WRITTEN);
   EXPECT_EQ(shader.workgroup_size[0], 64);
 }
