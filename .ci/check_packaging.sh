@@ -78,7 +78,7 @@ use_pkg_config() (
   local host=$packaged/share/gcnspv/reference-host
   quietly glslangValidator --target-env vulkan1.1 --vn sampleCopierSpirv \
     -o "$out/sample_copier_spirv.h" "$host/sample_copier.comp"
-  printf '#include "%s"\n' "$examples"/emulator/*.cpp "$host"/*.cpp >"$out/all.cpp"
+  printf '#include "%s"\n' "$examples"/emulator/{,*/}*.cpp "$host"/*.cpp >"$out/all.cpp"
   c++ -std=c++20 -I "$host/.." -I "$out" "$out/all.cpp" -o "$out/emulator" "${flags[@]}" -lfmt
   run_examples "$out/c" "$out/emulator"
 )
@@ -101,7 +101,7 @@ static_exports "$packaged/lib/libgcnspv-vulkan.a" | expect_api vulkan.h
 # The program has each of these, so that a rename cannot empty the check.
 nm --demangle --defined-only "$build/gcnspv" >"$work/program-symbols"
 nm --demangle --defined-only "$packaged/lib/libgcnspv-vulkan.a" >"$work/cache-symbols"
-for runner in parseCase JsonField:: InterpreterBackend:: vulkan::runJob vulkan::Bindings::; do
+for runner in parseCase JsonField:: InterpreterBackend:: vulkan::replay vulkan::Executor::; do
   grep -qF "gcnspv::$runner" "$work/program-symbols" || fail "The program has no $runner."
   ! grep -qF "gcnspv::$runner" "$work/cache-symbols" || fail "The cache links $runner."
 done
