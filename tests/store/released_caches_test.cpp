@@ -24,6 +24,8 @@ struct ReleasedFile {
   const char* name;
   u32 shaders;
   u32 pipelines;
+  /// Of those shaders, how many differ from another only in what translation does not read.
+  u32 repeats = 0;
 };
 
 class ReleasedCache : public CacheFileTest, public testing::WithParamInterface<ReleasedFile> {
@@ -50,14 +52,15 @@ protected:
 
 TEST_P(ReleasedCache, OpensWithAllItsShadersAndPipelines) {
   outputOf({"verify", path});
-  expectWarmUpToTranslate(path, GetParam().shaders);
+  expectWarmUpToTranslate(path, GetParam().shaders - GetParam().repeats);
   expectWarmUpToTranslate(path, 0);
   outputOf({"verify", path});
   EXPECT_EQ(folder.list(""), std::vector<std::string>{"cache"});
 }
 
 INSTANTIATE_TEST_SUITE_P(Version010, ReleasedCache,
-                         testing::Values(ReleasedFile{"run", 20, 15}, ReleasedFile{"narrow", 5, 3},
+                         testing::Values(ReleasedFile{"run", 20, 15, 1},
+                                         ReleasedFile{"narrow", 5, 3},
                                          ReleasedFile{"emulator", 3, 2},
                                          ReleasedFile{"layouts", 6, 3}),
                          [](const auto& file) { return std::string(file.param.name); });
