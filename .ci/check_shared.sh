@@ -92,6 +92,16 @@ VK_ICD_FILENAMES=${drivers[1]} build/tests/vector_alu_tests --gtest_brief=1 \
 VK_ICD_FILENAMES=${drivers[1]} build/tests/memory_tests --gtest_brief=1 \
   --gtest_filter='*Normalized*:FlatMemory.*:Wrapping.*'
 
+# Only this one has descriptor indexing, and all of the extended dynamic state.
+step "the API and textures on ${drivers[1]}"
+GALLIVM_PERF=nopt VK_ICD_FILENAMES=${drivers[1]} build/tests/api_tests --gtest_brief=1 \
+  --gtest_filter='HeapHost.*:DynamicState.*'
+VK_ICD_FILENAMES=${drivers[1]} run_cases "$cases/../faults/textures"
+step "textures on ${drivers[0]}, which lacks two features"
+VK_ICD_FILENAMES=${drivers[0]} "$gcnspv" run --validation-layer "$cases/../faults/textures" |
+  grep -Ev '^PASS |^SKIP .*lacks (descriptorIndexing|shaderImageInt64Atomics)' | tee "$scratch/log"
+[[ $(wc -l <"$scratch/log") == 1 ]]
+
 # Lavapipe's rounding depends on the subgroup size and the CPU: see docs/drivers.md.
 step "conformance of rounding without AVX-512"
 for driver in "${drivers[@]}"; do

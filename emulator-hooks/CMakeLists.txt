@@ -17,7 +17,7 @@ add_custom_command(OUTPUT translator_id.cpp
   DEPENDS ${translator_sources} VERBATIM)
 target_sources(gcnspv_core PRIVATE translator_id.cpp)
 
-gcnspv_library(gcnspv_core_api GLOBS api/core.cpp api/coherence.cpp USES gcnspv_core)
+gcnspv_library(gcnspv_core_api GLOBS api/core.cpp api/coherence.cpp api/heap.cpp USES gcnspv_core)
 target_compile_definitions(gcnspv_core_api PUBLIC GCNSPV_VERSION="${PROJECT_VERSION}")
 
 if(NOT GCNSPV_BUILD_VULKAN)

@@ -2,6 +2,7 @@
 
 #include "gcn/isa/descriptors.hpp"
 #include "gcn/isa/graphics_registers.hpp"
+#include "gcn/texture_examples.hpp"
 
 #include <optional>
 
@@ -50,6 +51,7 @@ struct Shader {
   RegisterReads* reads = nullptr;
   /// Makes it the copy shader, run for this stream. Its stage is Vertex.
   std::optional<u32> copiedStream;
+  const TextureExamples* examples = nullptr;
 
   ProgramSlot slot() const { return copiedStream ? ProgramSlot::Vs : registers.slotOf(stage); }
   const ProgramRegisters& program() const { return registers.program(slot()); }

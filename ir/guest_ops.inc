@@ -79,6 +79,9 @@ GCNSPV_OP(CodeAddress,       0, Guest | Result | Pure)
 GCNSPV_OP(JumpTarget,        0, Guest | Effect)
 // Only in resource plans: a T#'s word 1 -> gcn::TexelKind
 GCNSPV_OP(TexelKind,         0, Guest | Result | Pure)
+// Only in resource plans: words of a descriptor -> one bit
+GCNSPV_OP(ValidBuffer,       0, Guest | Result | Pure)
+GCNSPV_OP(ValidTexture,      0, Guest | Result | Pure)
 // [index] -> a word of gcn::Registers
 GCNSPV_OP(RegisterWord,      0, Guest | Result | Pure)
 // [node] -> a value that the resource plan computes at each draw

@@ -78,7 +78,7 @@ target_compile_definitions(api_tests PRIVATE GCNSPV_PROGRAM="$<TARGET_FILE:gcnsp
 gcnspv_test_suite(rings gcnspv_test_guest gcnspv_conformance)
 add_dependencies(rings_tests gcnspv)
 target_compile_definitions(rings_tests PRIVATE GCNSPV_PROGRAM="$<TARGET_FILE:gcnspv>")
-add_executable(lookup_bench bench/lookup_bench.cpp)
+add_executable(lookup_bench bench/lookup_bench.cpp api/texture_tables.cpp)
 target_link_libraries(lookup_bench PRIVATE gcnspv_test_guest benchmark::benchmark)
 add_executable(frame_bench bench/frame_bench.cpp)
 target_link_libraries(frame_bench PRIVATE gcnspv_test_guest benchmark::benchmark)

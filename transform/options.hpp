@@ -72,7 +72,8 @@ struct DeviceProfile {
   /// It filters R8_SRGB and R8G8_SRGB; otherwise the shader decodes and filters them. Many
   /// lack the second.
   bool narrowSrgb = false;
-  bool imageInt64Atomics = true; ///< shaderImageInt64Atomics.
+  bool imageInt64Atomics = true;  ///< shaderImageInt64Atomics.
+  bool descriptorIndexing = true; ///< All of it that docs/descriptors.md lists.
   /// VK_KHR_fragment_shader_barycentric; otherwise a generated stage stands in.
   bool fragmentBarycentrics = true;
   bool geometryShader = true;
@@ -119,7 +120,10 @@ struct TranslationOptions {
   bool reportsPages = false;
   /// For tests. A model that cannot give the hardware's answer for the shader is an error.
   std::optional<WaveModel> forcedWaveModel;
+  /// The set of the host's descriptor heap. A host with one takes arrays of descriptors too.
+  std::optional<u32> heapSet = 4;
 
+  bool hasHeap() const { return heapSet && device.descriptorIndexing; }
   bool prefersTexelBuffers(gcn::Stage stage) const {
     return device.avoidStorageBufferLoads && stage != gcn::Stage::Compute;
   }

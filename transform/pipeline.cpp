@@ -76,7 +76,7 @@ constexpr Pass allPasses[] = {
     {"lower-floats", "makes up the difference between what MODE asks and what the device gives",
      [](Compilation& c) { lowerFloats(c.module, c.function, c.floatTarget()); }},
     {"lower-images", "binds images and samplers, and lowers what uses them",
-     [](Compilation& c) { lower::lowerImages(c.module, c.function, c.shader, c.options, c.waveLayout(), c.tracer(), c.reflection); }},
+     [](Compilation& c) { c.missedTexture = lower::lowerImages(c.module, c.function, c.shader, c.options, c.waveLayout(), c.tracer(), c.reflection); }},
     {"lower-buffers", "lowers scalar loads, barriers, and accesses to buffers, LDS and scratch",
      [](Compilation& c) {
        lower::lowerBuffers(c.module, c.function, c.shader, c.options, c.waveLayout(), c.tracer(), c.reflection);
@@ -107,9 +107,9 @@ constexpr Pass allPasses[] = {
      [](Compilation& c) { lower::expandHalfPacks(c.module, c.function, c.options.hasExactFloats(c.shader.stage)); }},
     {"lower-parameters", "reads what the plan computes from push constants or a buffer",
      [](Compilation& c) { lower::lowerParameters(c.module, c.function, c.options, c.tracer().plan, c.reflection); }},
-    {"bound-loops-after-miss", "ends a long loop if a page was missed",
-     [](Compilation& c) { lower::boundLoopsAfterMiss(c.module, c.function, c.options.layout, c.reflection); },
-     [](Compilation& c) { return c.reflection.pageReportBinding.has_value(); }},
+    {"bound-loops-after-miss", "ends a long loop if a page or a texture was missed",
+     [](Compilation& c) { lower::boundLoopsAfterMiss(c.module, c.function, c.options.layout, c.reflection, c.missedTexture); },
+     [](Compilation& c) { return c.reflection.pageReportBinding || c.reflection.heapSet; }},
     {"meet-at-one-barrier", "makes a loop round one barrier, for waves that may reach different ones",
      [](Compilation& c) { meetAtOneBarrier(c.module, c.function, c.reflection.workgroupSize[0]); },
      [](Compilation& c) { return c.waveLayout().wavesPartAtBarriers; }},
@@ -155,6 +155,9 @@ constexpr Pass allPasses[] = {
      [](Compilation& c) { lower::declareEntryPoint(c.module, c.function, c.shader.stage); }},
     {"structurize", "adds merges and continue targets",
      [](Compilation& c) { structurizeCfg(c.module, c.function); }},
+    {"mark-non-uniform", "tells the driver which descriptors differ between invocations",
+     [](Compilation& c) { lower::markNonUniform(c.module, c.function, c.shader.stage); },
+     [](Compilation& c) { return c.reflection.indexesDescriptors(); }},
 };
 // clang-format on
 

@@ -26,6 +26,7 @@ public:
   Reflection reflection;
   /// The plan lists these after the shader's own buffers.
   Vec<ResourcePlan::Buffer> streamOutBuffers;
+  ir::Id missedTexture = ir::Id::None; ///< See lower::lowerImages.
 
   ResourceTracer& tracer() { return lifted.tracer(); }
   WaveChoice& waveChoice();

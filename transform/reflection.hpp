@@ -44,7 +44,9 @@ struct ImageBinding {
   bool storage = false;      ///< A storage image; otherwise a sampled one.
   bool cube = false;
   Format format = Format::AsDescribed;
-  u8 level = 0; ///< A storage image's only one, counted from BASE_LEVEL.
+  u8 level = 0;               ///< A storage image's only one, counted from BASE_LEVEL.
+  bool mayBeStale = false;    ///< Not every wave uses it.
+  std::optional<u32> element; ///< Of an array, whose elements are listed in turn.
 
   bool operator==(const ImageBinding&) const = default;
 };
@@ -60,8 +62,9 @@ struct SamplerBinding {
   u32 binding = 0;
   Use use = Use::AsDescribed;
   bool depthCompare = false;
-  bool forIntegers = false;  ///< Nearest filters, and an integer border colour.
-  bool clampsToEdge = false; ///< In place of the S#'s clamp modes: for the faces of a cube.
+  bool forIntegers = false;   ///< Nearest filters, and an integer border colour.
+  bool clampsToEdge = false;  ///< In place of the S#'s clamp modes: for the faces of a cube.
+  std::optional<u32> element; ///< As in an ImageBinding.
 
   bool operator==(const SamplerBinding&) const = default;
 };
@@ -197,6 +200,7 @@ struct Reflection {
   Vec<BufferBinding> buffers;
   Vec<ImageBinding> images;
   Vec<SamplerBinding> samplers;
+  std::optional<u32> heapSet; ///< If it uses the host's descriptor heap.
   std::optional<u32> pageTableBinding;
   bool writesThroughPageTable = false;
   /// What is known to go through the table. Their `binding` is the table's.
@@ -239,6 +243,11 @@ struct Reflection {
 
   /// What translation had to take for granted, as the shader came without it.
   Vec<std::string_view> assumptions;
+
+  bool indexesDescriptors() const {
+    const auto isElement = [](const auto& binding) { return binding.element.has_value(); };
+    return heapSet || std::ranges::any_of(images, isElement);
+  }
 
   /// The text must outlive the reflection.
   void assume(std::string_view what) {

@@ -61,7 +61,7 @@ void importSized(const void* from, std::span<std::byte> into, u32 alignment, con
 
 TranslatorRequest::TranslatorRequest(const gcnspv_translator_info* from)
     : info(imported(from, "the translator's info")) {
-  requireKnownFlags(info.flags, GCNSPV_REPORT_PAGES, "translator");
+  requireKnownFlags(info.flags, GCNSPV_DESCRIPTOR_HEAP, "translator");
   given(info.read_memory, "read_memory");
   if (info.profile != nullptr) {
     profile = lookup::importProfile(imported(info.profile, "profile"));

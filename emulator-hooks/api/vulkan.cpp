@@ -6,6 +6,7 @@
 #include "emulator-hooks/host/host_cache.hpp"
 #include "emulator-hooks/vulkan/dynamic_state.hpp"
 #include "emulator-hooks/vulkan/float_probe.hpp"
+#include "emulator-hooks/vulkan/heap_layout.hpp"
 #include "emulator-hooks/vulkan/sampler.hpp"
 #include "emulator-hooks/vulkan/surface.hpp"
 
@@ -21,6 +22,8 @@ struct gcnspv_vk_cache {
   vulkan::Device device;
   host::HostCache cache;
   gcnspv_translator translator;
+  std::once_flag hasHeapLayout;
+  vulkan::Owned<VkDescriptorSetLayout> heapLayout;
 };
 
 struct gcnspv_vk_capture {
@@ -237,6 +240,19 @@ gcnspv_result gcnspv_vk_create_sampler(gcnspv_vk_cache* cache, const uint32_t* d
     gcn::SamplerDescriptor described;
     std::copy_n(&given(descriptor, "descriptor"), described.words.size(), described.words.begin());
     *sampler = createSampler(given(cache, "cache").device, described, flags);
+  });
+}
+
+gcnspv_result gcnspv_vk_describe_heap(gcnspv_vk_cache* cache, gcnspv_vk_heap* heap,
+                                      gcnspv_error* error) {
+  return atBoundary(error, [&] {
+    gcnspv_vk_heap described = imported(heap, "heap");
+    const vulkan::Device& device = given(cache, "cache").device;
+    vulkan::requireFeature(device.capabilities().hasDescriptorIndexing(), "descriptorIndexing");
+    std::call_once(cache->hasHeapLayout, [&] { cache->heapLayout = createHeapLayout(device); });
+    described.set_layout = *cache->heapLayout;
+    std::ranges::copy(heapCountsOf(device.capabilities()), described.counts);
+    exportTo(heap, described);
   });
 }
 

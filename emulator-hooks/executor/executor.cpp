@@ -6,6 +6,7 @@
 #include "emulator-hooks/executor/replay.hpp"
 #include "emulator-hooks/executor/unswapped_targets.hpp"
 #include "emulator-hooks/vulkan/float_probe.hpp"
+#include "transform/binding_flags.hpp"
 
 namespace gcnspv::vulkan {
 
@@ -62,11 +63,11 @@ struct Executor::Caches {
 };
 
 u32 translatorFlagsOf(const TranslationOptions& options) {
-  const auto flagIf = [](bool holds, u32 flag) { return holds ? flag : 0; };
   const std::optional<WaveModel> model = options.forcedWaveModel;
   return flagIf(options.vertexFetch == VertexFetch::Attributes, GCNSPV_VERTEX_ATTRIBUTES) |
          flagIf(options.exactFloats == ExactFloats::Always, GCNSPV_EXACT_FLOATS_ALWAYS) |
          flagIf(options.exactFloats == ExactFloats::Never, GCNSPV_EXACT_FLOATS_NEVER) |
+         flagIf(options.heapSet.has_value(), GCNSPV_DESCRIPTOR_HEAP) |
          (model ? u32{GCNSPV_FORCE_LANE_MODEL} << indexOf(*model) : 0);
 }
 

@@ -186,21 +186,34 @@ void Capture::keepResources(const Reflection& reflection, const DrawResources& r
     }
   }
   for (std::size_t i = 0; i < resources.images.size(); ++i) {
-    const UsedTexture texture = {resources.images[i], lookup::viewOf(reflection.images[i])};
-    if (isNull(texture.descriptor) || askForTexture(texture, info)) {
-      continue;
-    }
-    if (!isLinear(texture.descriptor)) {
-      fail(ErrorCode::BadInput, "the texture at {:#x} is tiled, so `read_texture` must supply it",
-           texture.descriptor.base());
-    }
-    const gcnspv_vk_surface surface = vulkan::describeTexture(texture.descriptor, texture.binding);
-    for (const gcnspv_vk_level& level : std::span(surface.levels, surface.level_count)) {
-      keep(level.address, level.slice_pitch * level.slices);
+    keepTexture({resources.images[i], lookup::viewOf(reflection.images[i])}, info);
+  }
+  for (const gcnspv_heap_entry& entry : givenArray(
+           info.heap_entries, reflection.heapSet ? info.heap_entry_count : 0, "heap_entries")) {
+    if (entry.view.binding == GCNSPV_HEAP_IMAGES ||
+        entry.view.binding == GCNSPV_HEAP_STORAGE_IMAGES) {
+      keepTexture({{std::to_array(entry.descriptor)}, entry.view}, info);
     }
   }
   if (reflection.gdsBinding && info.gds != nullptr) {
     case_.gds = copyOf(info.gds, gdsBytes);
+  }
+}
+
+void Capture::keepTexture(const UsedTexture& texture, const gcnspv_vk_capture_info& info) {
+  u32 word = 0;
+  const bool isStale = (texture.binding.flags & GCNSPV_IMAGE_MAY_BE_STALE) != 0 &&
+                       !guest_.readWords(texture.descriptor.base(), {&word, 1});
+  if (isNull(texture.descriptor) || isStale || askForTexture(texture, info)) {
+    return;
+  }
+  if (!isLinear(texture.descriptor)) {
+    fail(ErrorCode::BadInput, "the texture at {:#x} is tiled, so `read_texture` must supply it",
+         texture.descriptor.base());
+  }
+  const gcnspv_vk_surface surface = vulkan::describeTexture(texture.descriptor, texture.binding);
+  for (const gcnspv_vk_level& level : std::span(surface.levels, surface.level_count)) {
+    keep(level.address, level.slice_pitch * level.slices);
   }
 }
 

@@ -30,6 +30,7 @@ private:
                  const gcnspv_vk_capture_info& info);
   void keepResources(const Reflection& reflection, const DrawResources& resources,
                      const gcnspv_vk_capture_info& info);
+  void keepTexture(const UsedTexture& texture, const gcnspv_vk_capture_info& info);
   bool askForTexture(const UsedTexture& texture, const gcnspv_vk_capture_info& info);
   void keepArguments(const gcnspv_vk_capture_info& info);
   void describeDraw(const gcnspv_vk_capture_info& info);

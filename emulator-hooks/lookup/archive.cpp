@@ -30,7 +30,7 @@ void visitMembers(Visitor& visitor, Struct& value) {
 }
 
 GCNSPV_MEMBERS(BindingLayout, a, b, c, d)
-GCNSPV_MEMBERS(TranslationOptions, z, a, b, c, d, e, f, g)
+GCNSPV_MEMBERS(TranslationOptions, a, b, c, d, e, f, g, h, i)
 GCNSPV_MEMBERS(BufferUse, a, b, c, d, e, f)
 GCNSPV_MEMBERS(ResourcePlan::Operation, a, b, c, d, e)
 GCNSPV_MEMBERS(ResourcePlan::Requirement, a, b, c)
@@ -42,7 +42,8 @@ GCNSPV_MEMBERS(ResourcePlan::Aliasing, a, b, c)
 GCNSPV_MEMBERS(ResourcePlan::VertexBuffer, a, b, c)
 GCNSPV_MEMBERS(ImageReach, a, b)
 GCNSPV_MEMBERS(ResourcePlan::ImageOverlap, a, b, c, d, e, f)
-GCNSPV_MEMBERS(ResourcePlan, a, b, c, d, e, f, g, h, i, j, k, l, m, n)
+GCNSPV_MEMBERS(gcn::TextureExample, a, b, c)
+GCNSPV_MEMBERS(ResourcePlan, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p)
 GCNSPV_MEMBERS(Translation, a, b, c)
 #undef GCNSPV_MEMBERS
 
@@ -138,13 +139,15 @@ void requireConsistent(const Translation& translation) {
 // Of a GuestInput's second word.
 constexpr BitField genericBit{0, 1};
 constexpr BitField neoBit{1, 1};
+constexpr BitField examplesBit{2, 1};
 
 } // namespace
 
 std::vector<u32> encode(const GuestInput& input) {
   WordWriter out;
   out.add(indexOf(input.stage));
-  out.add(genericBit.holding(input.generic) | neoBit.holding(input.registers.neo != 0));
+  out.add(genericBit.holding(input.generic) | neoBit.holding(input.registers.neo != 0) |
+          examplesBit.holding(!input.examples.empty()));
   const std::size_t registerCount = out.words.size();
   out.add(0U);
   for (u32 index = 0; index < gcn::registerWords; ++index) {
@@ -158,6 +161,9 @@ std::vector<u32> encode(const GuestInput& input) {
   for (const auto& [address, bytes] : input.memory.regions()) {
     out.add(address);
     out.addBytes(std::as_bytes(std::span(bytes)));
+  }
+  if (!input.examples.empty()) {
+    MemberWriter{out}(input.examples);
   }
   return std::move(out.words);
 }
@@ -177,6 +183,9 @@ GuestInput decodeInput(std::span<const u32> words) {
   for (u32 left = in.count(); left > 0; --left) {
     const u64 address = in.doubleWord();
     input.memory.map(address, bytesOf(in.bytes()));
+  }
+  if (std::list<std::string> noTexts; examplesBit.of(flags) != 0) {
+    MemberReader{in, noTexts}(input.examples);
   }
   return input;
 }

@@ -14,6 +14,7 @@ struct GuestInput {
   bool generic = false;
   gcn::Registers registers;
   RegionMemory memory;
+  Vec<gcn::TextureExample> examples;
 };
 
 /// Its form belongs to one build of the translator.

@@ -129,6 +129,8 @@ void CompiledPlan::compute(const gcn::Registers& registers, const gcn::GuestMemo
     case Kind::AnyOperation:  apply(step, slots); break;
     case Kind::RegisterWord:  slots[result] = registers.word(a); break;
     case Kind::TexelKind:     slots[result] = texelKinds[textureFormats.of(slots[a])]; break;
+    case Kind::ValidBuffer:   slots[result] = u32{gcn::isValidBuffer(slots[a], slots[b])}; break;
+    case Kind::ValidTexture:  slots[result] = u32{gcn::isValidTexture(slots[a], slots[b], slots[c])}; break;
     case Kind::Add:           slots[result] = slots[a] + slots[b]; break;
     case Kind::Subtract:      slots[result] = slots[a] - slots[b]; break;
     case Kind::Multiply:      slots[result] = slots[a] * slots[b]; break;
@@ -139,6 +141,7 @@ void CompiledPlan::compute(const gcn::Registers& registers, const gcn::GuestMemo
     case Kind::Equal:         slots[result] = u32{slots[a] == slots[b]}; break;
     case Kind::NotEqual:      slots[result] = u32{slots[a] != slots[b]}; break;
     case Kind::Less:          slots[result] = u32{slots[a] < slots[b]}; break;
+    case Kind::Select:        slots[result] = slots[slots[a] != 0 ? b : c]; break;
       // clang-format on
     }
   }
@@ -280,6 +283,24 @@ void CompiledPlan::bind(PlanOutput& out) const {
   out.bound.parameters = slots + firstParameter_;
   out.bound.reads = out.reads.data();
   out.bound.read_count = lists_.reads.size() + lists_.calledCode.size();
+  out.bound.invalid_descriptor_count = 0;
+  if (firstInvalid_ != firstCalledWord_) {
+    listInvalid(out);
+  }
+}
+
+[[gnu::noinline]] void CompiledPlan::listInvalid(PlanOutput& out) const {
+  out.invalid.clear();
+  for (Slot next = firstInvalid_; next < firstCalledWord_; next += 9) {
+    const std::span words(&out.words[next + 1], 8);
+    // Zeros are how a game says that nothing is bound.
+    if (std::ranges::count(words, 0) != std::ssize(words)) {
+      out.invalid.push_back({static_cast<gcnspv_descriptor_type>(out.words[next])});
+      std::ranges::copy(words, out.invalid.back().words);
+    }
+  }
+  out.bound.invalid_descriptors = out.invalid.data();
+  out.bound.invalid_descriptor_count = out.invalid.size();
 }
 
 gcnspv_buffer_range CompiledPlan::rangeOf(const Buffer& buffer,

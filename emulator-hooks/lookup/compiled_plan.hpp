@@ -22,6 +22,7 @@ struct PlanOutput {
   std::vector<gcnspv_guest_buffer> guestBuffers;
   std::vector<gcnspv_range> reads;
   std::vector<u32> strides;
+  std::vector<gcnspv_invalid_descriptor> invalid;
 };
 
 /// A ResourcePlan made ready for each draw. Its values lie in one array of words, where moving a
@@ -77,6 +78,8 @@ private:
     AnyOperation,
     RegisterWord,
     TexelKind,
+    ValidBuffer,
+    ValidTexture,
     Add,
     Subtract,
     Multiply,
@@ -87,6 +90,7 @@ private:
     Equal,
     NotEqual,
     Less,
+    Select,
   };
 
   /// For a Read or an AnyOperation, `a` is its index.
@@ -166,6 +170,7 @@ private:
   u32* copyKeyBits(const gcn::Registers& registers, const u32* slots, u32* next) const;
   Hash makeKey(const gcn::Registers& registers, u32* slots) const;
   void bind(PlanOutput& out) const;
+  void listInvalid(PlanOutput& out) const;
   gcnspv_buffer_range rangeOf(const Buffer& buffer, const gcn::BufferDescriptor& descriptor) const;
   static gcnspv_buffer_range rangeOf(const VertexBuffer& buffer, const u32* slots);
 
@@ -198,6 +203,7 @@ private:
   Slot firstImage_ = 0;
   Slot firstSampler_ = 0;
   Slot firstParameter_ = 0;
+  Slot firstInvalid_ = 0;
   Slot firstCalledWord_ = 0;
   u32 room_ = 0;
   Lists<Packed> lists_;

@@ -124,6 +124,8 @@ private:
     out_.firstParameter_ = wordCount_;
     handOut(plan_.parameters);
     handOut(plan_.transferWords);
+    out_.firstInvalid_ = wordCount_;
+    std::ranges::for_each(plan_.invalid, [&](const auto& words) { handOut(words); });
     out_.firstCalledWord_ = wordCount_;
   }
 
@@ -203,6 +205,12 @@ private:
     case Op::TexelKind:
       values_[node] = addWordStep(Kind::TexelKind, values_[step.inputs[0]].low);
       break;
+    case Op::ValidBuffer:
+    case Op::ValidTexture:
+      values_[node] = addWordStep(
+          step.op == Op::ValidBuffer ? Kind::ValidBuffer : Kind::ValidTexture,
+          values_[step.inputs[0]].low, values_[step.inputs[1]].low, values_[step.inputs[2]].low);
+      break;
     default:
       values_[node] = addArithmetic(step);
     }
@@ -228,10 +236,10 @@ private:
   std::optional<Value> addOperationOnWords(const Operation& step) {
     const auto [a, b, c] = step.inputs;
     const auto isWord = [&](u32 node) { return values_[node].high == CompiledPlan::zeroSlot; };
-    if (step.width != 32 || !isWord(a) || !isWord(b)) {
+    if (step.width > 32 || !isWord(a) || !isWord(b)) {
       return std::nullopt;
     }
-    if (step.op == Op::BitFieldUExtract && step.resultWidth == 32) {
+    if (step.op == Op::BitFieldUExtract && step.width == 32 && step.resultWidth == 32) {
       const Operation& offset = plan_.steps[b];
       const Operation& width = plan_.steps[c];
       if (offset.op == Op::Constant && offset.inputs[0] < 32 && width.op == Op::Constant &&
@@ -240,9 +248,13 @@ private:
                            (1U << width.inputs[0]) - 1);
       }
     }
-    if (const Operation& count = plan_.steps[b];
-        step.op == Op::ShiftRightLogical && step.resultWidth == 32 && count.op == Op::Constant) {
+    if (const Operation& count = plan_.steps[b]; step.op == Op::ShiftRightLogical &&
+                                                 step.width == 32 && step.resultWidth == 32 &&
+                                                 count.op == Op::Constant) {
       return addWordStep(Kind::Field, values_[a].low, count.inputs[0] & 31, ~0U);
+    }
+    if (step.op == Op::Select && step.resultWidth == 32 && isWord(c)) {
+      return addWordStep(Kind::Select, values_[a].low, values_[b].low, values_[c].low);
     }
     struct Row {
       Op op;
@@ -254,9 +266,13 @@ private:
         {Op::IMul, 32, Kind::Multiply}, {Op::BitwiseAnd, 32, Kind::And},
         {Op::BitwiseOr, 32, Kind::Or},  {Op::GlslUMax, 32, Kind::Maximum},
         {Op::IEqual, 1, Kind::Equal},   {Op::INotEqual, 1, Kind::NotEqual},
-        {Op::ULessThan, 1, Kind::Less}};
+        {Op::ULessThan, 1, Kind::Less}, {Op::BitwiseAnd, 1, Kind::And},
+        {Op::BitwiseOr, 1, Kind::Or},   {Op::BitwiseXor, 1, Kind::NotEqual}};
     for (const Row& row : rows) {
-      if (row.op == step.op && row.resultWidth == step.resultWidth) {
+      if (row.op == step.op && row.resultWidth == step.resultWidth &&
+          step.width == (row.kind == Kind::And || row.kind == Kind::Or || row.op == Op::BitwiseXor
+                             ? row.resultWidth
+                             : 32)) {
         return addWordStep(row.kind, values_[a].low, values_[b].low);
       }
     }

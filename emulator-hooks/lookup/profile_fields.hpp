@@ -45,6 +45,7 @@ constexpr void forEachNamedFeature(auto& profile, auto visit) {
   GCNSPV_VISIT(TRUNCATES_COLOR_EXPORTS, profile, truncatesColorExports);
   GCNSPV_VISIT(NARROW_SRGB, profile, narrowSrgb);
   GCNSPV_VISIT(IMAGE_INT64_ATOMICS, profile, imageInt64Atomics);
+  GCNSPV_VISIT(DESCRIPTOR_INDEXING, profile, descriptorIndexing);
 #undef GCNSPV_VISIT
 }
 

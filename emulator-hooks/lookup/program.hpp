@@ -8,7 +8,10 @@ namespace gcnspv::lookup {
 /// What has come of translating one piece of code, in one stage.
 class Program : public Resident {
 public:
-  Program(const Hash& key, CodeCopy code) : code(std::move(code)), key(key) {}
+  Program(const Hash& key, CodeCopy code) : code(std::move(code)), key(key), examples{tag()} {}
+
+  /// Names it in the reports of the heap.
+  u32 tag() const { return static_cast<u32>(key.low); }
 
   /// Needs no lock; but a miss is certain only under `mutex`.
   const Outcome* match(const gcn::Registers& registers, const gcn::GuestMemory& memory,
@@ -32,6 +35,8 @@ public:
   OutcomeSet refusals;
   const CodeCopy code;
   const Hash key;
+  gcn::TextureExamples examples;
+  std::size_t translatedExamples = 0; ///< The rest have only been reported.
   std::mutex mutex;
   bool isLoaded = false; ///< From the archive.
   /// It is empty, and another takes its place. This needs no lock.

@@ -61,6 +61,8 @@ constexpr void forEachField(Is<ImageBinding> auto& of, auto visit) {
   visit(Key{"cube"}, of.cube);
   visit(Key{"format"}, of.format);
   visit(Key{"level"}, of.level);
+  visit(Key{"mayBeStale", of.mayBeStale}, of.mayBeStale);
+  visit(Key{"element", of.element.has_value()}, of.element);
 }
 
 constexpr void forEachField(Is<SamplerBinding> auto& of, auto visit) {
@@ -69,6 +71,7 @@ constexpr void forEachField(Is<SamplerBinding> auto& of, auto visit) {
   visit(Key{"depthCompare"}, of.depthCompare);
   visit(Key{"forIntegers"}, of.forIntegers);
   visit(Key{"clampsToEdge"}, of.clampsToEdge);
+  visit(Key{"element", of.element.has_value()}, of.element);
 }
 
 constexpr void forEachField(Is<GeneratedInput> auto& of, auto visit) {
@@ -106,6 +109,7 @@ constexpr void forEachField(Is<Reflection> auto& of, auto visit) {
   visit(Key{"buffers"}, of.buffers);
   visit(Key{"images"}, of.images);
   visit(Key{"samplers"}, of.samplers);
+  visit(Key{"heapSet", of.heapSet.has_value()}, of.heapSet);
   visit(Key{"pageTableBinding"}, of.pageTableBinding);
   visit(Key{"writesThroughPageTable"}, of.writesThroughPageTable);
   visit(Key{"pagedBuffers", !of.pagedBuffers.empty()}, of.pagedBuffers);

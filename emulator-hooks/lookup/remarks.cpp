@@ -20,6 +20,8 @@ Remarks::Remarks(const Reflection& reflection, bool isGeneric, const char* whyGe
   note(isGeneric, GCNSPV_SLOW_GENERIC,
        "it is the generic variant, which reads the formats and strides of V#s as it runs");
   note(whyGenerated != nullptr, GCNSPV_SLOW_GENERATED_STAGE, whyGenerated);
+  note(reflection.heapSet.has_value(), GCNSPV_SLOW_DESCRIPTOR_HEAP,
+       "a T# or S# is chosen as the shader runs, and is looked up in the heap each time");
   note(reflection.pageTableBinding.has_value(), GCNSPV_SLOW_PAGE_TABLE,
        reflection.pagedBuffers.empty()
            ? "an address or a V# is computed as the shader runs"

@@ -123,6 +123,11 @@ Settings importSettings(const DeviceProfile& device, u32 flags,
         layout.descriptor_set, layout.first_binding, layout.push_constant_offset,
         layout.push_constant_bytes};
   }
+  settings.options.heapSet.reset();
+  if ((flags & GCNSPV_DESCRIPTOR_HEAP) != 0) {
+    settings.options.heapSet =
+        std::ranges::max(settings.layouts, {}, &BindingLayout::descriptorSet).descriptorSet + 1;
+  }
   return settings;
 }
 

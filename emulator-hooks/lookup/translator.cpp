@@ -47,8 +47,8 @@ void Translator::awaitWatching(Sites::Site& site, const Program& program, StageO
 
 const Variant& Translator::restore(const Hash& inputId, const GuestInput& input) {
   const gcn::Shader shader = {input.stage, input.registers, input.memory};
-  const Request request = {shader, input.generic, findOwnCode(input.memory, shader.entry()),
-                           input.memory, inputId};
+  const Request request = {shader,       input.generic, findOwnCode(input.memory, shader.entry()),
+                           input.memory, inputId,       input.examples};
   StageOutput out;
   const Variant* variant = conclude(*resolve(request, out).second, out);
   return variant != nullptr ? *variant : throw Failure(out.refusal);
@@ -67,6 +67,7 @@ std::pair<const Program*, const Outcome*> Translator::resolve(const Request& req
     if (program.isEvicted) {
       continue;
     }
+    adoptExamples(program, request.storedExamples);
     const Outcome* outcome = program.match(shader.registers, shader.memory, out);
     if (outcome == nullptr && archive_ != nullptr && !std::exchange(program.isLoaded, true)) {
       load(program, request);
@@ -92,6 +93,10 @@ void Translator::load(Program& program, const Request& request) {
     std::ignore = guarded([&] {
       const ResourcePlan& plan = stored.translation.plan;
       WordReader::require(stored.translation.reflection.stage == request.shader.stage);
+      adoptExamples(program, plan.examples);
+      if (stored.translation.reflection.heapSet && plan.examples != program.examples.all) {
+        return; // It would miss kinds that are known.
+      }
       const auto outcome = program.draft(plan, request.shader.stage, false, budget_);
       outcome->key = CompiledPlan::keyOf(plan, outcome->family->shape());
       if (program.variants.find(outcome->key) == nullptr) {
@@ -104,9 +109,17 @@ void Translator::load(Program& program, const Request& request) {
 
 const Outcome& Translator::translateAnew(Program& program, const Request& request,
                                          PlanOutput& out) {
-  const gcn::Shader& shader = request.shader;
+  gcn::Shader shader = request.shader;
+  shader.examples = &program.examples;
   const TranslationOptions options = settings_.optionsFor(shader.stage, request.generic);
   Result<Translation> translation = translate(shader, options);
+  if (!translation && program.examples.all.size() > program.translatedExamples) {
+    // A kind that cannot be translated must not keep the shader from the others for good.
+    program.examples.all.resize(program.translatedExamples);
+    program.isLoaded = false;
+    nameStage(translation.error(), shader.stage);
+    throw Failure(std::move(translation.error()));
+  }
   if (!translation) {
     const std::optional<ResourcePlan> grounds = groundsOf(translation.error(), shader, options);
     return grounds ? refuse(program, request, *grounds, std::move(translation.error()), out)
@@ -114,6 +127,7 @@ const Outcome& Translator::translateAnew(Program& program, const Request& reques
   }
   StoredTranslation stored = {.translation = std::move(*translation)};
   const ResourcePlan& plan = stored.translation.plan;
+  adoptExamples(program, plan.examples);
   const auto outcome = program.draft(plan, shader.stage, false, budget_);
   const Hash key = outcome->key = CompiledPlan::keyOf(plan, outcome->family->shape());
   if (outcome->family->keyFor(shader.registers, shader.memory, out) != key) {
@@ -129,8 +143,8 @@ const Outcome& Translator::translateAnew(Program& program, const Request& reques
   stored.inputId = request.storedInputId.value_or(key);
   if (archive_ != nullptr) {
     if (!request.storedInputId) {
-      archive_->save(key,
-                     {shader.stage, request.generic, shader.registers, request.allThatWasRead});
+      archive_->save(key, {shader.stage, request.generic, shader.registers, request.allThatWasRead,
+                           plan.examples});
     }
     archive_->save(archiveKeyOf(program), key, stored);
   }
@@ -163,6 +177,8 @@ const Outcome& Translator::add(Program& program, const std::shared_ptr<Outcome>&
       stored.translation.spirv, stored.translation.reflection);
   variant->charge(budget_, variant->footprint());
   outcome->translated = variant;
+  program.translatedExamples =
+      std::max(program.translatedExamples, stored.translation.plan.examples.size());
   dump(*variant, request);
   Garbage garbage(reclaimer_);
   setSpirv(*outcome, replacementFor(*variant), garbage);

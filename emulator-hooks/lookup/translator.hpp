@@ -70,7 +70,9 @@ public:
 
   Links& links() { return links_; }
 
-  // These three need no visit.
+  // These four need no visit.
+  /// An instruction that had code for `knownKinds` has met another, in a program with this tag.
+  void learnKind(u32 tag, u32 knownKinds, const gcn::TextureExample& example);
   void invalidate(u64 address, u64 size) { sites_.forget(address, size); }
   /// Gives the variant with this key other SPIR-V, now or once it is made; none restores its own.
   void replace(const Hash& key, std::span<const u32> spirv);
@@ -95,6 +97,7 @@ private:
     OwnCode code;
     const RegionMemory& allThatWasRead;
     std::optional<Hash> storedInputId;
+    std::span<const gcn::TextureExample> storedExamples;
   };
 
   u64 hostsHashAt(u64 entry) const {
@@ -122,6 +125,7 @@ private:
                         Error error, PlanOutput& out);
   const Outcome& add(Program& program, const std::shared_ptr<Outcome>& outcome,
                      const StoredTranslation& stored, const Request& request);
+  void adoptExamples(Program& program, std::span<const gcn::TextureExample> examples);
   void dump(const Variant& variant, const Request& request) const;
   std::vector<u32> replacementFor(const Variant& variant);
   void setSpirv(Outcome& outcome, std::span<const u32> spirv, Garbage& garbage);

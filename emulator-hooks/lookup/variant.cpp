@@ -2,6 +2,7 @@
 
 #include "emulator-hooks/lookup/archive.hpp"
 #include "gcn/isa/position_space.hpp"
+#include "transform/binding_flags.hpp"
 
 namespace gcnspv::lookup {
 namespace {
@@ -13,10 +14,6 @@ static_assert(GCNSPV_PAGE_BYTES == 1U << page_table::pageBits &&
               GCNSPV_PAGE_ABSENT == page_report::absentPage &&
               GCNSPV_PAGE_REPORT_BYTES == 4 * (page_report::anyMissWord + 1));
 
-constexpr u32 flagIf(bool holds, u32 flag) {
-  return holds ? flag : 0;
-}
-
 gcnspv_binding viewOf(const BufferBinding& buffer) {
   return {buffer.binding, flagIf(buffer.read, GCNSPV_BINDING_READ) |
                               flagIf(buffer.written, GCNSPV_BINDING_WRITTEN) |
@@ -26,29 +23,13 @@ gcnspv_binding viewOf(const BufferBinding& buffer) {
 }
 
 gcnspv_binding viewOf(const SamplerBinding& sampler) {
-  using enum SamplerBinding::Use;
-  return {sampler.binding, GCNSPV_BINDING_READ |
-                               flagIf(sampler.use != AsDescribed, GCNSPV_SAMPLER_NEAREST_LEVEL) |
-                               flagIf(sampler.use == OneTexel, GCNSPV_SAMPLER_NEAREST_TEXEL) |
-                               flagIf(sampler.depthCompare, GCNSPV_BINDING_DEPTH_COMPARE) |
-                               flagIf(sampler.forIntegers, GCNSPV_SAMPLER_INTEGER) |
-                               flagIf(sampler.clampsToEdge, GCNSPV_SAMPLER_CLAMP_TO_EDGE)};
+  return {sampler.binding, flagsOf(sampler)};
 }
 
 } // namespace
 
 gcnspv_image_binding viewOf(const ImageBinding& image) {
-  const u32 flags =
-      GCNSPV_BINDING_READ | flagIf(image.storage, GCNSPV_BINDING_WRITTEN | GCNSPV_IMAGE_STORAGE) |
-      flagIf(image.arrayed, GCNSPV_IMAGE_ARRAYED) | flagIf(image.cube, GCNSPV_IMAGE_CUBE) |
-      flagIf(image.multisampled, GCNSPV_IMAGE_MULTISAMPLED) |
-      flagIf(image.texelType == TexelType::Uint, GCNSPV_IMAGE_UINT) |
-      flagIf(image.texelType == TexelType::Sint, GCNSPV_IMAGE_SINT) |
-      flagIf(image.format == ImageBinding::Format::Srgb, GCNSPV_IMAGE_SRGB) |
-      flagIf(image.format == ImageBinding::Format::Raw, GCNSPV_IMAGE_RAW) |
-      flagIf(image.format == ImageBinding::Format::Raw64, GCNSPV_IMAGE_RAW_64) |
-      flagIf(image.depthCompare, GCNSPV_BINDING_DEPTH_COMPARE);
-  return {image.binding, flags, indexOf(image.dimension) + 1, image.level};
+  return {image.binding, flagsOf(image), indexOf(image.dimension) + 1, image.level};
 }
 
 Variant::Variant(const Hash& key, const Hash& codeHash, const Hash& inputId, u32 flags,
@@ -61,6 +42,7 @@ Variant::Variant(const Hash& key, const Hash& codeHash, const Hash& inputId, u32
                     flagIf(reflection.orderedWorkgroups, GCNSPV_SHADER_ORDERED_WORKGROUPS) |
                     flagIf(reflection.coversWindow, GCNSPV_SHADER_WINDOW_VIEWPORT) |
                     flagIf(reflection.isUnclipped, GCNSPV_SHADER_UNCLIPPED) |
+                    flagIf(reflection.heapSet.has_value(), GCNSPV_SHADER_USES_HEAP) |
                     flagIf(reflection.writesLayer, GCNSPV_SHADER_WRITES_LAYER) |
                     flagIf(reflection.writesViewport, GCNSPV_SHADER_WRITES_VIEWPORT),
            .code_hash = {codeHash.low, codeHash.high},

@@ -9,6 +9,7 @@ std::vector<VkWriteDescriptorSet> DescriptorSets::writes() const {
     all.push_back({.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
                    .dstSet = sets_.empty() ? VK_NULL_HANDLE : sets_[descriptor.set],
                    .dstBinding = descriptor.binding,
+                   .dstArrayElement = descriptor.element,
                    .descriptorCount = 1,
                    .descriptorType = descriptor.type,
                    .pImageInfo = &descriptor.image,

@@ -12,6 +12,7 @@ public:
     uint32_t set;
     uint32_t binding;
     VkDescriptorType type;
+    uint32_t element = 0;
     VkDescriptorBufferInfo buffer{};
     VkDescriptorImageInfo image{};
     VkBufferView texels = VK_NULL_HANDLE;
@@ -19,8 +20,12 @@ public:
 
   explicit DescriptorSets(const Device& device) : device_(device) {}
 
+  /// The elements of an array are added in turn.
   Descriptor& add(uint32_t set, uint32_t binding, VkDescriptorType type) {
-    return descriptors_.emplace_back(Descriptor{set, binding, type});
+    const Descriptor* last = descriptors_.empty() ? nullptr : &descriptors_.back();
+    const bool follows = last != nullptr && last->set == set && last->binding == binding;
+    return descriptors_.emplace_back(
+        Descriptor{set, binding, type, follows ? last->element + 1 : 0});
   }
   void recordBinding(VkCommandBuffer commands, const gcnspv_vk_pipeline& pipeline);
 

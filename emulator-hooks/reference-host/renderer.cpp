@@ -18,8 +18,13 @@ bool isOrdered(const gcnspv_shader& shader) {
 /// Whether the work can miss something, and so may have to run again.
 bool mayMiss(const gcnspv_work& work) {
   return std::ranges::any_of(stagesOf(work), [](const gcnspv_bound_stage* stage) {
-    return stage->shader->page_report != nullptr;
+    return stage->shader->page_report != nullptr ||
+           (stage->shader->flags & GCNSPV_SHADER_USES_HEAP) != 0;
   });
+}
+
+bool usesHeap(const gcnspv_vk_pipeline& pipeline) {
+  return pipeline.heap_set != UINT32_MAX;
 }
 
 /// How many workgroups the host launches, if it can know.
@@ -133,6 +138,9 @@ gcnspv_buffer_range Renderer::loadArguments(uint64_t address, uint64_t bytes) {
 }
 
 void Renderer::prepareImages(const Job& job) {
+  if (usesHeap(*job.ready.pipeline)) {
+    (heap_ ? *heap_ : heap_.emplace(device_, cache_)).fill(textures_);
+  }
   if (mayMiss(*job.ready.work)) {
     textures_.keepEarlierStores();
   }
@@ -151,9 +159,13 @@ bool Renderer::execute(Job& job, const std::function<void(VkCommandBuffer)>& rec
     device_.vk().vkCmdPipelineBarrier(commands, all, all, 0, 1, &barrier, 0, nullptr, 0, nullptr);
     textures_.recordUploads(commands);
     job.bindings.record(commands);
+    if (usesHeap(*job.ready.pipeline)) {
+      heap_->recordBinding(commands, *job.ready.pipeline);
+    }
     recordWork(commands);
   });
-  if (pages_.takeReport(job.written)) {
+  const bool missedTexture = usesHeap(*job.ready.pipeline) && heap_->learnFromMisses();
+  if (pages_.takeReport(job.written) || missedTexture) {
     textures_.discardWork();
     for (const gcnspv_range extent : job.written) {
       buffers_.invalidate(extent);
@@ -173,12 +185,14 @@ bool Renderer::execute(Job& job, const std::function<void(VkCommandBuffer)>& rec
 // Each attempt that fails has cached something new, so these loops end.
 
 Counts Renderer::run(const Request& request, const Dispatch& dispatch) {
+  heap_.reset();
   while (!attempt(request, dispatch)) {
   }
   return {};
 }
 
 Counts Renderer::run(const Request& request, const Draw& draw) {
+  heap_.reset();
   while (true) {
     if (const std::optional<Counts> counts = attempt(request, draw)) {
       return *counts;

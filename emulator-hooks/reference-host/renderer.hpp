@@ -2,6 +2,7 @@
 
 #include "bindings.hpp"
 #include "counters.hpp"
+#include "descriptor_heap.hpp"
 
 namespace reference {
 
@@ -51,7 +52,8 @@ struct Draw {
 
 /// Runs dispatches and draws on a device, and waits for each. What they store to buffers is then in
 /// guest memory. What they store to images stays on the device until it is flushed, or until other
-/// work needs it. Work that missed a page leaves nothing behind, and is requested and run again.
+/// work needs it. Work that missed a page or a texture leaves nothing behind, and is requested and
+/// run again.
 class Renderer {
 public:
   /// Gives the pipeline and the work, as gcnspv::Cache::request does.
@@ -104,6 +106,7 @@ private:
   PageTable pages_;
   TextureCache textures_;
   HostBuffer gds_;
+  std::optional<DescriptorHeap> heap_;
 };
 
 } // namespace reference

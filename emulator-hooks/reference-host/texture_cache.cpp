@@ -37,7 +37,7 @@ bool TextureCache::Entry::overlaps(gcnspv_range range) const {
 
 void TextureCache::beginWork() {
   for (Entry* entry : std::exchange(used_, {})) {
-    entry->isWritten = false;
+    entry->isUsed = entry->isWritten = false;
   }
   // Guests reuse memory without a word, which leaves images behind.
   constexpr size_t mostImages = 1024;
@@ -47,13 +47,30 @@ void TextureCache::beginWork() {
   }
 }
 
+bool TextureCache::isGone(const TextureWords& words, const gcnspv_image_binding& binding) const {
+  auto surface = gcnspv::sized<gcnspv_vk_surface>();
+  const gcnspv_result result =
+      gcnspv_vk_describe_texture(words.data(), &binding, nullptr, &surface, nullptr);
+  const auto isUnmapped = [&](gcnspv_range range) {
+    return memory_.mappedBytes(range.address, range.bytes) < range.bytes;
+  };
+  const uint64_t base = uint64_t{words[0]} << 8;
+  return result == GCNSPV_ERROR_BAD_INPUT || isUnmapped({base, 1}) ||
+         (result == GCNSPV_SUCCESS && (surface.flags & GCNSPV_VK_SURFACE_TILED) == 0 &&
+          std::ranges::any_of(rangesOf(surface), isUnmapped));
+}
+
 const VkImageView& TextureCache::addTexture(const uint32_t* descriptor,
                                             const gcnspv_image_binding& binding) {
   TextureWords words;
   std::copy_n(descriptor, words.size(), words.begin());
+  if ((binding.flags & GCNSPV_IMAGE_MAY_BE_STALE) != 0 && !packed.contains(words) &&
+      isGone(words, binding)) {
+    words = {};
+  }
   const auto copy = packed.find(words);
-  gcnspv_vk_surface surface =
-      gcnspv::describeTexture(descriptor, binding, copy != packed.end() ? &copy->second : nullptr);
+  gcnspv_vk_surface surface = gcnspv::describeTexture(
+      words.data(), binding, copy != packed.end() ? &copy->second : nullptr);
   const bool isTiled = (surface.flags & GCNSPV_VK_SURFACE_TILED) != 0;
   if (isTiled && placeTiled) {
     placeTiled(descriptor, surface);
@@ -96,7 +113,7 @@ const VkImageView& TextureCache::add(const gcnspv_vk_surface& surface, VkImageUs
     }
   }
   entry.isWritten |= isWritten;
-  if (std::ranges::find(used_, &entry) == used_.end()) {
+  if (!std::exchange(entry.isUsed, true)) {
     used_.push_back(&entry);
   }
   const auto found = std::ranges::find_if(
@@ -195,10 +212,10 @@ void TextureCache::invalidate(gcnspv_range range) {
 }
 
 void TextureCache::forget(gcnspv_range range) {
-  const auto isGone = [&](const Entry* entry) { return entry->overlaps(range); };
-  std::erase_if(used_, isGone);
-  std::erase_if(dirty_, isGone);
-  std::erase_if(entries_, [&](const auto& keyed) { return isGone(&keyed.second); });
+  const auto goes = [&](const Entry* entry) { return entry->overlaps(range); };
+  std::erase_if(used_, goes);
+  std::erase_if(dirty_, goes);
+  std::erase_if(entries_, [&](const auto& keyed) { return goes(&keyed.second); });
 }
 
 } // namespace reference

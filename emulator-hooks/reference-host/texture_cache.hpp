@@ -57,12 +57,15 @@ private:
     VkImageUsageFlags usage = 0;
     std::list<View> views;
     std::optional<Image> image;
-    bool isStale = true;    ///< Guest memory has what the image lacks.
-    bool isWritten = false; ///< By the current work.
+    bool isStale = true; ///< Guest memory has what the image lacks.
+    bool isUsed = false; ///< By the current work, like the next.
+    bool isWritten = false;
 
     bool overlaps(gcnspv_range range) const;
   };
 
+  /// Whether it cannot be a texture that the guest still has.
+  bool isGone(const TextureWords& words, const gcnspv_image_binding& binding) const;
   const VkImageView& add(const gcnspv_vk_surface& surface, VkImageUsageFlags usage, bool isWritten,
                          std::string_view what);
   void flushIf(const std::function<bool(const Entry&)>& isWanted);

@@ -31,6 +31,9 @@ void queryProperties(const Functions& vk, const gcnspv_vk_device_info& device, C
   askFor(c.properties, c.pushDescriptors,
          VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PUSH_DESCRIPTOR_PROPERTIES_KHR,
          c.has(VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME));
+  askFor(c.properties, c.indexingLimits,
+         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_INDEXING_PROPERTIES,
+         c.apiVersion >= VK_API_VERSION_1_2 || c.has(VK_EXT_DESCRIPTOR_INDEXING_EXTENSION_NAME));
   askFor(c.properties, c.feedbackLimits,
          VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TRANSFORM_FEEDBACK_PROPERTIES_EXT,
          c.has(VK_EXT_TRANSFORM_FEEDBACK_EXTENSION_NAME));
@@ -106,6 +109,15 @@ bool Capabilities::canAskForSubgroupsOf(u32 size) const {
          subgroupSizes.minSubgroupSize <= size && size <= subgroupSizes.maxSubgroupSize;
 }
 
+bool Capabilities::hasDescriptorIndexing() const {
+#define GCNSPV_AND(feature) &&indexing.feature != 0
+  // By default, the heap's set is the fifth.
+  return limits().maxBoundDescriptorSets > 4 &&
+         core().shaderSampledImageArrayDynamicIndexing != 0 &&
+         core().shaderStorageImageArrayDynamicIndexing != 0 GCNSPV_INDEXING_FEATURES(GCNSPV_AND);
+#undef GCNSPV_AND
+}
+
 DeviceProfile Capabilities::profile() const {
   const VkPhysicalDeviceProperties& device = properties.properties;
   DeviceProfile profile;
@@ -129,6 +141,7 @@ DeviceProfile Capabilities::profile() const {
   profile.cubeArrays = core().imageCubeArray != 0;
   profile.narrowSrgb = filtersNarrowSrgb;
   profile.imageInt64Atomics = imageAtomicInt64.shaderImageInt64Atomics != 0;
+  profile.descriptorIndexing = hasDescriptorIndexing();
   profile.fragmentBarycentrics = barycentrics.fragmentShaderBarycentric != 0;
   profile.geometryShader = core().geometryShader != 0;
   profile.tessellationShader = core().tessellationShader != 0;

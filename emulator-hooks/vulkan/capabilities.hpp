@@ -18,6 +18,7 @@ struct Capabilities : Features {
   bool isWideLavapipe() const { return isLavapipe() && subgroup.subgroupSize > 8; }
   /// In a compute pipeline.
   bool canAskForSubgroupsOf(u32 size) const;
+  bool hasDescriptorIndexing() const;
   DeviceProfile profile() const;
 
   const VkPhysicalDeviceLimits& limits() const { return properties.properties.limits; }
@@ -33,6 +34,7 @@ struct Capabilities : Features {
   VkPhysicalDevicePushDescriptorPropertiesKHR pushDescriptors{};
   VkPhysicalDeviceTransformFeedbackPropertiesEXT feedbackLimits{};
   VkPhysicalDeviceVertexAttributeDivisorPropertiesEXT divisorLimits{};
+  VkPhysicalDeviceDescriptorIndexingProperties indexingLimits{};
   VkPhysicalDeviceMemoryProperties memory{};
 };
 

@@ -13,6 +13,7 @@ constexpr std::array wantedExtensions = {
     VK_EXT_DEPTH_CLIP_CONTROL_EXTENSION_NAME,
     VK_EXT_DEPTH_CLIP_ENABLE_EXTENSION_NAME,
     VK_EXT_DEPTH_RANGE_UNRESTRICTED_EXTENSION_NAME,
+    VK_EXT_DESCRIPTOR_INDEXING_EXTENSION_NAME,
     VK_EXT_EXTENDED_DYNAMIC_STATE_EXTENSION_NAME,
     VK_EXT_EXTENDED_DYNAMIC_STATE_2_EXTENSION_NAME,
     VK_EXT_EXTENDED_DYNAMIC_STATE_3_EXTENSION_NAME,
@@ -100,6 +101,7 @@ void Features::forEachStructure(Visit visit) {
                EXT_PRIMITIVE_TOPOLOGY_LIST_RESTART);
   GCNSPV_VISIT(feedbackLoops, ATTACHMENT_FEEDBACK_LOOP_LAYOUT_FEATURES_EXT,
                EXT_ATTACHMENT_FEEDBACK_LOOP_LAYOUT);
+  GCNSPV_VISIT(indexing, DESCRIPTOR_INDEXING_FEATURES, EXT_DESCRIPTOR_INDEXING);
 #undef GCNSPV_VISIT
   visit(reconvergence, MaximalReconvergenceFeatures::type, MaximalReconvergenceFeatures::extension);
   visit(floatControls2, FloatControls2Features::type, FloatControls2Features::extension);
@@ -159,6 +161,9 @@ void Features::takePromoted(const VkBaseInStructure& given) {
     atomicInt64.shaderBufferInt64Atomics = from.shaderBufferInt64Atomics;
     subgroupTypes.shaderSubgroupExtendedTypes = from.shaderSubgroupExtendedTypes;
     deviceAddress.bufferDeviceAddress = from.bufferDeviceAddress;
+#define GCNSPV_TAKE(feature) indexing.feature = from.feature;
+    GCNSPV_INDEXING_FEATURES(GCNSPV_TAKE)
+#undef GCNSPV_TAKE
   } else if (given.sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES) {
     const auto& from = as<VkPhysicalDeviceVulkan13Features>(given);
     demote.shaderDemoteToHelperInvocation = from.shaderDemoteToHelperInvocation;

@@ -7,6 +7,16 @@
 
 namespace gcnspv::vulkan {
 
+/// What arrays of descriptors and the heap take of descriptor indexing.
+#define GCNSPV_INDEXING_FEATURES(EACH)                                                             \
+  EACH(runtimeDescriptorArray)                                                                     \
+  EACH(descriptorBindingPartiallyBound)                                                            \
+  EACH(descriptorBindingSampledImageUpdateAfterBind)                                               \
+  EACH(descriptorBindingStorageImageUpdateAfterBind)                                               \
+  EACH(descriptorBindingUpdateUnusedWhilePending)                                                  \
+  EACH(shaderSampledImageArrayNonUniformIndexing)                                                  \
+  EACH(shaderStorageImageArrayNonUniformIndexing)
+
 /// The extensions and features that gcnspv can use.
 struct Features {
   /// All that the device offers of them, chained for a VkDeviceCreateInfo.
@@ -48,6 +58,7 @@ struct Features {
   VkPhysicalDeviceDepthClipEnableFeaturesEXT depthClip{};
   VkPhysicalDevicePrimitiveTopologyListRestartFeaturesEXT listRestart{};
   VkPhysicalDeviceAttachmentFeedbackLoopLayoutFeaturesEXT feedbackLoops{};
+  VkPhysicalDeviceDescriptorIndexingFeatures indexing{};
   MaximalReconvergenceFeatures reconvergence{};
   FloatControls2Features floatControls2{};
   PortabilitySubsetFeatures portability{};

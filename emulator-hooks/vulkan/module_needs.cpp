@@ -60,6 +60,7 @@ constexpr std::pair<u32, Need> capabilityNeeds[] = {
     {SpvCapabilityShaderViewportIndexLayerEXT,
      GCNSPV_EXTENSION(VK_EXT_SHADER_VIEWPORT_INDEX_LAYER_EXTENSION_NAME)},
     {SpvCapabilityStencilExportEXT, GCNSPV_EXTENSION(VK_EXT_SHADER_STENCIL_EXPORT_EXTENSION_NAME)},
+    {SpvCapabilityShaderNonUniform, GCNSPV_NEED("descriptorIndexing", c.hasDescriptorIndexing())},
     {SpvCapabilityMinLod, GCNSPV_FEATURE(core(), shaderResourceMinLod)},
     {SpvCapabilityImageGatherExtended, GCNSPV_FEATURE(core(), shaderImageGatherExtended)},
     {SpvCapabilityStorageImageExtendedFormats,
@@ -173,7 +174,7 @@ ModuleNeeds needsOf(std::span<const u32> spirv) {
 
 std::optional<Need> needForWrites(const Reflection& stage) {
   const bool writes = stage.writesThroughPageTable || stage.pageReportBinding || stage.gdsBinding ||
-                      std::ranges::any_of(stage.images, &ImageBinding::storage) ||
+                      stage.heapSet || std::ranges::any_of(stage.images, &ImageBinding::storage) ||
                       std::ranges::any_of(stage.buffers, &BufferBinding::written);
   if (!writes || stage.stage == gcn::Stage::Compute) {
     return std::nullopt;

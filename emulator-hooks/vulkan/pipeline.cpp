@@ -1,6 +1,7 @@
 #include "emulator-hooks/vulkan/pipeline.hpp"
 
 #include "emulator-hooks/default_floats.hpp"
+#include "emulator-hooks/vulkan/heap_layout.hpp"
 #include "emulator-hooks/vulkan/module_needs.hpp"
 #include "spv/tools/spirv_tools.hpp"
 
@@ -32,7 +33,7 @@ using SetBindings = std::vector<VkDescriptorSetLayoutBinding>;
 std::vector<SetBindings> sortIntoSets(const PipelineRecipe& recipe,
                                       const VkPhysicalDeviceLimits& limits) {
   std::vector<SetBindings> sets;
-  for (const auto& [set, binding, type, stage] : recipe.bindings) {
+  for (const auto& [set, binding, type, stage, count] : recipe.bindings) {
     requireWithin(u64{set} + 1, limits.maxBoundDescriptorSets, "maxBoundDescriptorSets");
     sets.resize(std::max(countOf(sets), set + 1));
     if (std::ranges::find(sets[set], binding, &VkDescriptorSetLayoutBinding::binding) !=
@@ -41,9 +42,18 @@ std::vector<SetBindings> sortIntoSets(const PipelineRecipe& recipe,
            "two stages take binding {} of set {}; set their first bindings further apart", binding,
            set);
     }
-    sets[set].push_back({binding, type, 1, stage});
+    sets[set].push_back({binding, type, count, stage});
   }
   return sets;
+}
+
+/// Of one type, or of all.
+u64 descriptorsIn(const PipelineRecipe& recipe, std::optional<VkDescriptorType> type = {}) {
+  u64 count = 0;
+  for (const PipelineRecipe::Binding& binding : recipe.bindings) {
+    count += type.value_or(binding.type) == binding.type ? binding.count : 0;
+  }
+  return count;
 }
 
 VkDescriptorSetLayoutCreateFlags setLayoutFlags(const Capabilities& device,
@@ -54,10 +64,10 @@ VkDescriptorSetLayoutCreateFlags setLayoutFlags(const Capabilities& device,
   requireFeature(device.has(VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME),
                  VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME);
   if ((recipe.state.flags & GCNSPV_VK_PUSH_FALLBACK) != 0 &&
-      recipe.bindings.size() > device.pushDescriptors.maxPushDescriptors) {
+      descriptorsIn(recipe) > device.pushDescriptors.maxPushDescriptors) {
     return 0;
   }
-  requireWithin(recipe.bindings.size(), device.pushDescriptors.maxPushDescriptors,
+  requireWithin(descriptorsIn(recipe), device.pushDescriptors.maxPushDescriptors,
                 "maxPushDescriptors");
   for (const PipelineRecipe::Binding& binding : recipe.bindings) {
     if (binding.set != recipe.bindings[0].set) {
@@ -83,10 +93,7 @@ void requireRoomForPushConstants(std::span<const VkPushConstantRange> ranges, u3
 }
 
 void requireRoomForAllStages(const PipelineRecipe& recipe, const VkPhysicalDeviceLimits& limits) {
-  const auto count = [&](VkDescriptorType type) {
-    return static_cast<u64>(
-        std::ranges::count(recipe.bindings, type, &PipelineRecipe::Binding::type));
-  };
+  const auto count = [&](VkDescriptorType type) { return descriptorsIn(recipe, type); };
   requireWithin(count(VK_DESCRIPTOR_TYPE_STORAGE_BUFFER), limits.maxDescriptorSetStorageBuffers,
                 "maxDescriptorSetStorageBuffers");
   requireWithin(count(VK_DESCRIPTOR_TYPE_STORAGE_IMAGE), limits.maxDescriptorSetStorageImages,
@@ -101,7 +108,13 @@ void requireRoomForAllStages(const PipelineRecipe& recipe, const VkPhysicalDevic
 void createLayouts(const Device& device, const PipelineRecipe& recipe, Pipeline& pipeline) {
   const VkPhysicalDeviceLimits& limits = device.capabilities().limits();
   requireRoomForAllStages(recipe, limits);
-  const std::vector<SetBindings> sets = sortIntoSets(recipe, limits);
+  std::vector<SetBindings> sets = sortIntoSets(recipe, limits);
+  pipeline.view.set_layout_count = countOf(sets);
+  const u32 heapSet = pipeline.view.heap_set = recipe.state.heapSet;
+  if (heapSet != noHeap) {
+    requireWithin(u64{heapSet} + 1, limits.maxBoundDescriptorSets, "maxBoundDescriptorSets");
+    sets.resize(std::max(countOf(sets), heapSet));
+  }
   const VkDescriptorSetLayoutCreateFlags flags = setLayoutFlags(device.capabilities(), recipe);
   pipeline.view.pushes_descriptors = VkBool32{flags != 0};
   requireRoomForPushConstants(recipe.pushConstants, limits.maxPushConstantsSize);
@@ -114,6 +127,9 @@ void createLayouts(const Device& device, const PipelineRecipe& recipe, Pipeline&
                        .bindingCount = countOf(bindings),
                        .pBindings = bindings.data()},
                       "create a descriptor set layout")));
+  }
+  if (heapSet != noHeap) {
+    pipeline.setLayouts.push_back(*pipeline.ownedSetLayouts.emplace_back(createHeapLayout(device)));
   }
   pipeline.layout = device.create(vk.vkCreatePipelineLayout, vk.vkDestroyPipelineLayout,
                                   {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
@@ -183,7 +199,6 @@ Pipeline compilePipeline(const Device& device, const PipelineRecipe& recipe,
   view.bind_point = isCompute ? VK_PIPELINE_BIND_POINT_COMPUTE : VK_PIPELINE_BIND_POINT_GRAPHICS;
   view.layout = *pipeline.layout;
   view.set_layouts = pipeline.setLayouts.data();
-  view.set_layout_count = countOf(pipeline.setLayouts);
   view.render_pass = *pipeline.renderPass;
   return pipeline;
 }

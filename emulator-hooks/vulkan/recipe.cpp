@@ -25,12 +25,20 @@ void addResources(PipelineRecipe& recipe, const Reflection& stage) {
   for (const BufferBinding& buffer : stage.buffers) {
     add(buffer.binding, bufferType(buffer.asTexels));
   }
+  const auto addElement = [&](const auto& resource, VkDescriptorType type) {
+    if (resource.element.value_or(0) == 0) {
+      add(resource.binding, type);
+    } else {
+      ++recipe.bindings.back().count;
+    }
+  };
+  recipe.state.heapSet = stage.heapSet.value_or(recipe.state.heapSet);
   for (const ImageBinding& image : stage.images) {
-    add(image.binding,
-        image.storage ? VK_DESCRIPTOR_TYPE_STORAGE_IMAGE : VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE);
+    addElement(image,
+               image.storage ? VK_DESCRIPTOR_TYPE_STORAGE_IMAGE : VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE);
   }
   for (const SamplerBinding& sampler : stage.samplers) {
-    add(sampler.binding, VK_DESCRIPTOR_TYPE_SAMPLER);
+    addElement(sampler, VK_DESCRIPTOR_TYPE_SAMPLER);
   }
   add(stage.parameterBinding, bufferType(stage.parametersAsTexels));
   add(stage.pageTableBinding, bufferType(false));

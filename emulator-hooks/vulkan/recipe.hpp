@@ -8,6 +8,7 @@
 namespace gcnspv::vulkan {
 
 inline constexpr u32 mostVertexAttributes = 16;
+inline constexpr u32 noHeap = ~0U;
 
 /// All that a pipeline depends on. It refers to its SPIR-V.
 struct PipelineRecipe {
@@ -21,6 +22,7 @@ struct PipelineRecipe {
     u32 binding;
     VkDescriptorType type;
     VkShaderStageFlagBits stage;
+    u32 count = 1;
   };
 
   /// The nth reads vertex buffer binding n.
@@ -36,6 +38,7 @@ struct PipelineRecipe {
     VkPipelineCreateFlags computeFlags = 0;
     u32 fullSubgroupSize = 0; ///< For compute; zero if any subgroups will do.
     u32 patchPoints = 0;
+    u32 heapSet = noHeap;
   };
 
   Hash hash() const;

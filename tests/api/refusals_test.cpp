@@ -156,7 +156,7 @@ TEST(Refusals, EndWhenARegisterOrADescriptorChanges) {
   metered.attempt();
   expectRemembered(metered);
   dispatch.registers.computeNumThread[0] = threads;
-  EXPECT_NE(textOf(metered.attempt()).find("too many"), std::string::npos);
+  EXPECT_NE(textOf(metered.attempt()).find("GCNSPV_DESCRIPTOR_HEAP"), std::string::npos);
   EXPECT_TRUE(lists(metered.host.context, dispatch.table + 4 * 3));
   dispatch.texels += 0x100;
   dispatch.setSlot(3, true);

@@ -1,6 +1,7 @@
 // The cost of a warm draw through the C API: see docs/embedding.md.
 
 #include "gcn/isa/register_map.hpp"
+#include "tests/api/texture_tables.hpp"
 #include "tests/bench/flat_guest.hpp"
 
 #include <benchmark/benchmark.h>
@@ -55,6 +56,37 @@ BENCHMARK(warmDraw)
     ->Args({100'000, 100})
     ->Args({100'000, 100'000})
     ->Iterations(2'000'000);
+
+/// Arguments: the textures in the table that a dispatch indexes, and whether a mask bounds that.
+void warmTable(benchmark::State& state) {
+  const auto count = static_cast<u32>(state.range(0));
+  TableDispatch built(count, 64,
+                      state.range(1) != 0 ? fmt::format("s_and_b32 s14, s14, {}", count - 1) : "");
+  for (u32 entry = 0; entry < count; ++entry) {
+    built.set(entry, TableDispatch::Kind::Uint);
+  }
+  FlatGuest guest(built);
+  gcnspv_translator_info info = guest.info();
+  gcnspv_profile profile = *info.profile;
+  profile.features |= GCNSPV_FEATURE_DESCRIPTOR_INDEXING;
+  info.profile = &profile;
+  info.flags |= GCNSPV_DESCRIPTOR_HEAP;
+  api::Translator translator(info);
+  api::Context context(translator);
+  loadRegisters(context, built.registers);
+  context.lookup(GCNSPV_LOOKUP_DISPATCH);
+  for ([[maybe_unused]] const auto iteration : state) {
+    benchmark::DoNotOptimize(&context.lookup(GCNSPV_LOOKUP_DISPATCH));
+  }
+}
+
+BENCHMARK(warmTable)
+    ->ArgNames({"textures", "masked"})
+    ->Args({8, 0})
+    ->Args({10'000, 0})
+    ->Args({8, 1})
+    ->Args({32, 1})
+    ->Args({16'384, 1});
 
 } // namespace
 } // namespace gcnspv::test

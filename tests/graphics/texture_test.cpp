@@ -366,10 +366,11 @@ TEST(Descriptors, ComeBackFromTheLanesOfAVgprAfterABranch) {
   EXPECT_EQ(wordsAfter(probe, probe.address, 4), (Words{100, 101, 100, 101}));
 }
 
-TEST(Descriptors, ThatCannotBeListedAreRefusedAtTheirInstruction) {
-  expectRefusal(withTable(byWorkgroup, 65), {}, ErrorCode::Unsupported, {"too many", "image_load"});
-  expectRefusal(withTable("s_add_u32 s0, s0, s16", 1), {}, ErrorCode::Unsupported,
-                {"computed as the shader runs", "image_load"});
+TEST(Descriptors, ThatCannotBeListedAreRefusedAtTheirInstructionWithoutAHeap) {
+  for (const Probe& probe : {withTable(byWorkgroup, 65), withTable("s_add_u32 s0, s0, s16", 1)}) {
+    expectRefusal(probe, {.heapSet = std::nullopt}, ErrorCode::Unsupported,
+                  {"GCNSPV_DESCRIPTOR_HEAP", "image_load"});
+  }
 }
 
 } // namespace

@@ -7,6 +7,14 @@
 
 namespace gcnspv::lower {
 
+/// Builds the code for nodes that no plan can compute: see ResourceTracer::example.
+class RunTimeNodes {
+public:
+  virtual ~RunTimeNodes() = default;
+
+  virtual ir::Value compute(ResourcePlan::Node node) = 0;
+};
+
 /// What the parts of a lowering pass share while it runs.
 struct ShaderPass {
   ShaderPass(ir::Builder& builder, const gcn::Shader& shader, const DeviceProfile& device,
@@ -21,6 +29,7 @@ struct ShaderPass {
   const DeviceProfile& device;
   ResourceTracer& tracer;
   Reflection& reflection;
+  RunTimeNodes* runTimeNodes = nullptr;
 
   /// The invocation goes on where `stays` holds, and elsewhere ends with `terminator`.
   void leaveUnless(ir::Value stays, ir::Op terminator) {
@@ -39,6 +48,9 @@ struct ShaderPass {
     if (tracer.isConstant(node)) {
       return builder.word(static_cast<u32>(*tracer.valueOf(node)));
     }
+    if (tracer.dependsOnExample(node)) {
+      return runTimeNodes->compute(node);
+    }
     return builder.inEntryBlock(
         [&] { return builder.emit(ir::Op::PlanValue, ir::type::U32, {ir::Literal(node)}); });
   }
@@ -56,7 +68,7 @@ struct MemoryPass : ShaderPass {
       return builder.word(0);
     }
     const ir::Value word = builder.value(descriptor).operand(which.word);
-    const ResourcePlan::Node node = tracer.trace(word.id);
+    const ResourcePlan::Node node = tracer.traceBufferWord(descriptor, which.word);
     return node != ResourcePlan::Node::None ? planValue(tracer.field(node, which.bits))
                                             : word.bits(which.bits);
   }
@@ -67,7 +79,7 @@ struct MemoryPass : ShaderPass {
     if (which.word >= module[descriptor].operandCount) {
       return 0;
     }
-    const ResourcePlan::Node node = tracer.trace(module.operand(descriptor, which.word));
+    const ResourcePlan::Node node = tracer.traceBufferWord(descriptor, which.word);
     return node != ResourcePlan::Node::None ? tracer.specialize(node, which.bits) : std::nullopt;
   }
 

@@ -18,10 +18,10 @@ Vec<ResourcePlan::Buffer> lowerRings(ir::Module& module, ir::Function& function,
 
 /// Needs wave lowering, and the scalar loads of descriptors still in place. Leaves no
 /// TextureSample, TextureRead or TextureWrite, and adds their images and samplers to the plan and
-/// the reflection.
-void lowerImages(ir::Module& module, ir::Function& function, const gcn::Shader& shader,
-                 const TranslationOptions& options, const WaveLayout& layout,
-                 ResourceTracer& tracer, Reflection& reflection);
+/// the reflection. Gives the private word that a miss in the heap sets, if there can be one.
+ir::Id lowerImages(ir::Module& module, ir::Function& function, const gcn::Shader& shader,
+                   const TranslationOptions& options, const WaveLayout& layout,
+                   ResourceTracer& tracer, Reflection& reflection);
 
 /// Needs wave lowering, and comes after rings and images, which read descriptors. Leaves no barrier
 /// of the guest's and no access to buffers, LDS, GDS or scratch. A scalar that the plan can compute
@@ -51,8 +51,13 @@ void lowerParameters(ir::Module& module, ir::Function& function, const Translati
 void lowerWideTypes(ir::Module& module, ir::Function& function, const DeviceProfile& device);
 
 /// Needs buffers lowered. The zeros that a miss reads can make a loop endless, which would take the
-/// device down. So an invocation that has looped for long ends if the page report holds a miss.
+/// device down. So an invocation that has looped for long ends if the page report holds a miss, or
+/// it has set `missedTexture`.
 void boundLoopsAfterMiss(ir::Module& module, ir::Function& function, const BindingLayout& layout,
-                         const Reflection& reflection);
+                         const Reflection& reflection, ir::Id missedTexture);
+
+/// Decorates each element of an array of descriptors, and what is made of it, as NonUniform. It
+/// comes last, as the decorations name instructions.
+void markNonUniform(ir::Module& module, ir::Function& function, gcn::Stage stage);
 
 } // namespace gcnspv::lower

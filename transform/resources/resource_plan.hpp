@@ -14,11 +14,13 @@ struct ResourcePlan {
   enum class Node : u32 { None = 0xffffffff };
 
   /// One of the IR's integer operations on earlier nodes, or:
-  ///   Constant     inputs are the low and the high word
+  ///   Constant     inputs are the low and the high word; a third marks an example
   ///   UserData     inputs[0] is the index
   ///   CodeAddress  the shader's own
   ///   RegisterWord inputs[0] is the index in gcn::Registers
   ///   TexelKind    gcn::texelKindOf an earlier node
+  ///   ValidBuffer  gcn::isValidBuffer of two
+  ///   ValidTexture gcn::isValidTexture of three
   ///   ScalarLoad   the word inputs[1] bytes past the address in node inputs[0]
   struct Operation {
     ir::Op op = ir::Op::Nop;
@@ -100,6 +102,10 @@ struct ResourcePlan {
   Vec<Node> parameters;
   Vec<std::array<Node, 4>> pagedBuffers;
   Vec<Node> transferWords; ///< By TransferWord, if the reflection has a transfer.
+  /// For the host to learn of: a gcn::DescriptorType, and eight words.
+  Vec<std::array<Node, 9>> invalid;
+  /// Those that the shader was given, and then those that its translation found.
+  Vec<gcn::TextureExample> examples;
   u32 bufferAlignment = 4;
 
   /// How many of a step's inputs are nodes.

@@ -176,7 +176,7 @@ Node ResourceTracer::traceBufferLoad(Id load, u32 depth) {
   using gcn::BufferDescriptor;
   std::array<Node, 4> words{};
   const Node offset = trace(module_.operand(load, 1), depth);
-  if (offset == Node::None || !traceWords(module_.operand(load, 0), words, depth)) {
+  if (offset == Node::None || !traceValidBuffer(module_.operand(load, 0), words, depth)) {
     return Node::None;
   }
   const auto wide = [&](Node word) { return apply(Op::UConvert, 64, word); };
@@ -217,6 +217,40 @@ bool ResourceTracer::traceWords(Id descriptor, std::span<Node> words, u32 depth)
     }
   }
   return true;
+}
+
+bool ResourceTracer::traceValidBuffer(Id descriptor, std::span<Node, 4> words, u32 depth) {
+  if (!traceWords(descriptor, words, depth)) {
+    return false;
+  }
+  // An entry of a table may change freely.
+  if (suppositions_.empty() && !std::ranges::equal(words, lastValidBuffer_) &&
+      validate(gcn::DescriptorType::Buffer, words)) {
+    std::ranges::copy(words, lastValidBuffer_.begin());
+  }
+  return true;
+}
+
+std::optional<std::array<Node, 4>> ResourceTracer::traceBuffer(Id descriptor) {
+  std::array<Node, 4> words{};
+  return traceValidBuffer(descriptor, words, 0) ? std::optional(words) : std::nullopt;
+}
+
+Node ResourceTracer::traceBufferWord(Id descriptor, u32 word) {
+  if (std::exchange(lastBuffer_.first, descriptor) != descriptor) {
+    lastBuffer_.second = traceBuffer(descriptor);
+  }
+  return lastBuffer_.second ? (*lastBuffer_.second)[word]
+                            : trace(module_.operand(descriptor, word));
+}
+
+std::optional<std::array<Node, 8>> ResourceTracer::traceTexture(Id descriptor) {
+  std::array<Node, 8> words{};
+  if (!traceWords(descriptor, words, 0)) {
+    return std::nullopt;
+  }
+  validate(gcn::DescriptorType::Texture, words);
+  return words;
 }
 
 void ResourceTracer::noteControlFlow() {
@@ -302,6 +336,7 @@ Node ResourceTracer::apply(Op op, u8 resultWidth, Node a, Node b, Node c) {
     *input++ = indexOf(node);
     facts.known &= facts_[indexOf(node)].known;
     facts.fixedByCode &= facts_[indexOf(node)].fixedByCode;
+    facts.ofExample |= facts_[indexOf(node)].ofExample;
     allConstant &= isConstant(node);
   }
   return allConstant ? constant(*ResourcePlan::evaluate(step, values_, shader_), resultWidth)
@@ -318,7 +353,7 @@ Node ResourceTracer::field(Node word, BitField bits) {
 
 Node ResourceTracer::load(Node address, u32 offset) {
   return add({.op = Op::ScalarLoad, .inputs = {indexOf(address), offset}},
-             {facts_[indexOf(address)].known, false});
+             {facts_[indexOf(address)].known, false, dependsOnExample(address)});
 }
 
 std::optional<u64> ResourceTracer::valueOf(Node node) const {
@@ -342,7 +377,12 @@ std::optional<u32> ResourceTracer::specialize(Node word, BitField bits) {
 }
 
 void ResourceTracer::requireBits(Node word, u32 mask) {
-  if (!isConstant(word)) {
+  if (dependsOnExample(word)) {
+    const auto known = std::ranges::find(conditions_, word, &ResourcePlan::Requirement::node);
+    auto& condition = known != conditions_.end() ? *known : conditions_.emplace_back();
+    condition = {word, condition.mask | mask,
+                 static_cast<u32>(values_[indexOf(word)]) & (condition.mask | mask)};
+  } else if (!isConstant(word)) {
     u32& number = requirementOf_.grownTo(word);
     if (number == 0) {
       plan.requirements.push_back({word, 0, 0});

@@ -6,6 +6,7 @@
 
 #include <memory_resource>
 #include <unordered_map>
+#include <utility>
 
 namespace gcnspv {
 
@@ -34,12 +35,26 @@ public:
   };
   Node traceSupposing(ir::Id value, std::span<const Supposition> suppositions);
 
-  /// The words of an Op::Descriptor; those that it lacks are zero.
-  template <std::size_t Size>
-  std::optional<std::array<Node, Size>> traceDescriptor(ir::Id descriptor) {
-    std::array<Node, Size> words;
-    return traceWords(descriptor, words, 0) ? std::optional(words) : std::nullopt;
-  }
+  /// The words of an Op::Descriptor. An invalid one is null: see `validate`.
+  std::optional<std::array<Node, 4>> traceBuffer(ir::Id descriptor);
+  std::optional<std::array<Node, 8>> traceTexture(ir::Id descriptor);
+  /// The same for one word of a V#, whose others need not be known.
+  Node traceBufferWord(ir::Id descriptor, u32 word);
+
+  /// One bit.
+  Node validityOf(gcn::DescriptorType type, std::span<const Node> words);
+  /// Makes the plan require the answer. If it is no, the words become zeros.
+  bool validate(gcn::DescriptorType type, std::span<Node> words);
+  /// Has lookups tell the host of it.
+  void listAsInvalid(gcn::DescriptorType type, std::span<const Node> words);
+
+  /// Stands for a value that is known only as the shader runs, and is `bits` in the case at hand.
+  /// What is specialized on a node that depends on it becomes a condition for the shader to test.
+  Node example(ir::Id value, u32 bits);
+  bool dependsOnExample(Node node) const { return facts_[indexOf(node)].ofExample; }
+  Vec<ResourcePlan::Requirement> takeConditions() { return std::exchange(conditions_, {}); }
+  /// The same computation with other nodes in place of the examples among `from`.
+  Node substitute(Node node, std::span<const Node> from, std::span<const Node> to);
 
   Node constant(u64 bits, u8 width = 32);
   Node codeAddress();
@@ -63,7 +78,12 @@ public:
   Observations::Trace* observed() const { return observed_; }
   /// Whether it follows from the shader's code and address alone.
   bool isFixedByCode(Node node) const { return facts_[indexOf(node)].fixedByCode; }
-  bool isConstant(Node node) const { return plan.steps[indexOf(node)].op == ir::Op::Constant; }
+  bool isConstant(Node node) const {
+    const ResourcePlan::Operation& step = plan.steps[indexOf(node)];
+    return step.op == ir::Op::Constant && step.inputs[2] == 0;
+  }
+  /// False for a load of memory that is unmapped now.
+  bool isMapped(Node node) const;
 
   /// Before lowering, which adds branches of its own.
   void noteControlFlow();
@@ -79,6 +99,7 @@ private:
   struct Facts {
     bool known;
     bool fixedByCode;
+    bool ofExample = false;
     bool isUnread = false; ///< A load of what the host did not supply.
   };
 
@@ -97,6 +118,7 @@ private:
   Node traceBufferLoad(ir::Id load, u32 depth);
   Node traceOperation(ir::Id value, u32 depth);
   bool traceWords(ir::Id descriptor, std::span<Node> words, u32 depth);
+  bool traceValidBuffer(ir::Id descriptor, std::span<Node, 4> words, u32 depth);
   void requireBits(Node word, u32 mask);
   Node add(const ResourcePlan::Operation& step, Facts facts);
 
@@ -114,6 +136,10 @@ private:
   Table<Node, u32> requirementOf_; ///< Its place in the plan, plus one.
   std::pmr::unordered_map<ResourcePlan::Operation, Node, StepHash> byStep_{&arena_};
   std::array<Node, gcn::userDataCount> userData_;
+  Vec<ResourcePlan::Requirement> conditions_;
+  // Most accesses follow one through the same V#.
+  std::array<Node, 4> lastValidBuffer_{Node::None};
+  std::pair<ir::Id, std::optional<std::array<Node, 4>>> lastBuffer_;
   Table<u32, u8> isConditional_; ///< By origin.
 };
 

@@ -156,7 +156,7 @@ private:
   }
 
   std::optional<AccessPlace> placeOf(const MemoryOperation& operation) {
-    const auto descriptor = tracer_.traceDescriptor<4>(operation.descriptor());
+    const auto descriptor = tracer_.traceBuffer(operation.descriptor());
     const auto offset = forms_.formOf(operation.offset());
     if (!descriptor || !offset || operation.access.absolute != 0 ||
         module_.constantBits(operation.scalarOffset()) != 0) {

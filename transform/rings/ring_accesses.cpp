@@ -16,7 +16,7 @@ constexpr u32 mostWordsMoved = 8192;
 /// Empty if the shader came without the V#.
 std::optional<u32> fieldOf(const LiftedStage& stage, const MemoryOperation& operation,
                            gcn::DescriptorField field) {
-  const auto words = stage.tracer.traceDescriptor<4>(operation.descriptor());
+  const auto words = stage.tracer.traceBuffer(operation.descriptor());
   if (!words) {
     refuse(stage.module, operation.id, "the V# of a ring is not known before the shader runs");
   }
@@ -145,7 +145,7 @@ void checkRange(const LiftedStage& stage, const RingAccess& access) {
     last = word && word->isSingle() ? std::max(last, 4 * word->first - access.base) : last;
   }
   ResourceTracer& tracer = stage.tracer;
-  const auto words = tracer.traceDescriptor<4>(operation.descriptor());
+  const auto words = tracer.traceBuffer(operation.descriptor());
   if (last < 0 || !words || fieldOf(stage, operation, Buffer::dataFormat).value_or(0) == 0) {
     return;
   }
@@ -174,7 +174,7 @@ void placeStreams(const LiftedStage& stage, Vec<RingAccess>& accesses, u32 first
   Vec<RingAccess*> stores;
   for (RingAccess& access : accesses) {
     if (access.ring == Ring::GsVs && access.spread != 1) {
-      const auto base = tracer.traceDescriptor<4>(access.operation.descriptor()).value()[0];
+      const auto base = tracer.traceBuffer(access.operation.descriptor()).value()[0];
       reference = reference.value_or(base);
       if (base != reference) {
         access.base =

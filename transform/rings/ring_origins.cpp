@@ -141,8 +141,8 @@ private:
   }
 
   bool areSame(Id descriptor, Id other) const {
-    const auto words = stage_.tracer.traceDescriptor<4>(descriptor);
-    return descriptor == other || (words && words == stage_.tracer.traceDescriptor<4>(other));
+    const auto words = stage_.tracer.traceBuffer(descriptor);
+    return descriptor == other || (words && words == stage_.tracer.traceBuffer(other));
   }
 
   std::optional<Ring> ringInMemory(const MemoryOperation& operation) const {

@@ -46,8 +46,7 @@ std::optional<BufferAccess> BufferTraffic::add(Id instruction) {
                : std::nullopt;
   }
   BufferAccess access = describe(instruction);
-  const auto words =
-      access.isAbsolute ? std::nullopt : tracer_.traceDescriptor<4>(access.descriptor);
+  const auto words = access.isAbsolute ? std::nullopt : tracer_.traceBuffer(access.descriptor);
   access.mayGoAnywhere = !words;
   writes_ |= access.writes;
   writesAnywhere_ |= access.writes && access.mayGoAnywhere;

@@ -36,7 +36,7 @@ private:
   };
 
   View viewOf(const gcn::TextureOperation& access) {
-    return {tracer_.traceDescriptor<8>(access.texture()), reachOf(access)};
+    return {tracer_.traceTexture(access.texture()), reachOf(access)};
   }
   bool areOneTexture(const View& a, const View& b) const;
 

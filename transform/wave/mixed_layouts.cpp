@@ -39,7 +39,7 @@ Vec<UsedMemory> findUsedMemory(const ir::Module& module, const ir::Function& lif
       time += u32{indexOf(block) >= loopEnd};
       if (gcn::isTextureOperation(module[id].op)) {
         const gcn::TextureOperation image(module, id);
-        if (const auto words = tracer.traceDescriptor<8>(image.texture())) {
+        if (const auto words = tracer.traceTexture(image.texture())) {
           note({*words, ImageTraffic::reachOf(image)}, ImageTraffic::readsTexels(image),
                image.writes);
         }
@@ -74,17 +74,18 @@ bool readsBackInAnotherLayout(const ir::Module& module, const ir::Function& lift
 
 std::array<ResourcePlan::Node, 8> memoryReachedBy(ResourceTracer& tracer,
                                                   const gcn::MemoryOperation& access) {
-  if (const auto words = tracer.traceDescriptor<8>(access.descriptor());
-      words && access.access.absolute == 0) {
-    return *words;
+  std::array<ResourcePlan::Node, 8> words{};
+  words.fill(tracer.constant(0));
+  if (const auto traced = tracer.traceBuffer(access.descriptor());
+      traced && access.access.absolute == 0) {
+    std::ranges::copy(*traced, words.begin());
+    return words;
   }
   using Field = gcn::BufferDescriptor;
-  std::array<ResourcePlan::Node, 8> everything{};
-  everything.fill(tracer.constant(0));
   for (const gcn::DescriptorField field : {Field::stride, Field::records}) {
-    everything[field.word] = tracer.constant(field.bits.mask());
+    words[field.word] = tracer.constant(field.bits.mask());
   }
-  return everything;
+  return words;
 }
 
 } // namespace gcnspv

@@ -107,6 +107,10 @@ enum {
   GCNSPV_IMAGE_RAW_64 = 1 << 16,
   GCNSPV_BUFFER_FORMATTED = 1 << 17, ///< Some access converts by a format.
   GCNSPV_BUFFER_ATOMIC = 1 << 18,
+  /// It is the next element of the array that the one before it is in: see docs/descriptors.md.
+  GCNSPV_BINDING_NEXT_ELEMENT = 1 << 24,
+  /// Not every wave uses it. If no image can be made of its T#, bind null.
+  GCNSPV_IMAGE_MAY_BE_STALE = 1 << 25,
 };
 
 /// Of a buffer or a sampler. A sampler is made from its S#, always with normalised coordinates.
@@ -149,6 +153,7 @@ enum {
   GCNSPV_SHADER_WINDOW_VIEWPORT = 1 << 7,
   /// The pipeline needs depthClampEnable, which gcnspv_vk_request sees to.
   GCNSPV_SHADER_UNCLIPPED = 1 << 8,
+  GCNSPV_SHADER_USES_HEAP = 1 << 16, ///< Bind the descriptor heap, and take its misses afterwards.
 };
 
 #define GCNSPV_WINDOW_EXTENT 16384
@@ -189,6 +194,7 @@ typedef enum gcnspv_slow_path_kind GCNSPV_ENUM_BASE {
   GCNSPV_SLOW_LDS_BUFFER = 7,
   GCNSPV_SLOW_ORDERED_WORKGROUPS = 8,
   GCNSPV_SLOW_PARAMETER_BUFFER = 9,
+  GCNSPV_SLOW_DESCRIPTOR_HEAP = 10,
 } gcnspv_slow_path_kind;
 
 typedef struct gcnspv_slow_path {
@@ -312,6 +318,8 @@ enum {
 /// R8_SRGB and R8G8_SRGB can both be sampled and filtered. Otherwise the shader decodes them.
 #define GCNSPV_FEATURE_NARROW_SRGB (UINT64_C(1) << 34)
 #define GCNSPV_FEATURE_IMAGE_INT64_ATOMICS (UINT64_C(1) << 35)
+/// All of it that docs/descriptors.md lists.
+#define GCNSPV_FEATURE_DESCRIPTOR_INDEXING (UINT64_C(1) << 36)
 
 /// What is enabled on the device, beside robustBufferAccess, which must be.
 /// gcnspv_vk_describe_device fills one in.
@@ -352,6 +360,8 @@ enum {
   GCNSPV_DYNAMIC_STRIDES = 1 << 8,
   /// Shaders with a `page_table` mark the pages that they miss or write in a `page_report`.
   GCNSPV_REPORT_PAGES = 1 << 9,
+  /// The host binds arrays of descriptors, and keeps a heap of them: see docs/descriptors.md.
+  GCNSPV_DESCRIPTOR_HEAP = 1 << 10,
 };
 
 /// The callbacks run on the threads that call the library and on those of a warm-up, perhaps at
@@ -436,6 +446,18 @@ typedef struct gcnspv_guest_buffer {
   uint32_t words[4];
 } gcnspv_guest_buffer;
 
+typedef enum gcnspv_descriptor_type GCNSPV_ENUM_BASE {
+  GCNSPV_DESCRIPTOR_BUFFER = 0,
+  GCNSPV_DESCRIPTOR_TEXTURE = 1,
+  GCNSPV_DESCRIPTOR_SAMPLER = 2,
+} gcnspv_descriptor_type;
+
+/// A V#, T# or S# that holds junk, and so reads as null.
+typedef struct gcnspv_invalid_descriptor {
+  gcnspv_descriptor_type type;
+  uint32_t words[8]; ///< A V# or S# has the first four.
+} gcnspv_invalid_descriptor;
+
 /// A shader and what one draw binds to it. The arrays run beside those of the shader.
 typedef struct gcnspv_bound_stage {
   const gcnspv_shader* shader;
@@ -455,6 +477,9 @@ typedef struct gcnspv_bound_stage {
   const gcnspv_guest_buffer* guest_buffers; ///< Beside `buffers`.
   /// What is known to go through the page table: V#s, and scalar loads as V#s without a stride.
   const gcnspv_guest_buffer* paged_buffers;
+
+  const gcnspv_invalid_descriptor* invalid_descriptors;
+  size_t invalid_descriptor_count;
 } gcnspv_bound_stage;
 
 enum {
@@ -598,6 +623,49 @@ GCNSPV_API gcnspv_result gcnspv_find_transfer(const gcnspv_bound_stage* stage,
 /// failed, and whether or not they were mapped. The list lasts until the context's next call.
 GCNSPV_API gcnspv_result gcnspv_list_reads(gcnspv_context* context, const gcnspv_range** reads,
                                            size_t* count, gcnspv_error* error);
+
+// The descriptor heap: see docs/descriptors.md
+
+/// The bindings of its set.
+enum {
+  GCNSPV_HEAP_DIRECTORY = 0,
+  GCNSPV_HEAP_REPORT = 1,
+  GCNSPV_HEAP_IMAGES = 2,
+  GCNSPV_HEAP_STORAGE_IMAGES = 3,
+  GCNSPV_HEAP_SAMPLERS = 4,
+  GCNSPV_HEAP_BINDINGS = 5, ///< How many there are.
+  /// In place of a binding: a shader chose an invalid T#, which reads as null and takes no slot.
+  GCNSPV_HEAP_INVALID = 255,
+};
+
+#define GCNSPV_HEAP_ENTRY_BYTES 64 ///< For each place in the directory.
+#define GCNSPV_HEAP_MISS_BYTES 128 ///< For each record of the report.
+#define GCNSPV_HEAP_NO_SLOT 0xffffffffU
+
+/// What a slot holds: a view of a T#, or a sampler.
+typedef struct gcnspv_heap_entry {
+  gcnspv_image_binding view; ///< `binding` is the heap's. A sampler has only that and `flags`.
+  uint32_t descriptor[8];    ///< An S# has the first four.
+} gcnspv_heap_entry;
+
+/// Tells shaders which element of the entry's binding holds it. `directory` is the buffer's memory.
+GCNSPV_API gcnspv_result gcnspv_heap_add(void* directory, size_t bytes,
+                                         const gcnspv_heap_entry* entry, uint32_t slot,
+                                         gcnspv_error* error);
+/// It does nothing if the entry is not there.
+GCNSPV_API gcnspv_result gcnspv_heap_remove(void* directory, size_t bytes,
+                                            const gcnspv_heap_entry* entry, gcnspv_error* error);
+/// Gives GCNSPV_HEAP_NO_SLOT if the entry is not there.
+GCNSPV_API gcnspv_result gcnspv_heap_find(const void* directory, size_t bytes,
+                                          const gcnspv_heap_entry* entry, uint32_t* slot,
+                                          gcnspv_error* error);
+
+/// Lists what finished work has missed, teaches the translator the new kinds of texture, and
+/// empties the report. `entry_count` must come in as the room in `entries`: at least two for each
+/// record. Returns GCNSPV_NOT_READY if some work's result was wrong for lack of a texture.
+GCNSPV_API gcnspv_result gcnspv_heap_take_misses(gcnspv_translator* translator, void* report,
+                                                 size_t bytes, gcnspv_heap_entry* entries,
+                                                 size_t* entry_count, gcnspv_error* error);
 
 #ifdef __cplusplus
 }

@@ -139,5 +139,19 @@ inline gcnspv_transfer findTransfer(const gcnspv_bound_stage& stage,
   return transfer;
 }
 
+struct HeapMisses {
+  std::vector<gcnspv_heap_entry> entries;
+  bool isAnyMissing = false; ///< Some work's result was wrong.
+};
+
+inline HeapMisses takeMisses(gcnspv_translator* translator, std::span<std::byte> report) {
+  size_t count = report.size() / GCNSPV_HEAP_MISS_BYTES * 2;
+  HeapMisses misses{std::vector<gcnspv_heap_entry>(count)};
+  misses.isAnyMissing = checked(gcnspv_heap_take_misses, translator, report.data(), report.size(),
+                                misses.entries.data(), &count) == GCNSPV_NOT_READY;
+  misses.entries.resize(count);
+  return misses;
+}
+
 } // namespace api
 } // namespace gcnspv

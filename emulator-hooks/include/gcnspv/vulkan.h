@@ -204,6 +204,8 @@ typedef struct gcnspv_vk_pipeline {
   /// depth and stencil, all in the general layout. Null with dynamic rendering.
   VkRenderPass render_pass;
   VkBool32 pushes_descriptors; ///< Otherwise allocate and bind sets.
+  /// Where to bind the descriptor heap, which is not among `set_layouts`; all ones if it uses none.
+  uint32_t heap_set;
 } gcnspv_vk_pipeline;
 
 /// Does gcnspv_lookup, and finds the pipeline. `state` is null for a dispatch. The context must be
@@ -293,6 +295,16 @@ GCNSPV_API gcnspv_result gcnspv_vk_create_sampler(gcnspv_vk_cache* cache,
                                                   const uint32_t* descriptor, uint32_t flags,
                                                   VkSampler* sampler, gcnspv_error* error);
 
+/// The layout of the descriptor heap's set: see docs/descriptors.md.
+typedef struct gcnspv_vk_heap {
+  uint32_t size;
+  VkDescriptorSetLayout set_layout;      ///< It lives as long as the cache.
+  uint32_t counts[GCNSPV_HEAP_BINDINGS]; ///< Of descriptors, by binding.
+} gcnspv_vk_heap;
+
+GCNSPV_API gcnspv_result gcnspv_vk_describe_heap(gcnspv_vk_cache* cache, gcnspv_vk_heap* heap,
+                                                 gcnspv_error* error);
+
 // Capture
 
 /// The slot of the depth and stencil target.
@@ -334,6 +346,10 @@ typedef struct gcnspv_vk_capture_info {
   uint64_t indirect_arguments;
   uint32_t indirect_draws; ///< 1 by default.
   uint32_t indirect_stride;
+
+  /// For a shader that uses the heap: the textures that it may choose. `ranges` has its tables.
+  const gcnspv_heap_entry* heap_entries;
+  size_t heap_entry_count;
 } gcnspv_vk_capture_info;
 
 /// A dispatch or draw, frozen as a case that `gcnspv run` replays. It needs no device or cache.

@@ -23,6 +23,12 @@ inline gcnspv_vk_surface describeTexture(const uint32_t* descriptor,
   return surface;
 }
 
+inline gcnspv_vk_heap describeHeap(gcnspv_vk_cache* cache) {
+  auto heap = sized<gcnspv_vk_heap>();
+  checked(gcnspv_vk_describe_heap, cache, &heap);
+  return heap;
+}
+
 inline gcnspv_vk_surface describeTarget(VkFormat format, uint64_t address, VkExtent3D extent,
                                         uint32_t samples = 1) {
   auto surface = sized<gcnspv_vk_surface>();

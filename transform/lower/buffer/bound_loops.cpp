@@ -25,16 +25,19 @@ Vec<BlockId> findTargetsOfBackEdges(const Function& function) {
 } // namespace
 
 void boundLoopsAfterMiss(Module& module, Function& function, const BindingLayout& layout,
-                         const Reflection& reflection) {
+                         const Reflection& reflection, Id missedTexture) {
   const Vec<BlockId> headers = findTargetsOfBackEdges(function);
-  if (headers.empty() || !reflection.pageReportBinding) {
+  if (headers.empty() || (!reflection.pageReportBinding && missedTexture == Id::None)) {
     return;
   }
   Builder builder(module, function);
   Interface interface(builder, layout, reflection);
   const Value zero = builder.word(0);
-  const Id report = interface.variable(SpvStorageClassStorageBuffer, interface.blockOfWords());
-  interface.bindAt(report, *reflection.pageReportBinding);
+  Id report = Id::None;
+  if (reflection.pageReportBinding) {
+    report = interface.variable(SpvStorageClassStorageBuffer, interface.blockOfWords());
+    interface.bindAt(report, *reflection.pageReportBinding);
+  }
   const Id iterations = interface.variable(SpvStorageClassPrivate, type::U32);
   interface.store(iterations, zero);
   for (const BlockId header : headers) {
@@ -48,11 +51,15 @@ void boundLoopsAfterMiss(Module& module, Function& function, const BindingLayout
     builder.branch(count > page_report::iterationsAfterMiss, check, checked);
 
     builder.setBlock(check);
-    const Value word = builder.emitFirst(
-        Op::AccessChain, interface.pointerTo(SpvStorageClassStorageBuffer, type::U32),
-        {report, zero, builder.word(page_report::anyMissWord)});
-    const Value hasMiss =
-        builder.emit(Op::AtomicLoad, type::U32, {word, builder.word(SpvScopeDevice), zero}) != 0;
+    Value misses = missedTexture != Id::None ? interface.load(missedTexture) : zero;
+    if (report != Id::None) {
+      const Value word = builder.emitFirst(
+          Op::AccessChain, interface.pointerTo(SpvStorageClassStorageBuffer, type::U32),
+          {report, zero, builder.word(page_report::anyMissWord)});
+      misses = misses |
+               builder.emit(Op::AtomicLoad, type::U32, {word, builder.word(SpvScopeDevice), zero});
+    }
+    const Value hasMiss = misses != 0;
     builder.branch(checked);
 
     builder.setBlock(checked);

@@ -41,8 +41,7 @@ bool BufferViews::needsPageTable(const gcn::MemoryOperation& operation) {
   }
   ResourceTracer& tracer = pass_.tracer;
   const DeviceProfile& device = pass_.device;
-  const Node word =
-      tracer.trace(pass_.module.operand(operation.descriptor(), Descriptor::stride.word));
+  const Node word = tracer.traceBufferWord(operation.descriptor(), Descriptor::stride.word);
   if (word == Node::None || !device.bufferDeviceAddress || !device.int64 ||
       uncheckedReach(pass_, operation) < farthest) {
     return false;
@@ -64,7 +63,7 @@ BufferView& BufferViews::noteUse(Id descriptor, Id instruction) {
 }
 
 void BufferViews::survey(const gcn::MemoryOperation& operation) {
-  if (needsPageTable(operation) || !pass_.tracer.traceDescriptor<4>(operation.descriptor())) {
+  if (needsPageTable(operation) || !pass_.tracer.traceBuffer(operation.descriptor())) {
     return;
   }
   BufferView& view = noteUse(operation.descriptor(), operation.id);
@@ -82,7 +81,7 @@ void BufferViews::surveyScalarLoad(Id load) {
   const Id descriptor = pass_.module.operand(load, 0);
   // Each word of an instruction is a load of its own.
   if (std::exchange(lastScalarSource_, descriptor) != descriptor &&
-      pass_.tracer.traceDescriptor<4>(descriptor)) {
+      pass_.tracer.traceBuffer(descriptor)) {
     noteUse(descriptor, load).isLoaded = true;
   }
 }
@@ -165,7 +164,7 @@ BufferView BufferViews::viewOf(Id descriptor) {
   if (seen != bound_.end()) {
     return *seen;
   }
-  const auto words = pass_.tracer.traceDescriptor<4>(descriptor);
+  const auto words = pass_.tracer.traceBuffer(descriptor);
   if (!words) {
     return inGuestMemory(descriptor);
   }

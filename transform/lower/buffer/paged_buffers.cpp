@@ -12,7 +12,7 @@ PagedBuffers::Entry& PagedBuffers::entryFor(const std::array<Node, 4>& words, No
 void PagedBuffers::addAccess(const gcn::MemoryOperation& operation) {
   // The size of a V# says nothing of where ADDR64 goes.
   const auto words = operation.access.absolute == 0
-                         ? pass_.tracer.traceDescriptor<4>(operation.descriptor())
+                         ? pass_.tracer.traceBuffer(operation.descriptor())
                          : std::nullopt;
   if (words) {
     BufferBinding& use = entryFor(*words, Node::None).use;

@@ -228,7 +228,7 @@ bool VertexAttributes::claim(const MemoryOperation& load) {
   }
   const auto offset = pass_.module.constantBits(load.offset());
   const RecordIndex index(pass_, load.index());
-  const auto words = pass_.tracer.traceDescriptor<4>(load.descriptor());
+  const auto words = pass_.tracer.traceBuffer(load.descriptor());
   if (!offset || !index.instancesPerStep || !words ||
       pass_.module.constantBits(load.scalarOffset()) != 0) {
     return false;

@@ -10,15 +10,20 @@ namespace gcnspv::lower {
 using namespace ir;
 using gcn::TextureAction;
 
-void ReadBacks::collect(Id id, std::span<const TextureWords> candidates,
-                        const ScratchAccesses& scratch) {
+void ReadBacks::collect(Id id, const Candidates* candidates, const ScratchAccesses& scratch) {
   const Module& module = pass_.module;
   if (gcn::isTextureOperation(module[id].op)) {
     const gcn::TextureOperation image(module, id);
     const bool reads = ImageTraffic::readsTexels(image);
     if (reads || image.writes) {
-      for (const TextureWords& words : candidates) {
-        accesses_.push_back({id, words, ImageTraffic::reachOf(image), false, reads, image.writes});
+      Access access{id, {}, ImageTraffic::reachOf(image), false, reads, image.writes};
+      if (candidates->needHeap()) {
+        std::ranges::copy(module.operands(image.texture()), access.fromHeap.begin());
+        accesses_.push_back(access);
+      }
+      for (const TextureWords& words : candidates->words) {
+        access.words = words;
+        accesses_.push_back(access);
       }
     }
   } else if (gcn::isBufferOperation(module[id].op) && !scratch.contains({module, id})) {
@@ -63,14 +68,13 @@ Vec<u8> ReadBacks::findAccessesAfter(std::size_t first) const {
   return follows;
 }
 
-void ReadBacks::find(std::span<const Vec<TextureWords>> candidates) {
+void ReadBacks::find(std::span<const Candidates> candidates) {
   const ScratchAccesses scratch(pass_.module, pass_.builder.function, pass_.shader);
   auto next = candidates.begin();
   for (const BlockId block : pass_.builder.function.layout) {
     for (const Id instruction : pass_.builder.function[block].body) {
       const bool usesImage = gcn::isTextureOperation(pass_.module[instruction].op);
-      collect(instruction, usesImage ? std::span(*next++) : std::span<const TextureWords>(),
-              scratch);
+      collect(instruction, usesImage ? &*next++ : nullptr, scratch);
     }
   }
   Vec<const Access*> writes;
@@ -117,6 +121,10 @@ Overlap ReadBacks::overlapOf(const Access& first, const Access& second) {
 }
 
 void ReadBacks::relate(const Access& write, const Access& read) {
+  if (write.isFromHeap() || read.isFromHeap()) {
+    withHeap_.emplace_back(&write, &read);
+    return;
+  }
   const Overlap overlap = overlapOf(write, read);
   if (overlap == Overlap::None) {
     return;
@@ -130,7 +138,8 @@ void ReadBacks::relate(const Access& write, const Access& read) {
   }
   // These go through their own storage view.
   const auto writesOwnView = [&](const Access& each) {
-    return each.writes && !each.isBuffer && each.words.texture == read.words.texture;
+    return each.writes && !each.isBuffer && !each.isFromHeap() &&
+           each.words.texture == read.words.texture;
   };
   if (!gcn::TextureOperation(pass_.module, read.id).control.hasSampler() &&
       std::ranges::any_of(accesses_, writesOwnView)) {
@@ -193,13 +202,52 @@ void ReadBacks::moveOverlappingToMemory() {
   }
 }
 
-void ReadBacks::describe(Texture& texture) const {
+bool ReadBacks::involves(Id operation) const {
+  return std::ranges::any_of(accesses_, [&](const Access& access) {
+    return access.id == operation && std::ranges::any_of(overlapping_, [&](const auto& pair) {
+             return &access == pair.second || (access.writes && access.isLike(*pair.first));
+           });
+  });
+}
+
+/// No lookup sees a T# from the heap, so the shader itself must tell whether it is the other.
+void ReadBacks::describeFromHeap(Texture& texture, const Access& write, const Access& read) {
+  const auto own = std::ranges::find(accesses_, texture.instruction(), &Access::id);
+  const bool isRead = own != accesses_.end() && &*own == &read;
+  if (own == accesses_.end() || !own->isFromHeap() ||
+      !(isRead || (own->writes && own->isLike(write)))) {
+    return;
+  }
+  const Access& other = isRead ? write : read;
+  if (write.fromHeap == read.fromHeap) {
+    texture.isShared |= own->writes;
+    if (!own->writes) {
+      ownStores_.push_back({write.id, texture.words, write.reach});
+      texture.stores = ownStores_;
+    }
+  } else if (other.isFromHeap() || other.isBuffer || !pass_.shader.hasUserData) {
+    pass_.reflection.assume("a texture from the heap that is read after a store, or stored to "
+                            "before a read, shares no memory with that buffer or other texture");
+  } else if (const auto sameBase = pass_.tracer.apply(Op::IEqual, 1, texture.words.texture[0],
+                                                      other.words.texture[0]);
+             !texture.isNull() && texture.known(sameBase, 0) != 0) {
+    pass_.builder.origin = pass_.module[read.id].origin;
+    unsupported(pass_.builder, "this may read a texture that the shader has stored to, and one of "
+                               "the two T#s is chosen as the shader runs");
+  }
+}
+
+void ReadBacks::describe(Texture& texture) {
   const Words& words = texture.words.texture;
   texture.isInMemory = std::ranges::count(inMemory_, words) != 0;
   texture.isShared = std::ranges::count(shared_, words) != 0;
   if (const auto found = stores_.find({texture.instruction(), words});
       found != stores_.end() && !texture.isInMemory) {
     texture.stores = found->second;
+  }
+  ownStores_.clear();
+  for (const auto& [write, read] : withHeap_) {
+    describeFromHeap(texture, *write, *read);
   }
 }
 

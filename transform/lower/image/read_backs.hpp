@@ -1,6 +1,6 @@
 #pragma once
 
-#include "transform/lower/image/texture.hpp"
+#include "transform/lower/image/texture_candidates.hpp"
 #include "transform/wave/scratch_accesses.hpp"
 
 #include <map>
@@ -16,10 +16,12 @@ public:
   /// Each is made through the written image, or else in guest memory, or is refused. The plan then
   /// requires the descriptors to overlap as they do now. `candidates` are those of each image
   /// operation in turn.
-  void find(std::span<const Vec<TextureWords>> candidates);
+  void find(std::span<const Candidates> candidates);
+  /// Whether the operation reads such memory, or wrote it.
+  bool involves(ir::Id operation) const;
 
   /// Sets `stores`, `isShared` and `isInMemory`.
-  void describe(Texture& texture) const;
+  void describe(Texture& texture);
 
 private:
   using Words = std::array<ResourcePlan::Node, 8>;
@@ -32,18 +34,22 @@ private:
     bool isBuffer = false;
     bool reads = false;
     bool writes = false;
+    /// For a T# from the heap, its words in the IR; `words` then means nothing.
+    std::array<ir::Id, 8> fromHeap{};
 
+    bool isFromHeap() const { return fromHeap[0] != ir::Id::None; }
     bool isLike(const Access& other) const {
       return words.texture == other.words.texture && reach == other.reach &&
-             isBuffer == other.isBuffer;
+             isBuffer == other.isBuffer && fromHeap == other.fromHeap;
     }
   };
 
-  void collect(ir::Id id, std::span<const TextureWords> candidates, const ScratchAccesses& scratch);
+  void collect(ir::Id id, const Candidates* candidates, const ScratchAccesses& scratch);
   Vec<u8> findAccessesAfter(std::size_t first) const;
   Overlap overlapOf(const Access& first, const Access& second);
   void relate(const Access& write, const Access& read);
   void share(const Access& access);
+  void describeFromHeap(Texture& texture, const Access& write, const Access& read);
   /// `how` ends the refusal, if a texture of the two cannot be reached there.
   void moveToMemory(const Access& write, const Access& read, std::string_view how);
   void moveOverlappingToMemory();
@@ -57,6 +63,8 @@ private:
   Vec<Words> shared_;
   Vec<Words> inMemory_;
   Vec<std::pair<const Access*, const Access*>> overlapping_; ///< A write, and a read after it.
+  Vec<std::pair<const Access*, const Access*>> withHeap_;    ///< The same, if either is from it.
+  Vec<ImageStore> ownStores_; ///< Of the texture from the heap that was last described.
 };
 
 } // namespace gcnspv::lower

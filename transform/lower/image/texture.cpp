@@ -18,6 +18,9 @@ std::size_t find(const Vec<Binding>& bindings, const Vec<Words>& descriptors, Bi
   std::size_t index = 0;
   for (; index < bindings.size(); ++index) {
     wanted.binding = bindings[index].binding;
+    if constexpr (requires { wanted.mayBeStale; }) {
+      wanted.mayBeStale = bindings[index].mayBeStale;
+    }
     if (descriptors[index] == words && bindings[index] == wanted) {
       break;
     }
@@ -51,6 +54,9 @@ Id TextureBindings::imageType(const ImageBinding& binding, SpvImageFormat format
 }
 
 Id TextureBindings::image(const TextureWords& words, ImageBinding binding, SpvImageFormat format) {
+  if (runTime != nullptr) {
+    return runTime->image(words, binding, imageType(binding, format));
+  }
   Vec<ImageBinding>& listed = pass_.reflection.images;
   const std::size_t index = find(listed, pass_.tracer.plan.images, binding, words.texture);
   if (index == listed.size()) {
@@ -60,10 +66,14 @@ Id TextureBindings::image(const TextureWords& words, ImageBinding binding, SpvIm
     listed.push_back(binding);
     pass_.tracer.plan.images.push_back(words.texture);
   }
+  listed[index].mayBeStale &= binding.mayBeStale;
   return images_[index];
 }
 
 Id TextureBindings::sampler(const TextureWords& words, SamplerBinding binding) {
+  if (runTime != nullptr) {
+    return runTime->sampler(words, binding, pass_.module.intern(Op::TypeSampler, Id::None, {}));
+  }
   Vec<SamplerBinding>& listed = pass_.reflection.samplers;
   const std::size_t index = find(listed, pass_.tracer.plan.samplers, binding, words.sampler);
   if (index == listed.size()) {
@@ -76,7 +86,47 @@ Id TextureBindings::sampler(const TextureWords& words, SamplerBinding binding) {
   return samplers_[index];
 }
 
+template <typename Binding, typename Words>
+void TextureBindings::listArray(Id variable, Binding binding, const Vec<Words>& elements,
+                                Vec<Binding>& listed, Vec<Words>& planned) {
+  binding.element = 0;
+  for (std::size_t first = 0; first + elements.size() <= listed.size(); ++first) {
+    const std::size_t end = first + elements.size();
+    binding.binding = listed[first].binding;
+    if (listed[first] == binding && listed[end - 1].binding == binding.binding &&
+        (end == listed.size() || listed[end].binding != binding.binding) &&
+        std::ranges::equal(elements, std::span(planned).subspan(first, elements.size()))) {
+      return pass_.interface.bindAt(variable, binding.binding);
+    }
+  }
+  binding.binding = pass_.interface.bind(variable);
+  for (u32 i = 0; i < elements.size(); ++i) {
+    binding.element = i;
+    listed.push_back(binding);
+    planned.push_back(elements[i]);
+    if (i != 0) {
+      // Later passes go on from the number of what is listed.
+      pass_.interface.takeBinding();
+    }
+  }
+}
+
+void TextureBindings::bindArray(Id variable, const ImageBinding& binding,
+                                const Vec<std::array<ResourcePlan::Node, 8>>& elements) {
+  listArray(variable, binding, elements, pass_.reflection.images, pass_.tracer.plan.images);
+  images_.resize(pass_.reflection.images.size());
+}
+
+void TextureBindings::bindArray(Id variable, const SamplerBinding& binding,
+                                const Vec<std::array<ResourcePlan::Node, 4>>& elements) {
+  listArray(variable, binding, elements, pass_.reflection.samplers, pass_.tracer.plan.samplers);
+  samplers_.resize(pass_.reflection.samplers.size());
+}
+
 void TextureBindings::makeCoherent(Id image, bool isShared) {
+  if (pass_.module[image].op == Op::AccessChain) {
+    image = pass_.module.operand(image, 0);
+  }
   if (std::ranges::find(coherent_, image) == coherent_.end()) {
     coherent_.push_back(image);
     pass_.interface.decorate(image, SpvDecorationCoherent);
@@ -211,7 +261,8 @@ ImageBinding Texture::view() const {
           .multisampled = isMultisampled()};
 }
 
-Value Texture::load(const ImageBinding& binding, SpvImageFormat format) const {
+Value Texture::load(ImageBinding binding, SpvImageFormat format) const {
+  binding.mayBeStale = mayBeStale;
   return pass.interface.load(bindings.image(words, binding, format));
 }
 

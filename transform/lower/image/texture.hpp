@@ -23,6 +23,15 @@ struct ImageStore {
   bool operator==(const ImageStore&) const = default;
 };
 
+/// Gives pointers to descriptors that are chosen as the shader runs. `type` is an element's.
+class RunTimeBindings {
+public:
+  virtual ~RunTimeBindings() = default;
+
+  virtual ir::Id image(const TextureWords& words, const ImageBinding& binding, ir::Id type) = 0;
+  virtual ir::Id sampler(const TextureWords& words, const SamplerBinding& binding, ir::Id type) = 0;
+};
+
 /// The image and sampler variables of a module: one for each descriptor and way of seeing it.
 class TextureBindings {
 public:
@@ -30,6 +39,13 @@ public:
 
   ir::Id image(const TextureWords& words, ImageBinding binding, SpvImageFormat format);
   ir::Id sampler(const TextureWords& words, SamplerBinding binding);
+
+  /// While it is set, those two ask it.
+  RunTimeBindings* runTime = nullptr;
+  void bindArray(ir::Id variable, const ImageBinding& binding,
+                 const Vec<std::array<ResourcePlan::Node, 8>>& elements);
+  void bindArray(ir::Id variable, const SamplerBinding& binding,
+                 const Vec<std::array<ResourcePlan::Node, 4>>& elements);
 
   /// What the shader stores can be read back only through a storage image.
   void markWritten(const TextureWords& words) { written_.push_back(words.texture); }
@@ -41,6 +57,9 @@ public:
 
 private:
   ir::Id imageType(const ImageBinding& binding, SpvImageFormat format);
+  template <typename Binding, typename Words>
+  void listArray(ir::Id variable, Binding binding, const Vec<Words>& elements, Vec<Binding>& listed,
+                 Vec<Words>& planned);
 
   MemoryPass& pass_;
   Vec<ir::Id> images_;
@@ -72,6 +91,8 @@ public:
   bool isShared = false;
   /// Whether its texels are reached in guest memory, which a descriptor of another layout shares.
   bool isInMemory = false;
+  /// Whether a draw may never come to use this T#.
+  bool mayBeStale = false;
 
   ir::Id instruction() const { return operation_.id; }
   /// The next of the instruction's address VGPRs.
@@ -110,7 +131,7 @@ public:
 
   /// The plainest view: sampled, and in the T#'s own format.
   ImageBinding view() const;
-  ir::Value load(const ImageBinding& binding, SpvImageFormat format = SpvImageFormatUnknown) const;
+  ir::Value load(ImageBinding binding, SpvImageFormat format = SpvImageFormatUnknown) const;
   /// The extent and then the number of slices of an image's first level.
   ir::Value sizeOf(ir::Value image, const ImageBinding& binding) const;
   ir::Id texelVector(TexelType texel) const;
@@ -137,12 +158,5 @@ struct StorageImage {
 
 /// The one that a level of a shared T# is stored to.
 StorageImage rawStorageImage(const Texture& texture, u32 level);
-
-/// Every pair of descriptors that can reach an image instruction. There are several if the shader
-/// picks them by a branch or a select, or indexes a table of them.
-Vec<TextureWords> candidatesFor(MemoryPass& pass, ir::Id instruction);
-
-/// Whether the instruction's descriptors are these, as the shader runs.
-ir::Value isInUse(MemoryPass& pass, ir::Id instruction, const TextureWords& candidate);
 
 } // namespace gcnspv::lower

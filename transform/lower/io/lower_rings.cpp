@@ -198,7 +198,7 @@ Vec<ResourcePlan::Buffer> traceStreamOutBuffers(ShaderPass& pass, const rings::S
       return indexOf(access.ring) == static_cast<u32>(std::countr_zero(left)) &&
              access.firstWord[0];
     });
-    const auto words = pass.tracer.traceDescriptor<4>(store->operation.descriptor());
+    const auto words = pass.tracer.traceBuffer(store->operation.descriptor());
     if (!words) {
       rings::refuse(pass.module, store->operation.id,
                     "the V# of a stream-out buffer is not known before the shader runs");
