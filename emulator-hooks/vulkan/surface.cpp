@@ -53,7 +53,8 @@ const Format& formatFor(const Texture& texture, const gcnspv_image_binding& bind
   if (formatInfoOf(data).isCompressed()) {
     number = gcn::numberOfBlocks(data, number);
   }
-  return textureFormat(data, number, has(binding, GCNSPV_BINDING_DEPTH_COMPARE));
+  // No colour format has 24 bits in a channel.
+  return textureFormat(data, number, has(binding, GCNSPV_BINDING_DEPTH_COMPARE) || data == F8_24);
 }
 
 Surface nullSurface(const gcnspv_image_binding& binding) {

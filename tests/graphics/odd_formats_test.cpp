@@ -69,6 +69,14 @@ TEST(NarrowSrgb, IsLeftToADeviceThatHasIt) {
   EXPECT_EQ(reflection.samplers.at(0).use, SamplerBinding::Use::AsDescribed);
 }
 
+TEST(DepthsOf24Bits, AreReadWithoutAComparison) {
+  const Bytes texels = bytesOf(Words{0xab400000});
+  for (const std::string_view read : {loadAll, sampleAll}) {
+    expectNear(channelsOf(read, texels, F8_24, Unorm, 1, 04104).floats(), {0.25, 0, 1, 0.25},
+               1e-6F);
+  }
+}
+
 TEST(CompressedBlocks, TakeEveryNumberFormat) {
   // Every texel of each has the first endpoint. That of a lone component is 200, or -56.
   const Bytes lone = {200, 0, 0, 0, 0, 0, 0, 0};
