@@ -122,7 +122,7 @@ void keepVisibleLevels(Surface& surface, const Texture& texture) {
 
 void keepVisibleLayers(Surface& surface, const Texture& texture, bool arrayed) {
   const u32 first = texture[Texture::baseArray];
-  const u32 last = std::min(arrayed ? texture[Texture::lastArray] : first,
+  const u32 last = std::min(arrayed ? lastSliceOf(texture) : first,
                             surface.levels[0].slices / surface.samples - 1);
   if (first > last) {
     fail(ErrorCode::BadInput, "the texture at {:#x} has BASE_ARRAY {} past its last slice, {}",

@@ -25,6 +25,16 @@ u32 samplesOf(const TextureDescriptor& texture) {
   return hasSamples ? 1U << texture[TextureDescriptor::lastLevel] : 1;
 }
 
+u32 lastSliceOf(const TextureDescriptor& texture) {
+  const u32 first = texture[TextureDescriptor::baseArray];
+  const u32 last = texture[TextureDescriptor::lastArray];
+  if (typeOf(texture) != TextureType::Cube || last < first) {
+    return last;
+  }
+  const u32 faces = cubeFaces * (texture[TextureDescriptor::depth] + 1);
+  return std::min(first + inWholeCubes(last - first), faces - 1);
+}
+
 bool isNull(const TextureDescriptor& texture) {
   return static_cast<DataFormat>(texture[TextureDescriptor::dataFormat]) == DataFormat::Invalid ||
          typeOf(texture) < TextureType::T1D;
@@ -40,7 +50,7 @@ TextureLevel levelOf(const TextureDescriptor& texture, u32 level, u32 elementByt
   const bool is1D = type == TextureType::T1D || type == TextureType::T1DArray;
   const u32 height = is1D ? 1 : texture[Field::height] + 1;
   const u32 slices =
-      (texture[Field::depth] + 1) * (type == TextureType::Cube ? 6 : samplesOf(texture));
+      (texture[Field::depth] + 1) * (type == TextureType::Cube ? cubeFaces : samplesOf(texture));
   const auto padded = [&](u32 size) {
     return texture[Field::powerOfTwoPadding] != 0 ? std::bit_ceil(size) : size;
   };

@@ -22,6 +22,13 @@ inline TextureType typeOf(const TextureDescriptor& texture) {
 
 /// A multisampled texture has one level, and LAST_LEVEL counts its samples.
 u32 samplesOf(const TextureDescriptor& texture);
+inline constexpr u32 cubeFaces = 6;
+/// How many faces follow the first, if each cube that so many begin is whole.
+constexpr u32 inWholeCubes(u32 laterFaces) {
+  return laterFaces / cubeFaces * cubeFaces + cubeFaces - 1;
+}
+/// LAST_ARRAY; for a cube, the last face of the cube that it lies in, as far as DEPTH goes.
+u32 lastSliceOf(const TextureDescriptor& texture);
 bool isNull(const TextureDescriptor& texture);
 bool isLinear(const TextureDescriptor& texture);
 inline constexpr u32 linearAlignedTiling = 8;

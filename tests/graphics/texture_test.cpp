@@ -159,6 +159,35 @@ TEST(Cubes, AreFilteredAcrossTheirEdgesUnlessTheSamplerSaysNot) {
   EXPECT_EQ(bind(1).floats(), Floats{6});
 }
 
+TEST(Cubes, HaveAllTheirFacesIfLastArrayNamesTheFirst) {
+  Floats faces;
+  for (u32 face = 0; face < 12; ++face) {
+    faces.insert(faces.end(), 4, static_cast<float>(face));
+  }
+  const auto sampled = [&](u32 first, u32 last, u32 disableWrap) {
+    Probe probe(R"(
+        v_mov_b32 v8, 1.5
+        v_mov_b32 v9, 1.5
+        v_cvt_f32_u32 v10, v0
+        image_sample_lz v4, v[8:10], s[0:7], s[8:11] dmask:1 da)",
+                6, bytesOf(faces));
+    return probe
+        .bind(2, 2,
+              {ofType(TextureType::Cube),
+               ofFloats,
+               {Texture::depth, 1},
+               {Texture::baseArray, first},
+               {Texture::lastArray, last}},
+              {{Sampler::disableCubeWrap, disableWrap}})
+        .floats();
+  };
+  for (const u32 disableWrap : {0, 1}) {
+    EXPECT_EQ(sampled(0, 0, disableWrap), (Floats{0, 1, 2, 3, 4, 5}));
+    EXPECT_EQ(sampled(6, 6, disableWrap), (Floats{6, 7, 8, 9, 10, 11}));
+    EXPECT_EQ(sampled(9, 9, disableWrap), (Floats{9, 10, 11, 11, 11, 11}));
+  }
+}
+
 TEST(UnnormalizedCoordinates, OnATexelsEdgeFindThatTexel) {
   Probe probe("v_cvt_f32_u32 v8, v0\nimage_sample_lz v4, v[8:9], s[0:7], s[8:11] dmask:1", 41,
               countingWords(41));

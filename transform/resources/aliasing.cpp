@@ -97,22 +97,22 @@ private:
     return type_ == T1D || type_ == T1DArray ? 1 : type_ == T3D ? 3 : 2;
   }
 
-  Interval from(gcn::DescriptorField first, gcn::DescriptorField last, bool goesOn) const {
-    return {texture_[first], std::max(texture_[first], goesOn ? texture_[last] : 0)};
+  Interval from(gcn::DescriptorField first, u32 last, bool goesOn) const {
+    return {texture_[first], std::max(texture_[first], goesOn ? last : 0)};
   }
 
   Interval levels() const {
     using Field = TextureDescriptor;
     return type_ >= TextureType::T2DMultisample
                ? Interval{0, 0}
-               : from(Field::baseLevel, Field::lastLevel, reach_.hasLevels);
+               : from(Field::baseLevel, texture_[Field::lastLevel], reach_.hasLevels);
   }
 
   Interval slices() const {
     using enum TextureType;
     const bool isArray = type_ > Cube && type_ != T2DMultisample;
     return type_ == T3D ? Interval{0, texture_[TextureDescriptor::depth]}
-                        : from(TextureDescriptor::baseArray, TextureDescriptor::lastArray,
+                        : from(TextureDescriptor::baseArray, lastSliceOf(texture_),
                                type_ == Cube || (isArray && reach_.hasSlices));
   }
 

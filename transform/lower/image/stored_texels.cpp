@@ -52,7 +52,7 @@ Value withStoredTexel(const Texture& texture, const TexelPlace& place, Value oth
     exists = exists & (place.level <= pass.planValue(texture.laterLevels()));
   }
   if (place.slice.constant() != 0) {
-    exists = exists & (place.slice <= pass.planValue(texture.laterSlices()));
+    exists = exists & (place.slice <= pass.planValue(texture.laterSlicesInReach()));
   }
   for (const ImageStore& store : texture.stores) {
     const Texture written(pass, texture.bindings, store.instruction, store.words);

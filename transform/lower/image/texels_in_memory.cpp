@@ -28,7 +28,7 @@ TexelsInMemory::TexelsInMemory(const Texture& texture)
     bytes_ = static_cast<u32>(level.address + level.slices * level.slicePitch);
     if (texture.axes() < 3) {
       const u32 first = layout[Field::baseArray];
-      const u32 end = std::min(std::max(first, layout[Field::lastArray]) + 1, level.slices);
+      const u32 end = std::min(std::max(first, lastSliceOf(layout)) + 1, level.slices);
       level.address += first * level.slicePitch;
       level.slices = end - std::min(first, end);
     }

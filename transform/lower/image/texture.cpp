@@ -1,5 +1,7 @@
 #include "transform/lower/image/texture.hpp"
 
+#include "gcn/isa/texture_layout.hpp"
+
 namespace gcnspv::lower {
 namespace {
 
@@ -222,6 +224,19 @@ Texture::Node Texture::laterLevels() const {
 Texture::Node Texture::laterSlices() const {
   const Node last = field(TextureDescriptor::lastArray);
   return pass.tracer.apply(Op::ISub, 32, last, field(TextureDescriptor::baseArray));
+}
+
+Texture::Node Texture::laterSlicesInReach() const {
+  const Node named = laterSlices();
+  const u32 faces = isCube() ? known(named, cubeFaces - 1) : 0;
+  if (!isCube() || faces == inWholeCubes(faces)) {
+    return named;
+  }
+  ResourceTracer& tracer = pass.tracer;
+  const u32 lastFace = inWholeCubes(cubeFaces * known(TextureDescriptor::depth, 0));
+  const Node room =
+      tracer.apply(Op::ISub, 32, tracer.constant(lastFace), field(TextureDescriptor::baseArray));
+  return tracer.apply(Op::GlslUMin, 32, room, tracer.constant(inWholeCubes(faces)));
 }
 
 DataFormat Texture::dataFormat() const {

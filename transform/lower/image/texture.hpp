@@ -119,6 +119,8 @@ public:
   /// How many there are after the first.
   Node laterLevels() const;
   Node laterSlices() const;
+  /// The same up to `gcn::lastSliceOf`.
+  Node laterSlicesInReach() const;
 
   /// A value as it is now, or `assumed` in a shader file.
   u32 known(Node node, u32 assumed) const;

@@ -1,5 +1,6 @@
 #include "transform/lower/image/texture_lookup.hpp"
 
+#include "gcn/isa/texture_layout.hpp"
 #include "transform/lower/image/texel_conversion.hpp"
 
 namespace gcnspv::lower {
@@ -10,7 +11,6 @@ using namespace gcn;
 using Sampler = SamplerDescriptor;
 using Node = Texture::Node;
 
-constexpr u32 cubeFaces = 6;
 /// The instruction counts the faces of an array of cubes in eights.
 constexpr u32 cubeStride = 8;
 
@@ -251,7 +251,7 @@ void Lookup::preferCubeView() {
     return;
   }
   ResourceTracer& tracer = texture_.pass.tracer;
-  const u32 slices = texture_.known(texture_.laterSlices(), cubeFaces - 1) + 1;
+  const u32 slices = texture_.known(texture_.laterSlicesInReach(), cubeFaces - 1) + 1;
   const Node width = texture_.field(TextureDescriptor::width);
   const Node isSquare =
       tracer.apply(Op::IEqual, 1, width, texture_.field(TextureDescriptor::height));
