@@ -29,6 +29,8 @@ lacks[apple]+='|maxGeometry|transformFeedback|tessellation(Isolines|PointMode)'
 lacks[apple]+='|samplerMipLodBias|maxPerStageDescriptorSamplers'
 lacks[swiftshader]+='|maxGeometry|maxTessellation|transformFeedback|barycentric'
 lacks[swiftshader]+='|geometryShader|tessellationShader'
+lacks[apple]+='|shaderImageInt64Atomics'
+lacks[swiftshader]+='|shaderImageInt64Atomics|descriptorIndexing'
 lacks[anv]=${lacks[intel]}
 
 # Runs gcnspv on a device. Just those tests must fail that the device's list has, if it has one.

@@ -5,17 +5,17 @@
 namespace gcnspv::vulkan {
 namespace {
 
-/// Vulkan promises such a type for every buffer.
 u32 coherentMemoryType(const VkPhysicalDeviceMemoryProperties& memory, u32 allowedTypes) {
   constexpr VkMemoryPropertyFlags wanted =
       VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
-  u32 type = 0;
-  while (type + 1 < memory.memoryTypeCount &&
-         ((allowedTypes >> type & 1) == 0 ||
-          (~memory.memoryTypes[type].propertyFlags & wanted) != 0)) {
-    ++type;
+  for (u32 type = 0; type < memory.memoryTypeCount; ++type) {
+    if ((allowedTypes >> type & 1) != 0 &&
+        (~memory.memoryTypes[type].propertyFlags & wanted) == 0) {
+      return type;
+    }
   }
-  return type;
+  // RADV's null device has no memory, and crashes on commands.
+  fail(ErrorCode::Device, "the device has no memory that the host can map");
 }
 
 VkDescriptorSet setWith(const Device& device, VkDescriptorPool pool, const Pipeline& pipeline,
