@@ -82,6 +82,8 @@ add_executable(lookup_bench bench/lookup_bench.cpp api/texture_tables.cpp)
 target_link_libraries(lookup_bench PRIVATE gcnspv_test_guest benchmark::benchmark)
 add_executable(frame_bench bench/frame_bench.cpp)
 target_link_libraries(frame_bench PRIVATE gcnspv_test_guest benchmark::benchmark)
+add_executable(cold_bench bench/cold_bench.cpp)
+target_link_libraries(cold_bench PRIVATE gcnspv_test_guest benchmark::benchmark)
 add_executable(translation_bench bench/translation_bench.cpp)
 target_link_libraries(translation_bench PRIVATE gcnspv_test_guest benchmark::benchmark)
 

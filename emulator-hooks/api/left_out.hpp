@@ -22,12 +22,12 @@ inline u32 doWithoutLeftOutParts(const gcnspv_vk_cache_info& info, void* user) {
   if (info.path != nullptr && !store::hasCacheFile()) {
     report("gcnspv was built without GCNSPV_CACHE_FILE, and saves nothing: pass no path");
   }
-  if ((info.flags & GCNSPV_VK_NO_VALIDATION) != 0 || spv::hasValidator()) {
-    return info.flags;
+  if ((info.flags & GCNSPV_VK_VALIDATE_ALL) != 0 && !spv::hasValidator()) {
+    report("gcnspv was built without GCNSPV_VALIDATOR, and checks no module: "
+           "leave out GCNSPV_VK_VALIDATE_ALL");
+    return info.flags | GCNSPV_VK_NO_VALIDATION;
   }
-  report("gcnspv was built without GCNSPV_VALIDATOR, and checks no module: "
-         "pass GCNSPV_VK_NO_VALIDATION");
-  return info.flags | GCNSPV_VK_NO_VALIDATION;
+  return info.flags;
 }
 
 } // namespace gcnspv

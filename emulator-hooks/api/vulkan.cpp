@@ -71,7 +71,7 @@ gcnspv_vk_device_info importDevice(const gcnspv_vk_device_info* from) {
 }
 
 host::CacheOptions optionsOf(const gcnspv_vk_cache_info& info, const TranslatorRequest& request) {
-  requireKnownFlags(info.flags, GCNSPV_VK_PUSH_FALLBACK, "cache");
+  requireKnownFlags(info.flags, GCNSPV_VK_WHOLE_PIPELINES, "cache");
   const auto layouts = givenArray(request.info.layouts, request.info.layout_count, "layouts");
   host::CacheOptions options = {.setup = {doWithoutLeftOutParts(info, request.info.user),
                                           request.info.flags,

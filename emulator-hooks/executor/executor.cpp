@@ -34,7 +34,9 @@ struct Executor::Caches {
           address, {static_cast<std::byte*>(into), bytes});
     };
     auto info = sized<gcnspv_vk_cache_info>();
-    info.flags = GCNSPV_VK_EXTENDED_DYNAMIC_STATE;
+    // Each case runs once, so an optimised pipeline would come too late.
+    info.flags =
+        GCNSPV_VK_EXTENDED_DYNAMIC_STATE | GCNSPV_VK_VALIDATE_ALL | GCNSPV_VK_WHOLE_PIPELINES;
     info.device = &executor.own_->info();
     info.translator = &translator;
     info.path = profile == nullptr ? executor.options_.cachePath.c_str() : nullptr;

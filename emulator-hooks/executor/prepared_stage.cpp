@@ -9,8 +9,9 @@ template <typename T>
 T orThrowIn(gcn::Stage stage, Result<T> result) {
   if (!result) {
     nameStage(result.error(), stage);
+    throw Failure(std::move(result.error()));
   }
-  return orThrow(std::move(result));
+  return std::move(*result);
 }
 
 } // namespace

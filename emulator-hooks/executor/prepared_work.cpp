@@ -55,7 +55,8 @@ PreparedWork::PreparedWork(const Capabilities& device, PipelineCache& pipelines,
   for (const GeneratedStage& stage : link_.between) {
     codes.insert(codes.end() - (hasPixels ? 1 : 0), {stage.spirv, &stage.reflection, true});
   }
-  PipelineRecipe recipe = makeRecipe(device, device.profile().subgroupSize, codes, 0, draw, shape);
+  PipelineRecipe recipe =
+      makeRecipe(device, device.profile().subgroupSize, codes, GCNSPV_VK_VALIDATE_ALL, draw, shape);
   const Hash key = recipe.hash();
   pipeline = &pipelines.get(key, {std::move(recipe)}).view;
   work = {bound_.data(), countOf(bound_), shape.topology};

@@ -1,6 +1,7 @@
 #include "emulator-hooks/host/host_cache.hpp"
 
 #include "emulator-hooks/vulkan/float_probe.hpp"
+#include "emulator-hooks/vulkan/libraries.hpp"
 
 namespace gcnspv::host {
 namespace {
@@ -15,6 +16,11 @@ lookup::Settings settingsOf(const vulkan::Capabilities& device, const CacheOptio
   settings.options.dynamicStrides =
       (dynamicGroupsOf(device, setup.cacheFlags) & vulkan::dynamic_group::VertexInput) != 0;
   return settings;
+}
+
+/// Of what serves while the pipeline with that key is compiled.
+Hash linkedKeyOf(const Hash& key) {
+  return {~key.low, key.high};
 }
 
 bool lastProvokes(const gcnspv_vk_graphics_state* state) {
@@ -35,6 +41,7 @@ std::unique_ptr<CacheFile> openFile(const vulkan::Capabilities& device,
 HostCache::HostCache(vulkan::Device& device, const CacheOptions& options)
     : device_(device), flags_(options.setup.cacheFlags),
       dynamicGroups_(dynamicGroupsOf(device.capabilities(), flags_)),
+      linksFast_((flags_ & GCNSPV_VK_WHOLE_PIPELINES) == 0 && linksFast(device.capabilities())),
       workerCount_(options.workerCount != 0
                        ? options.workerCount
                        : std::max(std::thread::hardware_concurrency(), 2U) - 1),
@@ -109,7 +116,8 @@ vulkan::PipelineRecipe HostCache::recipeFor(const lookup::Stages& stages,
                                             const vulkan::DrawKey& draw) const {
   std::vector<vulkan::StageCode> codes;
   for (const lookup::Variant* variant : stages.all()) {
-    codes.push_back({variant->spirv(), &variant->reflection(), variant->isGenerated()});
+    codes.push_back({variant->spirv(), &variant->reflection(), variant->isGenerated(),
+                     (variant->view().flags & GCNSPV_SHADER_REPLACED) != 0});
   }
   return makeRecipe(device_.capabilities(), translator_.settings().options.device.subgroupSize,
                     codes, flags_, draw, stages.shape);
@@ -146,27 +154,27 @@ vulkan::PipelineCache::Order HostCache::orderFor(const lookup::Context& context,
 HostCache::Answer HostCache::request(lookup::Context& context, const State* state,
                                      gcnspv_vk_mode mode) {
   const lookup::Reclaimer::Visit visit(context.reader);
-  const Answer own = find(context, state, false, mode == GCNSPV_VK_WAIT);
+  const Answer own = find(context, state, false, mode == GCNSPV_VK_WAIT ? Need::Now : Need::Soon);
   if (own.pipeline != nullptr || own.refusal != nullptr) [[likely]] {
     return own;
   }
-  const Answer standIn = guarded([&] {
-                           return find(context, state, true, mode == GCNSPV_VK_STAND_IN);
-                         }).value_or(Answer{});
+  // It is longer than the draw's own variant, so it is never worth waiting for.
+  const Answer standIn =
+      guarded([&] { return find(context, state, true, Need::Later); }).value_or(Answer{});
   return standIn.pipeline != nullptr || mode == GCNSPV_VK_NEVER_WAIT
              ? Answer{standIn.pipeline}
-             : find(context, state, false, true);
+             : find(context, state, false, Need::Now);
 }
 
 HostCache::Answer HostCache::find(lookup::Context& context, const State* state, bool generic,
-                                  bool waits) {
+                                  Need need) {
   if (context.lookUp(state != nullptr, generic, lastProvokes(state)) == nullptr) {
     return {.refusal = &context.refusal()};
   }
   const Hash key = keyOf(context.stages(), drawKeyOf(context, state));
   const vulkan::PipelineCache::Compiled* compiled = pipelines_.findSettled(key);
   if (compiled == nullptr) [[unlikely]] {
-    compiled = build(context, state, key, waits);
+    compiled = build(context, state, key, need);
     if (compiled == nullptr) {
       return {};
     }
@@ -180,7 +188,12 @@ HostCache::Answer HostCache::find(lookup::Context& context, const State* state, 
 }
 
 const vulkan::PipelineCache::Compiled*
-HostCache::build(const lookup::Context& context, const State* state, const Hash& key, bool waits) {
+HostCache::build(const lookup::Context& context, const State* state, const Hash& key, Need need) {
+  const bool links = linksFast_ && state != nullptr && need != Need::Later;
+  if (const auto* linked = links ? pipelines_.findSettled(linkedKeyOf(key)) : nullptr;
+      linked != nullptr && !linked->error) {
+    return linked;
+  }
   // A recipe may be refused for a member of the state that makes no other pipeline.
   const Hash recipeKey = hashAll(
       std::array{key, hashBytes(std::as_bytes(std::span(state, state != nullptr ? 1 : 0)))});
@@ -194,14 +207,46 @@ HostCache::build(const lookup::Context& context, const State* state, const Hash&
     pipelines_.refuse(recipeKey, failure.error);
     throw;
   }
-  if (waits) {
-    return &pipelines_.get(key, order);
-  }
   for (const lookup::Variant* variant : context.stages().all()) {
     order.ownersOfSpirv.push_back(variant->shared_from_this());
   }
-  pipelines_.schedule(key, std::move(order));
-  return nullptr;
+  // If a part fails, the whole pipeline either works or has the error to report.
+  const vulkan::PipelineCache::Compiled* linked =
+      links ? guarded([&] { return link(order, key, need); }).value_or(nullptr) : nullptr;
+  if (linked == nullptr && need == Need::Now) {
+    return &pipelines_.get(key, order);
+  }
+  pipelines_.schedule(key, std::move(order), !links && need == Need::Soon);
+  return linked;
+}
+
+const vulkan::PipelineCache::Compiled* HostCache::link(const vulkan::PipelineCache::Order& whole,
+                                                       const Hash& key, Need need) {
+  using Order = vulkan::PipelineCache::Order;
+  auto parts = splitIntoLibraries(whole.recipe, translator_.settings().layouts);
+  if (!parts) {
+    return nullptr;
+  }
+  const std::array orders = {Order{std::move(parts->pixels), {}, whole.ownersOfSpirv},
+                             Order{std::move(parts->beforeRasterizer), {}, whole.ownersOfSpirv}};
+  const std::array keys = {orders[0].recipe.hash(), orders[1].recipe.hash()};
+  // This thread takes the pixel shader, which is mostly the longer, and a worker the rest.
+  bool areReady = true;
+  for (std::size_t i = 0; i < orders.size(); ++i) {
+    if (pipelines_.findSettled(keys[i]) == nullptr) {
+      if (need != Need::Now || !areReady) {
+        pipelines_.schedule(keys[i], orders[i], true);
+      }
+      areReady = false;
+    }
+  }
+  if (!areReady && need != Need::Now) {
+    return nullptr;
+  }
+  for (std::size_t i = 0; i < orders.size(); ++i) {
+    parts->linked.libraries.push_back(pipelines_.get(keys[i], orders[i]).shared_from_this());
+  }
+  return &pipelines_.get(linkedKeyOf(key), {std::move(parts->linked), whole.whenCompiled});
 }
 
 void HostCache::saveDriverCache() {

@@ -48,9 +48,15 @@ private:
 
   lookup::Settings chooseSettings(const CacheOptions& options);
   DeviceProfile probedProfile(const DeviceProfile& reported);
-  Answer find(lookup::Context& context, const State* state, bool generic, bool waits);
+  /// Of a pipeline that is not ready.
+  enum class Need : u8 { Later, Soon, Now };
+
+  Answer find(lookup::Context& context, const State* state, bool generic, Need need);
   const vulkan::PipelineCache::Compiled* build(const lookup::Context& context, const State* state,
-                                               const Hash& key, bool waits);
+                                               const Hash& key, Need need);
+  /// Null if it cannot be linked, or its libraries are not ready and it is not needed now.
+  const vulkan::PipelineCache::Compiled* link(const vulkan::PipelineCache::Order& whole,
+                                              const Hash& key, Need need);
   /// Empty for a dispatch.
   vulkan::DrawKey drawKeyOf(const lookup::Context& context, const State* state) const;
   static Hash keyOf(const lookup::Stages& stages, const vulkan::DrawKey& draw);
@@ -64,6 +70,7 @@ private:
   vulkan::Device& device_;
   u32 flags_;
   u32 dynamicGroups_;
+  bool linksFast_;
   u32 workerCount_;
   std::unique_ptr<CacheFile> file_;
   lookup::Translator translator_;

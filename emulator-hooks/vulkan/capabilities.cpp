@@ -34,6 +34,9 @@ void queryProperties(const Functions& vk, const gcnspv_vk_device_info& device, C
   askFor(c.properties, c.indexingLimits,
          VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_INDEXING_PROPERTIES,
          c.apiVersion >= VK_API_VERSION_1_2 || c.has(VK_EXT_DESCRIPTOR_INDEXING_EXTENSION_NAME));
+  askFor(c.properties, c.libraryLimits,
+         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_GRAPHICS_PIPELINE_LIBRARY_PROPERTIES_EXT,
+         c.has(VK_EXT_GRAPHICS_PIPELINE_LIBRARY_EXTENSION_NAME));
   askFor(c.properties, c.feedbackLimits,
          VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TRANSFORM_FEEDBACK_PROPERTIES_EXT,
          c.has(VK_EXT_TRANSFORM_FEEDBACK_EXTENSION_NAME));

@@ -35,6 +35,7 @@ struct Capabilities : Features {
   VkPhysicalDeviceTransformFeedbackPropertiesEXT feedbackLimits{};
   VkPhysicalDeviceVertexAttributeDivisorPropertiesEXT divisorLimits{};
   VkPhysicalDeviceDescriptorIndexingProperties indexingLimits{};
+  VkPhysicalDeviceGraphicsPipelineLibraryPropertiesEXT libraryLimits{};
   VkPhysicalDeviceMemoryProperties memory{};
 };
 

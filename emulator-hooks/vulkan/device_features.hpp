@@ -59,6 +59,7 @@ struct Features {
   VkPhysicalDevicePrimitiveTopologyListRestartFeaturesEXT listRestart{};
   VkPhysicalDeviceAttachmentFeedbackLoopLayoutFeaturesEXT feedbackLoops{};
   VkPhysicalDeviceDescriptorIndexingFeatures indexing{};
+  VkPhysicalDeviceGraphicsPipelineLibraryFeaturesEXT libraries{};
   MaximalReconvergenceFeatures reconvergence{};
   FloatControls2Features floatControls2{};
   PortabilitySubsetFeatures portability{};

@@ -95,6 +95,41 @@ struct RenderingState {
   VkAttachmentSampleCountInfoAMD mixed{};
 };
 
+/// Makes a pipeline's info that of a library, or of what links them.
+class PartState {
+public:
+  PartState(const PipelineRecipe& recipe, VkGraphicsPipelineCreateInfo& info) {
+    using enum PipelineRecipe::Part;
+    if (recipe.state.part == Whole) {
+      return;
+    }
+    for (const std::shared_ptr<const Pipeline>& library : recipe.libraries) {
+      handles_.push_back(*library->handle);
+    }
+    linking_ = {VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR, info.pNext, countOf(handles_),
+                handles_.data()};
+    subset_ = {VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT, &linking_,
+               VK_GRAPHICS_PIPELINE_LIBRARY_VERTEX_INPUT_INTERFACE_BIT_EXT |
+                   VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_OUTPUT_INTERFACE_BIT_EXT};
+    info.pNext = &subset_;
+    if (recipe.isLibrary()) {
+      subset_.flags = recipe.state.part == Pixels
+                          ? VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT
+                          : VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT;
+      // It serves only until the whole pipeline is ready.
+      info.flags |=
+          VK_PIPELINE_CREATE_LIBRARY_BIT_KHR | VK_PIPELINE_CREATE_DISABLE_OPTIMIZATION_BIT;
+    }
+  }
+  PartState(const PartState&) = delete;
+  PartState& operator=(const PartState&) = delete;
+
+private:
+  std::vector<VkPipeline> handles_;
+  VkPipelineLibraryCreateInfoKHR linking_{};
+  VkGraphicsPipelineLibraryCreateInfoEXT subset_{};
+};
+
 VkPipelineCreateFlags feedbackFlagsOf(VkImageAspectFlags loops) {
   VkPipelineCreateFlags flags = 0;
   if ((loops & VK_IMAGE_ASPECT_COLOR_BIT) != 0) {
@@ -217,23 +252,24 @@ VkPipeline compileGraphics(const Device& device, const PipelineRecipe& recipe,
       .sType = VK_STRUCTURE_TYPE_PIPELINE_DYNAMIC_STATE_CREATE_INFO,
       .dynamicStateCount = countOf(dynamicStates),
       .pDynamicStates = dynamicStates.data()};
-  const VkGraphicsPipelineCreateInfo info = {
-      .sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
-      .pNext = rendersDynamically ? &rendering.state : nullptr,
-      .flags = feedbackFlagsOf(state.feedback_loops),
-      .stageCount = countOf(stages),
-      .pStages = stages.data(),
-      .pVertexInputState = &vertexInput.state,
-      .pInputAssemblyState = &assembly,
-      .pTessellationState = recipe.state.patchPoints != 0 ? &tessellation : nullptr,
-      .pViewportState = &viewports,
-      .pRasterizationState = &raster.state,
-      .pMultisampleState = &samples,
-      .pDepthStencilState = &depthStencil,
-      .pColorBlendState = &blending,
-      .pDynamicState = &dynamic,
-      .layout = *pipeline.layout,
-      .renderPass = *pipeline.renderPass};
+  VkGraphicsPipelineCreateInfo info = {.sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
+                                       .pNext = rendersDynamically ? &rendering.state : nullptr,
+                                       .flags = feedbackFlagsOf(state.feedback_loops),
+                                       .stageCount = countOf(stages),
+                                       .pStages = stages.data(),
+                                       .pVertexInputState = &vertexInput.state,
+                                       .pInputAssemblyState = &assembly,
+                                       .pTessellationState =
+                                           recipe.state.patchPoints != 0 ? &tessellation : nullptr,
+                                       .pViewportState = &viewports,
+                                       .pRasterizationState = &raster.state,
+                                       .pMultisampleState = &samples,
+                                       .pDepthStencilState = &depthStencil,
+                                       .pColorBlendState = &blending,
+                                       .pDynamicState = &dynamic,
+                                       .layout = *pipeline.layout,
+                                       .renderPass = *pipeline.renderPass};
+  const PartState part(recipe, info);
   return device.createPipeline(cache, &info, nullptr, state.host_state);
 }
 

@@ -14,7 +14,8 @@ using StageInfo = VkPipelineShaderStageCreateInfo;
 
 Owned<VkShaderModule> createModule(const Device& device, const PipelineRecipe::Stage& stage,
                                    u32 flags) {
-  if ((flags & GCNSPV_VK_NO_VALIDATION) == 0) {
+  if ((flags & GCNSPV_VK_NO_VALIDATION) == 0 &&
+      (stage.isReplaced || (flags & GCNSPV_VK_VALIDATE_ALL) != 0)) {
     orThrow(spv::validate(stage.spirv));
   }
   requireFeature(stage.stage != VK_SHADER_STAGE_GEOMETRY_BIT ||
@@ -111,15 +112,27 @@ void createLayouts(const Device& device, const PipelineRecipe& recipe, Pipeline&
   std::vector<SetBindings> sets = sortIntoSets(recipe, limits);
   pipeline.view.set_layout_count = countOf(sets);
   const u32 heapSet = pipeline.view.heap_set = recipe.state.heapSet;
-  if (heapSet != noHeap) {
+  if (heapSet != noSet) {
     requireWithin(u64{heapSet} + 1, limits.maxBoundDescriptorSets, "maxBoundDescriptorSets");
     sets.resize(std::max(countOf(sets), heapSet));
+  }
+  const u32 pixelSet = recipe.state.pixelSet;
+  if (pixelSet != noSet) {
+    requireWithin(u64{pixelSet} + 1, limits.maxBoundDescriptorSets, "maxBoundDescriptorSets");
+    sets.resize(std::max(countOf(sets), pixelSet + 1));
   }
   const VkDescriptorSetLayoutCreateFlags flags = setLayoutFlags(device.capabilities(), recipe);
   pipeline.view.pushes_descriptors = VkBool32{flags != 0};
   requireRoomForPushConstants(recipe.pushConstants, limits.maxPushConstantsSize);
   const Functions& vk = device.vk();
   for (const auto& bindings : sets) {
+    // Each set is in one library, and the other knows nothing of it.
+    const bool isOfPixels = pipeline.setLayouts.size() == pixelSet;
+    if (pixelSet != noSet && recipe.isLibrary() &&
+        isOfPixels != (recipe.state.part == PipelineRecipe::Part::Pixels)) {
+      pipeline.setLayouts.push_back(VK_NULL_HANDLE);
+      continue;
+    }
     pipeline.setLayouts.push_back(*pipeline.ownedSetLayouts.emplace_back(
         device.create(vk.vkCreateDescriptorSetLayout, vk.vkDestroyDescriptorSetLayout,
                       {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
@@ -128,11 +141,14 @@ void createLayouts(const Device& device, const PipelineRecipe& recipe, Pipeline&
                        .pBindings = bindings.data()},
                       "create a descriptor set layout")));
   }
-  if (heapSet != noHeap) {
+  if (heapSet != noSet) {
     pipeline.setLayouts.push_back(*pipeline.ownedSetLayouts.emplace_back(createHeapLayout(device)));
   }
+  constexpr VkPipelineLayoutCreateFlags independentSets =
+      VK_PIPELINE_LAYOUT_CREATE_INDEPENDENT_SETS_BIT_EXT;
   pipeline.layout = device.create(vk.vkCreatePipelineLayout, vk.vkDestroyPipelineLayout,
                                   {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+                                   .flags = pixelSet != noSet ? independentSets : 0,
                                    .setLayoutCount = countOf(pipeline.setLayouts),
                                    .pSetLayouts = pipeline.setLayouts.data(),
                                    .pushConstantRangeCount = countOf(recipe.pushConstants),
@@ -178,19 +194,19 @@ Pipeline compilePipeline(const Device& device, const PipelineRecipe& recipe,
   const DefaultFloats floats;
   std::vector<Owned<VkShaderModule>> modules;
   std::vector<StageInfo> stages;
-  for (const PipelineRecipe::Stage& stage : recipe.stages) {
-    const bool isSwapped = stage.stage == VK_SHADER_STAGE_FRAGMENT_BIT && recipe.swapped;
-    modules.push_back(createModule(
-        device, {stage.stage, isSwapped ? std::span(recipe.swapped->pixelShader) : stage.spirv},
-        recipe.state.flags));
+  for (PipelineRecipe::Stage stage : recipe.stages) {
+    if (stage.stage == VK_SHADER_STAGE_FRAGMENT_BIT && recipe.swapped) {
+      stage.spirv = recipe.swapped->pixelShader;
+    }
+    modules.push_back(createModule(device, stage, recipe.state.flags));
     stages.push_back({.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
                       .stage = stage.stage,
                       .module = *modules.back(),
                       .pName = "main"});
   }
-  Pipeline pipeline;
+  Pipeline pipeline{.libraries = recipe.libraries};
   createLayouts(device, recipe, pipeline);
-  const bool isCompute = stages.at(0).stage == VK_SHADER_STAGE_COMPUTE_BIT;
+  const bool isCompute = !stages.empty() && stages[0].stage == VK_SHADER_STAGE_COMPUTE_BIT;
   VkPipeline handle = isCompute ? compileCompute(device, recipe, stages[0], pipeline, cache)
                                 : compileGraphics(device, recipe, stages, pipeline, cache);
   pipeline.handle = {device, handle, device.vk().vkDestroyPipeline};

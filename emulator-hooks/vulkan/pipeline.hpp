@@ -17,6 +17,7 @@ struct PipelineView : gcnspv_vk_pipeline {
 
 struct Pipeline {
   PipelineView view{};
+  std::vector<std::shared_ptr<const Pipeline>> libraries; ///< They are in use while it is.
   std::vector<Owned<VkDescriptorSetLayout>> ownedSetLayouts;
   std::vector<VkDescriptorSetLayout> setLayouts;
   Owned<VkPipelineLayout> layout;
@@ -24,7 +25,7 @@ struct Pipeline {
   Owned<VkPipeline> handle;
 };
 
-/// Each module is validated, and checked against the device's features, before the driver sees it.
+/// Each module is checked against the device's features, before the driver sees it.
 Pipeline compilePipeline(const Device& device, const PipelineRecipe& recipe, VkPipelineCache cache);
 
 /// Also gives `pipeline`, which has its layout already, a render pass if it needs one.

@@ -70,7 +70,7 @@ const PipelineCache::Compiled& PipelineCache::get(const Hash& key, const Order& 
   return entry;
 }
 
-void PipelineCache::schedule(const Hash& key, Order order) {
+void PipelineCache::schedule(const Hash& key, Order order, bool isAwaited) {
   const Lock lock(mutex_);
   Entry& entry = entryFor(key);
   throwIfFailed(entry);
@@ -81,7 +81,7 @@ void PipelineCache::schedule(const Hash& key, Order order) {
     workers_.emplace_back([this] { work(); });
   }
   entry.order = std::make_unique<Order>(std::move(order));
-  queue_.push_back(&entry);
+  queue_.insert(isAwaited ? queue_.begin() : queue_.end(), &entry);
   entry.state = State::Queued;
   changed_.notify_all();
 }
@@ -109,7 +109,7 @@ void PipelineCache::compile(Entry& entry, const Order& order, Lock& lock) {
   if (compiled) {
     static_cast<Pipeline&>(entry) = std::move(*compiled);
     charge(entry, footprintOf(order.recipe, device_.capabilities()));
-    ++compiledCount_;
+    compiledCount_ += u64{order.recipe.state.part == PipelineRecipe::Part::Whole};
   } else {
     *error = std::move(compiled.error());
     entry.error = std::move(error);

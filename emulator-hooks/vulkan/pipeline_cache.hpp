@@ -14,7 +14,7 @@ namespace gcnspv::vulkan {
 class PipelineCache final : public lookup::Trimmable {
 public:
   /// A pipeline, or why there is none.
-  struct Compiled : Pipeline, lookup::Resident {
+  struct Compiled : Pipeline, lookup::Resident, std::enable_shared_from_this<Compiled> {
     std::unique_ptr<Error> error;
   };
 
@@ -41,8 +41,8 @@ public:
 
   /// Compiles it on this thread, unless another has begun to.
   const Compiled& get(const Hash& key, const Order& order);
-  /// Has a worker compile it.
-  void schedule(const Hash& key, Order order);
+  /// Has a worker compile it: before all that is queued, if a draw is waiting.
+  void schedule(const Hash& key, Order order, bool isAwaited = false);
   /// For a pipeline of which not even a recipe could be made.
   void refuse(const Hash& key, const Error& error);
   void waitForWorkers();
@@ -51,6 +51,7 @@ public:
 
   /// What the driver has cached; empty if nothing was compiled.
   std::vector<std::byte> driverData() const;
+  /// Of whole pipelines.
   u64 compiledCount() const { return compiledCount_; }
 
   void weigh(lookup::Census& census) override;

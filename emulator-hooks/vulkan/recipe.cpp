@@ -200,8 +200,9 @@ PipelineRecipe makeRecipe(const Capabilities& device, u32 subgroupSize,
                           const lookup::DrawShape& shape) {
   PipelineRecipe recipe{.state = {flags}, .draw = draw, .shape = shape};
   const Reflection* before = nullptr;
-  for (const auto& [spirv, reflection, isGenerated] : stages) {
-    recipe.stages.push_back({stageBitOf(reflection->stage), spirv});
+  for (const auto& [spirv, reflection, isGenerated, isReplaced] : stages) {
+    recipe.stages.push_back({stageBitOf(reflection->stage), spirv,
+                             isGenerated ? noSet : reflection->descriptorSet, isReplaced});
     recipe.state.patchPoints =
         std::max(recipe.state.patchPoints, reflection->primitives.patchPoints);
     if (!isGenerated) {

@@ -8,13 +8,17 @@
 namespace gcnspv::vulkan {
 
 inline constexpr u32 mostVertexAttributes = 16;
-inline constexpr u32 noHeap = ~0U;
+inline constexpr u32 noSet = ~0U;
+
+struct Pipeline;
 
 /// All that a pipeline depends on. It refers to its SPIR-V.
 struct PipelineRecipe {
   struct Stage {
     VkShaderStageFlagBits stage;
     std::span<const u32> spirv;
+    u32 set = 0;
+    bool isReplaced = false; ///< The host wrote it, or what it was edited from.
   };
 
   struct Binding {
@@ -33,15 +37,23 @@ struct PipelineRecipe {
     u32 instancesPerStep;
   };
 
+  /// See libraries.hpp for all but the first.
+  enum class Part : u32 { Whole, BeforeRasterizer, Pixels, Linked };
+
   struct State {
     u32 flags = 0; ///< Those of a gcnspv_vk_cache_info.
     VkPipelineCreateFlags computeFlags = 0;
     u32 fullSubgroupSize = 0; ///< For compute; zero if any subgroups will do.
     u32 patchPoints = 0;
-    u32 heapSet = noHeap;
+    u32 heapSet = noSet;
+    Part part = Part::Whole;
+    u32 pixelSet = noSet; ///< Of a part, if the pixel shader has that set to itself.
   };
 
   Hash hash() const;
+  bool isLibrary() const {
+    return state.part == Part::BeforeRasterizer || state.part == Part::Pixels;
+  }
 
   std::vector<Stage> stages;
   std::vector<Binding> bindings;
@@ -51,12 +63,14 @@ struct PipelineRecipe {
   DrawKey draw;
   lookup::DrawShape shape;
   std::optional<SwappedTargets> swapped; ///< It follows from the rest.
+  std::vector<std::shared_ptr<const Pipeline>> libraries;
 };
 
 struct StageCode {
   std::span<const u32> spirv;
   const Reflection* reflection;
   bool isGenerated = false;
+  bool isReplaced = false;
 };
 
 VkShaderStageFlagBits stageBitOf(gcn::Stage stage);

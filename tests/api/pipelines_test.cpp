@@ -35,14 +35,18 @@ TEST_F(Pipelines, TheGenericVariantStandsInWithTheRightAnswer) {
   SampleDispatch dispatch;
   start(dispatch);
   using enum gcn::DataFormat;
+  dispatch.setFormat(F32);
+  EXPECT_FALSE(isGeneric(request(dispatch, GCNSPV_VK_STAND_IN)));
+  cache->save();
+  EXPECT_EQ(driver.compilations, 2);
   {
     const std::lock_guard workersWait(driver.gate);
-    for (const gcn::DataFormat format : {F32, F16, F8}) {
+    for (const gcn::DataFormat format : {F16, F8}) {
       dispatch.setFormat(format);
       EXPECT_EQ(failureOf(dispatch, GCNSPV_VK_STAND_IN), "");
       EXPECT_TRUE(isGeneric(request(dispatch, GCNSPV_VK_NEVER_WAIT)));
     }
-    EXPECT_EQ(driver.compilations, 1);
+    EXPECT_EQ(driver.compilations, 2);
   }
   cache->save();
   EXPECT_FALSE(isGeneric(request(dispatch, GCNSPV_VK_STAND_IN)));

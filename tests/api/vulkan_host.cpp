@@ -113,6 +113,7 @@ void VulkanHost::start(const Case& guest) {
       }};
   gcnspv_vk_cache_info whole = info;
   whole.translator = &translator;
+  whole.flags |= validatesAll ? GCNSPV_VK_VALIDATE_ALL : 0;
   cache.emplace(whole);
   context.emplace(cache->translator());
 }

@@ -44,6 +44,7 @@ protected:
   gcnspv_vk_device_info device;
   gcnspv_vk_cache_info info;
   u32 translatorFlags = 0;
+  bool validatesAll = true;
   std::vector<gcnspv_layout> layouts;
   std::vector<std::string> notices;
   std::optional<api::Cache> cache;

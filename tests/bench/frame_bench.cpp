@@ -49,11 +49,12 @@ vulkan::OwnDevice& firstDevice() {
   return own;
 }
 
-api::Cache cacheFor(gcnspv_translator_info translator) {
+api::Cache cacheFor(gcnspv_translator_info translator, u32 flags = GCNSPV_VK_WHOLE_PIPELINES) {
   const gcnspv_vk_device_info device = firstDevice().info();
   translator.profile = nullptr;
   return api::Cache({.size = sizeof(gcnspv_vk_cache_info),
-                     .flags = GCNSPV_VK_NO_VALIDATION,
+                     .flags = flags,
+
                      .device = &device,
                      .translator = &translator});
 }
@@ -123,6 +124,35 @@ void frame(benchmark::State& state, Frame kind) {
       5000, static_cast<Counter::Flags>(Counter::kIsIterationInvariantRate | Counter::kInvert));
 }
 
+/// 600 new combinations of 30 vertex shaders, 200 pixel shaders and blend states. The time is the
+/// requesting thread's, by the clock on the wall.
+void coldFrame(benchmark::State& state, u32 flags) {
+  SampleDraw draw;
+  std::mt19937 random(1);
+  std::vector<u32> shaders;
+  for (u32 i = 0; i < 230; ++i) {
+    const auto words = static_cast<u32>(64 * std::pow(24, random() % 1000 / 1000.0));
+    shaders.push_back(
+        placeTightly(draw, lengthened(draw, i < 30 ? Stage::Vertex : Stage::Pixel, words, random)));
+  }
+  FlatGuest guest(draw);
+  api::Cache cache = cacheFor(guest.info(), flags);
+  api::Context context(cache.translator());
+  loadRegisters(context, draw.registers);
+  gcnspv_vk_graphics_state blended = stateOf(VK_FORMAT_R8G8B8A8_UNORM);
+  for ([[maybe_unused]] const auto iteration : state) {
+    for (u32 each = 0; each < 600; ++each) {
+      context.setRegister(addressRegisterOf(draw.registers, Stage::Vertex), shaders[random() % 30]);
+      context.setRegister(addressRegisterOf(draw.registers, Stage::Pixel), shaders[30 + each / 3]);
+      blended.blending[0].blendEnable = VK_TRUE;
+      blended.blending[0].srcColorBlendFactor = static_cast<VkBlendFactor>(1 + each % 3);
+      cache.request(context, &blended);
+    }
+  }
+}
+
+BENCHMARK_CAPTURE(coldFrame, whole, GCNSPV_VK_WHOLE_PIPELINES)->Iterations(1)->UseRealTime();
+BENCHMARK_CAPTURE(coldFrame, linked, 0)->Iterations(1)->UseRealTime();
 BENCHMARK_CAPTURE(frame, watched, Frame::Watched)->Iterations(200);
 BENCHMARK_CAPTURE(frame, rechecked, Frame::Rechecked)->Iterations(200);
 BENCHMARK_CAPTURE(frame, hashed, Frame::Hashed)->Iterations(200);

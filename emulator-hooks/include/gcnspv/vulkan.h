@@ -59,13 +59,17 @@ enum {
   GCNSPV_VK_DYNAMIC_RENDERING = 1 << 0,
   /// Make descriptor set layouts for vkCmdPushDescriptorSetKHR. All stages must then share one set.
   GCNSPV_VK_PUSH_DESCRIPTORS = 1 << 1,
-  /// Hand modules to the driver without running the SPIR-V validator first.
+  /// Hand even replaced modules to the driver without running the SPIR-V validator first.
   GCNSPV_VK_NO_VALIDATION = 1 << 2,
   /// Leave out of pipelines all the state that the device can take from a command buffer. The host
   /// must call gcnspv_vk_record_dynamic_state for each draw.
   GCNSPV_VK_EXTENDED_DYNAMIC_STATE = 1 << 3,
   /// With push descriptors, a pipeline that has too many gets ordinary sets in place of an error.
   GCNSPV_VK_PUSH_FALLBACK = 1 << 4,
+  /// Run the validator on gcnspv's own modules too. It adds half to the time of a cold draw.
+  GCNSPV_VK_VALIDATE_ALL = 1 << 5,
+  /// Link no pipeline from libraries, though the device has VK_EXT_graphics_pipeline_library.
+  GCNSPV_VK_WHOLE_PIPELINES = 1 << 6,
 };
 
 typedef struct gcnspv_vk_cache_info {
@@ -83,7 +87,7 @@ typedef struct gcnspv_vk_cache_info {
   void (*notice)(void* user, const char* message);
   /// Optional. Is called, on any thread, in place of vkCreateGraphicsPipelines or
   /// vkCreateComputePipelines, with one of the two infos. It may add its own flags and structures,
-  /// as the state's `host_state` says. That is null for a dispatch.
+  /// as the state's `host_state` says. That is null for a dispatch. It is called for libraries too.
   VkResult (*create_pipeline)(void* user, VkPipelineCache driver_cache,
                               const VkGraphicsPipelineCreateInfo* graphics,
                               const VkComputePipelineCreateInfo* compute,
@@ -113,6 +117,7 @@ typedef int (*gcnspv_vk_progress)(void* user, size_t done, size_t total);
 GCNSPV_API gcnspv_result gcnspv_vk_warm_up(gcnspv_vk_cache* cache, gcnspv_vk_progress progress,
                                            void* user, gcnspv_error* error);
 
+/// Libraries, and what is linked from them, do not count.
 GCNSPV_API uint64_t gcnspv_vk_count_pipelines(const gcnspv_vk_cache* cache);
 
 // Requests
@@ -187,7 +192,7 @@ typedef struct gcnspv_vk_graphics_state {
 typedef enum gcnspv_vk_mode GCNSPV_ENUM_BASE {
   GCNSPV_VK_WAIT = 0,
   /// A worker compiles it, and the generic variant stands in. If that is not ready either, the
-  /// request waits for it.
+  /// request waits for the draw's own.
   GCNSPV_VK_STAND_IN = 1,
   /// The same, but in place of waiting, it returns GCNSPV_NOT_READY. The host may skip the draw.
   GCNSPV_VK_NEVER_WAIT = 2,

@@ -145,7 +145,6 @@ private:
 };
 
 TEST_F(Host, HearsNothingOfPartsThatItDoesNotAskFor) {
-  info.flags = GCNSPV_VK_NO_VALIDATION;
   gcnspv::Cache cache(info);
   dispatch(cache);
   EXPECT_TRUE(cache.save());
@@ -153,6 +152,7 @@ TEST_F(Host, HearsNothingOfPartsThatItDoesNotAskFor) {
 }
 
 TEST_F(Host, IsToldThatThereIsNoValidator) {
+  info.flags = GCNSPV_VK_VALIDATE_ALL;
   expectToBeToldOf("GCNSPV_VALIDATOR");
 }
 
@@ -161,14 +161,13 @@ TEST_F(Host, IsToldThatThereIsNoValidator) {
 TEST_F(Host, WarmsUpFromAReleasedCacheAndAddsToIt) {
   fs::create_directory(file.parent_path());
   fs::copy_file(RELEASED_CACHE, file);
-  info.flags = GCNSPV_VK_NO_VALIDATION;
   useFile();
   for (const bool isFirstStart : {true, false}) {
     gcnspv::Cache cache(info);
     cache.warmUp();
     EXPECT_EQ(cache.countPipelines(), isFirstStart ? 15U : 16U);
     dispatch(cache);
-    EXPECT_EQ(gcnspv_count(cache.translator(), GCNSPV_COUNT_TRANSLATED), isFirstStart ? 21U : 0U);
+    EXPECT_EQ(gcnspv_count(cache.translator(), GCNSPV_COUNT_TRANSLATED), isFirstStart ? 20U : 0U);
     EXPECT_TRUE(cache.save());
   }
   EXPECT_EQ(notices, std::vector<std::string>());
@@ -177,7 +176,6 @@ TEST_F(Host, WarmsUpFromAReleasedCacheAndAddsToIt) {
 #else
 
 TEST_F(Host, IsToldThatThereIsNoCacheFile) {
-  info.flags = GCNSPV_VK_NO_VALIDATION;
   useFile();
   expectToBeToldOf("GCNSPV_CACHE_FILE");
   EXPECT_FALSE(fs::exists(file.parent_path()));

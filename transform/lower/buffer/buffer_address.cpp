@@ -119,7 +119,13 @@ void BufferAddress::addressByRecord(MemoryPass& pass, BufferViews& views,
                                     const gcn::MemoryOperation& operation) {
   const Id descriptor = view_.descriptor;
   const Value zero = pass.builder.word(0);
-  const Value addsThreadId = isSet(pass, descriptor, Descriptor::addThreadId);
+  // Even in a generic variant, as a draw may have no subgroups to number its lanes by.
+  const std::optional<u32> knownToAdd =
+      pass.options.generic && pass.shader.stage != gcn::Stage::Compute
+          ? pass.specialize(descriptor, Descriptor::addThreadId)
+          : std::nullopt;
+  const Value addsThreadId = knownToAdd ? pass.builder.boolean(*knownToAdd != 0)
+                                        : isSet(pass, descriptor, Descriptor::addThreadId);
   index_ = index_ +
            addsThreadId.selectLazily(
                [&] {
