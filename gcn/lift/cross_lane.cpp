@@ -32,12 +32,12 @@ bool firstLaneRuns(Wave& wave) {
   return written && (written == LaneExtent::Quads || wave.shader.stage != Stage::Pixel);
 }
 
-/// A hull shader's lanes must be independent, so all the active ones hold the value. Linking checks
-/// that the mask has one, unless the value is a constant, which folds.
+/// A hull shader's lane is read only while it is active. Linking checks that the mask has one,
+/// unless the value is a constant, which folds.
 Value firstLaneOfHull(Wave& wave) {
   const Operand source = wave.instruction().src[0];
   const Value own = wave.word(source);
-  if (firstLaneRuns(wave)) {
+  if (exactExtent(wave.builder.module, wave.exec().id)) {
     return own.apply(Op::ReadFirstLane, wave.builder.emit(Op::LaunchMask, type::U64, {}));
   }
   const Value value = own.constant() ? wave.readAllLanes(source, type::U32) : own;

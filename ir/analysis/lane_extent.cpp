@@ -62,7 +62,9 @@ LaneExtent LaneExtents::fromSources(Id id) const {
   const Op op = module_[id].op;
   const std::span<const Id> sources = sourcesOf(id);
   if (sources.empty()) {
-    const bool isWithin = op == Op::LaunchMask || module_.constantBits(id) == 0;
+    const u64 allowed = module_[id].type == type::U64 ? knownThreads_ : 0;
+    const bool isWithin =
+        op == Op::LaunchMask || (module_.constantBits(id).value_or(~u64{0}) & ~allowed) == 0;
     return isWithin ? LaneExtent::Launched : LaneExtent::Wave;
   }
   if (op == Op::BitwiseAnd || op == Op::LogicalAnd) {

@@ -14,7 +14,9 @@ enum class LaneExtent : u8 {
 /// Works out extents as they are asked for. Phis must be complete.
 class LaneExtents {
 public:
-  explicit LaneExtents(const Module& module) : module_(module) {}
+  /// `knownThreads` has a bit for each lane that is sure to hold one.
+  explicit LaneExtents(const Module& module, u64 knownThreads = 0)
+      : module_(module), knownThreads_(knownThreads) {}
 
   LaneExtent of(Id maskOrBool);
 
@@ -24,6 +26,7 @@ private:
   LaneExtent fromSources(Id id) const;
 
   const Module& module_;
+  u64 knownThreads_;
   Table<Id, std::optional<LaneExtent>> extents_;
 };
 

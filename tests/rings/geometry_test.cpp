@@ -145,6 +145,23 @@ TEST(Geometry, ALoopOverTheValuesOfAWaveNeedsNoSubgroups) {
   EXPECT_EQ(built.run(), (Words{25, 36}));
 }
 
+TEST(Geometry, ACopyShaderMayLoadFromABuffer) {
+  SmallDraw built = emittingOnce(R"(
+      s_mov_b64 s[16:17], 0
+      s_mov_b64 s[18:19], 0
+      buffer_load_dword v1, v0, s[16:19], 0 offen
+      s_mov_b64 s[12:13], s[2:3]
+      s_mov_b32 s14, 28
+      s_mov_b32 s15, 0x24fac
+      v_lshlrev_b32 v1, 2, v1
+      buffer_load_dword v1, v1, s[12:15], 0 offen)");
+  const u64 table = built.place(bytesOf(Words{0, 0, 0, 0, 0, 50, 60}));
+  auto& userData = built.registers.program(ProgramSlot::Vs).userData;
+  userData[2] = static_cast<u32>(table);
+  userData[3] = static_cast<u32>(table >> 32);
+  EXPECT_EQ(built.run(), (Words{50, 60}));
+}
+
 TEST(Geometry, RefusesWhatItCannotFollow) {
   expectRefusal(
       emittingOnce(

@@ -106,8 +106,7 @@ TEST(Tessellation, RefusesAnAccessOutsideTheDescriptorOfItsRing) {
 }
 
 TEST(Tessellation, RefusesToReadTheFirstLaneWhereThereMayBeNone) {
-  for (const auto& [write, why] : {std::pair{"v_mul_u32_u24 v3, s4, 3", "empty EXEC"},
-                                   {"v_mov_b32 v3, 3", "must be independent"}}) {
+  for (const char* write : {"v_mul_u32_u24 v3, s4, 3", "v_mov_b32 v3, 3"}) {
     const std::string hull = fmt::format(R"(
         v_mov_b32 v3, v2
         v_cmp_eq_u32 vcc, 7, v2
@@ -119,7 +118,7 @@ TEST(Tessellation, RefusesToReadTheFirstLaneWhereThereMayBeNone) {
         v_lshlrev_b32 v6, 2, v2
         ds_write_b32 v6, v3)",
                                          write);
-    expectRefusal(SmallDraw::patch(1, 1, 2, hull, 2, 5), why);
+    expectRefusal(SmallDraw::patch(1, 1, 2, hull, 2, 5), "empty EXEC");
   }
 }
 
@@ -247,9 +246,7 @@ TEST(Tessellation, RefusesWhatWouldTakeTooLong) {
 
 TEST(Tessellation, RefusesWhatItCannotFollow) {
   const auto withHull = [](std::string_view hull) { return SmallDraw::patch(2, 1, 2, hull, 8); };
-  expectRefusal(withHull("ds_add_u32 v2, v2"), "a ring can only be read", "ds_add_u32");
-  expectRefusal(withHull("v_readlane_b32 s8, v2, 1\n v_mov_b32 v3, s8\n ds_write_b32 v2, v3"),
-                "must be independent");
+  expectRefusal(withHull("ds_add_u64 v2, v[2:3]"), "a ring can only be read", "ds_add_u64");
   expectRefusal(withHull("buffer_store_dword v4, off, s[0:3], s5 offset:8"), "past the factors",
                 "buffer_store_dword");
   expectRefusal(withHull("ds_read_b32 v3, v0\n ds_write_b32 v3, v2\n ds_write_b32 v2, v3"),

@@ -9,7 +9,7 @@ using namespace ir;
 PartedThreads::PartedThreads(const LiftedStage& hull, const Uniformity& uniformity,
                              Table<Id, u8>& ignoresOwnBit)
     : module_(hull.module), function_(hull.function), uniformity_(uniformity),
-      ignoresOwnBit_(ignoresOwnBit), postDominators_(function_) {
+      areAlone_(hull.threadsAreAlone), ignoresOwnBit_(ignoresOwnBit), postDominators_(function_) {
   analyse();
 }
 
@@ -68,7 +68,7 @@ bool PartedThreads::differs(Id value) const {
   bool found = false;
   const auto look = [&](Id use) { found |= differs_[use] != 0; };
   if (module_[value].op == Op::AnyBit && uniformity_.comesFromLanes(module_.operand(value, 0))) {
-    found = ignoresOwnBit_.getOr(value) == 0;
+    found = areAlone_ && ignoresOwnBit_.getOr(value) == 0;
     uniformity_.withoutUniformFactors(module_.operand(value, 0), look);
   } else {
     module_.forEachUse(value, look);
@@ -102,7 +102,6 @@ void PartedThreads::keepTogether() {
     if (partings_[id] != Parting::Once || std::ranges::any_of(blocksSteeredBy(id), loops)) {
       continue;
     }
-    // The table is empty outside the lane model.
     const Id condition = module_.operand(function_[id].terminator, 0);
     if (module_[condition].op == Op::AnyBit && indexOf(condition) < ignoresOwnBit_.size()) {
       ignoresOwnBit_[condition] = 1;

@@ -6,7 +6,7 @@
 
 namespace gcnspv::rings {
 
-/// Where the invocations of a hull shader, each a wave of its own, may go different ways.
+/// Where the invocations of a hull shader may go different ways, if each is a wave of its own.
 class PartedThreads {
 public:
   /// For `ignoresOwnBit`, see LaneProof.
@@ -34,6 +34,7 @@ private:
   const ir::Module& module_;
   const ir::Function& function_;
   const Uniformity& uniformity_;
+  bool areAlone_;
   Table<ir::Id, u8>& ignoresOwnBit_;
   ir::PostDominators postDominators_;
   Table<ir::Id, u8> differs_; ///< What is one value in a wave, but not among the invocations.

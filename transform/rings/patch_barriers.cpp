@@ -150,7 +150,8 @@ private:
 bool writesOnlyRings(const Module& module, const Function& hull, const StageRings& rings) {
   return std::ranges::all_of(hull.blocks, [&](const Block& block) {
     return std::ranges::all_of(block.body, [&](Id id) {
-      return !has(module[id].op, trait::Effect) || rings.find(id) != nullptr;
+      const Op op = module[id].op;
+      return !has(op, trait::Effect) || op == Op::WorkgroupBarrier || rings.find(id) != nullptr;
     });
   });
 }
@@ -159,9 +160,9 @@ Vec<Id> placePatchBarriers(const LiftedStage& hull, const StageRings& rings,
                            PartedThreads threads) {
   Vec<Id> places = BarrierPlacer(hull, rings, findMemoryMeetings(hull, rings), threads).run();
   // Invocations that only pass on a control point must then run along, on values that mean nothing.
-  if (!places.empty() && rings.invocations > hullThreadsOf(hull.shader) &&
+  if ((!places.empty() || rings.exchangePlace) && rings.invocations > hullThreadsOf(hull.shader) &&
       (threads.leaveLoopsApart() || !writesOnlyRings(hull.module, hull.function, rings))) {
-    refuse(hull.module, places[0],
+    refuse(hull.module, places.empty() ? hull.function[BlockId::Entry].terminator : places[0],
            "threads that pass on more control points than there are threads cannot wait for one "
            "another, if they also write memory or leave a loop apart");
   }

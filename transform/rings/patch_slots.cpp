@@ -12,6 +12,13 @@ using gcn::Ring;
 constexpr u32 mostPatchPlaces = 120;
 constexpr u32 mostWrittenWords = 1 << 20; ///< Counted for each store and thread.
 
+[[noreturn]] void failForWantOfPlaces() {
+  fail(ErrorCode::Limit,
+       "a patch holds more than the {} words a vertex, {} of them the patch's own, that Vulkan "
+       "passes between stages",
+       mostPlaces, mostPatchPlaces);
+}
+
 /// One word of a load or store.
 struct WordUse {
   Ring ring;
@@ -24,7 +31,8 @@ struct WordUse {
 Vec<WordUse> usesAmong(std::span<const RingAccess> accesses, bool writes) {
   Vec<WordUse> uses;
   for (const RingAccess& access : accesses) {
-    if (access.operation.writes == writes && access.ring >= Ring::OffChip) {
+    if ((access.operation.writes == writes || access.operation.isAtomic()) &&
+        access.ring >= Ring::OffChip) {
       for (u32 i = 0; i < access.wordCount(); ++i) {
         uses.push_back({access.ring, access.word(i), access.operation.id});
       }
@@ -157,10 +165,7 @@ public:
 private:
   void add(const Slot& slot, u32 end) {
     if (slot.place >= end) {
-      fail(ErrorCode::Limit,
-           "a patch holds more than the {} words a vertex, {} of them the patch's own, that Vulkan "
-           "passes between stages",
-           mostPlaces, mostPatchPlaces);
+      failForWantOfPlaces();
     }
     slots.push_back(slot);
   }
@@ -248,6 +253,20 @@ Vec<Slot> findPatchSlots(const Module& module, Vec<Slot>& inputs, std::span<cons
   packer.packVertices();
   packer.packRest();
   return std::move(packer.slots);
+}
+
+u32 findSparePlace(std::span<const Slot> outputs) {
+  u32 ofVertex = 0;
+  u32 end = 0;
+  for (const Slot& slot : outputs) {
+    ofVertex = slot.stride != 0 ? std::max(ofVertex, slot.place + 1) : ofVertex;
+    end = std::max(end, slot.place + 1);
+  }
+  const u32 place = ofVertex % 4 != 0 ? ofVertex : 4 * divideRoundingUp(end, 4);
+  if (place >= mostPlaces) {
+    failForWantOfPlaces();
+  }
+  return place;
 }
 
 void addFactorSlots(const LiftedStage& hull, StageRings& rings) {

@@ -17,6 +17,9 @@ Vec<Slot> findPatchSlots(const ir::Module& module, Vec<Slot>& inputs,
                          std::span<const RingAccess> hull,
                          std::optional<std::span<const RingAccess>> domain);
 
+/// A place of each vertex that none of `outputs` takes.
+u32 findSparePlace(std::span<const Slot> outputs);
+
 void addFactorSlots(const LiftedStage& hull, StageRings& rings);
 
 } // namespace gcnspv::rings

@@ -75,7 +75,9 @@ void checkInterleaving(const LiftedStage& stage, const RingAccess& access) {
 RingAccess describe(const LiftedStage& stage, Id id, Ring ring) {
   RingAccess access{{stage.module, id}, ring};
   const MemoryOperation& operation = access.operation;
-  if (operation.isAtomic() || operation.access.absolute != 0 ||
+  const bool updatesPatch = operation.op == Op::SharedAtomic && operation.access.bytes == 4 &&
+                            stage.shader.stage == gcn::Stage::Hull;
+  if ((operation.isAtomic() && !updatesPatch) || operation.access.absolute != 0 ||
       !movesWholeWords(stage, operation)) {
     refuse(stage.module, id, "a ring can only be read, and written in whole words");
   }

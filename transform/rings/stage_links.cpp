@@ -20,8 +20,9 @@ bool mayStandInCopyShader(const ir::Module& module, ir::Id id,
                           std::span<const RingAccess> accesses) {
   using enum ir::Op;
   const ir::Op op = module[id].op;
-  constexpr std::array allowed = {Pack64,    Low32,      High32,     RegisterWord,     WaveInput,
-                                  LaneInput, Descriptor, ScalarLoad, ScalarBufferLoad, Export};
+  constexpr std::array allowed = {Pack64,           Low32,      High32,     RegisterWord,
+                                  WaveInput,        LaneInput,  Descriptor, ScalarLoad,
+                                  ScalarBufferLoad, BufferLoad, Export};
   return !has(op, ir::trait::Guest) || has(op, ir::trait::FloatMode) ||
          std::ranges::count(allowed, op) != 0 ||
          std::ranges::any_of(accesses,
@@ -31,7 +32,8 @@ bool mayStandInCopyShader(const ir::Module& module, ir::Id id,
 class StageLinker {
 public:
   StageLinker(LiftedShader& lifted, const gcn::Shader& shader, WaveChoice& choice)
-      : lifted_(lifted), shader_(shader), choice_(choice), own_(stageOf(lifted, shader)) {}
+      : lifted_(lifted), shader_(shader), choice_(choice),
+        own_(stageOf(lifted, shader, choice.model == WaveModel::Lane)) {}
 
   StageRings run() {
     const bool isHull = shader_.stage == gcn::Stage::Hull;
@@ -72,25 +74,32 @@ private:
     Vec<RingAccess> accesses;
   };
 
-  static LiftedStage stageOf(LiftedShader& lifted, const gcn::Shader& shader) {
-    return {lifted.module(), lifted.function(), shader, lifted.tracer()};
+  static LiftedStage stageOf(LiftedShader& lifted, const gcn::Shader& shader, bool areIndependent) {
+    return {lifted.module(), lifted.function(), shader, lifted.tracer(),
+            areIndependent && shader.stage == gcn::Stage::Hull};
   }
 
-  /// Every stage must come to the same slots, so each evaluates the same form of the others.
+  /// Every stage must come to the same slots, so each evaluates the same form of the others. The
+  /// passes before this one may have made a hull shader's threads independent.
   Evaluated evaluate(gcn::Stage stage, u32 threads) {
-    if (stage == shader_.stage && lifted_.omitsGuards()) {
+    const bool isHull = stage == gcn::Stage::Hull;
+    if (stage == shader_.stage && !isHull && lifted_.omitsGuards()) {
       return {own_.module, findRingAccesses(own_, threads)};
     }
     gcn::Shader shader = shader_;
     shader.stage = stage;
     Neighbour& other = neighbours_.emplace_back(shader, lifted_.observations());
-    other.lifted.liftWithoutGuards();
-    Evaluated found{other.lifted.module(),
-                    findRingAccesses(stageOf(other.lifted, other.shader), threads)};
+    LiftedShader& lifted = other.lifted;
+    lifted.liftWithoutGuards();
+    const bool areIndependent =
+        isHull && hullThreadsAreIndependent(lifted.module(), lifted.function(), lifted.uniformity(),
+                                            other.shader, lifted.tracer());
+    Evaluated found{lifted.module(),
+                    findRingAccesses(stageOf(lifted, other.shader, areIndependent), threads)};
     if (stage != shader_.stage) {
-      requireOwnCode(other.shader, other.lifted.program(), own_.tracer);
+      requireOwnCode(other.shader, lifted.program(), own_.tracer);
     }
-    own_.tracer.require(other.lifted.tracer().plan, other.shader.slot());
+    own_.tracer.require(lifted.tracer().plan, other.shader.slot());
     return found;
   }
 
@@ -118,6 +127,9 @@ private:
     rings_.inputVertices = inputPointsOf(shader_);
     const bool forwards = std::ranges::any_of(rings_.inputs, &Slot::isForwarded);
     rings_.invocations = std::max(hullThreadsOf(shader_), forwards ? rings_.inputVertices : 0);
+    if (hullThreadsOf(shader_) > 1 && !own_.threadsAreAlone) {
+      rings_.exchangePlace = findSparePlace(rings_.outputs);
+    }
     addFactorSlots(own_, rings_);
     if (hullThreadsOf(shader_) > 1) {
       rings_.indexAccesses(own_.module);
@@ -152,7 +164,7 @@ private:
       if (!mayStandInCopyShader(own_.module, id, accesses)) {
         refuse(
             own_.module, id,
-            "a copy shader can only read its vertex and constants, compute, export and stream out");
+            "a copy shader can only read its vertex and buffers, compute, export and stream out");
       }
     }
     measureStream(own_, accesses, stream);

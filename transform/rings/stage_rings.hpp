@@ -27,10 +27,13 @@ struct StageRings {
   u32 inputVertices = 0;
   u32 invocations = 1; ///< Of a hull shader; more than its threads if it passes on more vertices.
   Vec<ir::Id> barriersBefore;
+  /// Of a hull shader whose threads are one wave: the place through which they see one another.
+  std::optional<u32> exchangePlace;
   Vec<Stream> streams;
   std::array<u32, gcn::streamCount> streamOfBuffer{};
   std::string_view assumption; ///< For a shader that came without its neighbours.
 
+  bool hasBarriers() const { return exchangePlace || !barriersBefore.empty(); }
   void indexAccesses(const ir::Module& module) {
     positions_.assign(module.idCount());
     for (u32 i = 0; i < accesses.size(); ++i) {

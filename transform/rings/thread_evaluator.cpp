@@ -105,7 +105,12 @@ bool ThreadEvaluator::fix(Id value) {
 
 Estimate ThreadEvaluator::operator[](Id value) const {
   const std::optional<u64> bits = module_.constantBits(value);
-  return bits ? Estimate::exactly(*bits) : values_[value];
+  Estimate known = bits ? Estimate::exactly(*bits) : values_[value];
+  // A patch's threads are the first lanes.
+  if (known.bits && module_[value].type == type::U64 && stage_.shader.stage == gcn::Stage::Hull) {
+    known.ownBit = (*known.bits >> thread_ & 1) != 0;
+  }
+  return known;
 }
 
 Estimate ThreadEvaluator::launchValue(Id input) const {
@@ -138,8 +143,7 @@ Estimate ThreadEvaluator::evaluate(Id instruction) const {
   for (u32 i = 0; i < operands.size(); ++i) {
     operands[i] = i < count ? (*this)[module_.operand(instruction, i)] : Estimate::exactly(0);
   }
-  // A hull shader is translated only if each of its lanes acts as a wave of its own.
-  const bool isAlone = op == Op::AnyBit && stage_.shader.stage == gcn::Stage::Hull;
+  const bool isAlone = op == Op::AnyBit && stage_.threadsAreAlone;
   return estimate(isAlone && !operands[0].bits ? Op::LaneBit : op,
                   count == 0 ? 0 : widthOf(module_[module_.operand(instruction, 0)].type),
                   widthOf(type), operands);

@@ -13,6 +13,7 @@ struct LiftedStage {
   const ir::Function& function;
   const gcn::Shader& shader;
   ResourceTracer& tracer;
+  bool threadsAreAlone = false; ///< Of a hull shader: each acts as a wave of its own.
 };
 
 /// Runs one thread of the first patch or primitive of a wave, as far as that can be done without

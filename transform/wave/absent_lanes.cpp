@@ -24,9 +24,10 @@ void AbsentLanes::forEachSource(Id id, auto visit) {
 }
 
 AbsentLanes::AbsentLanes(const Module& module, const Function& lifted, const Uniformity& uniformity,
-                         u32 presentLanes, std::function<bool(Id)> needsThread)
+                         u32 presentLanes, u64 knownThreads, std::function<bool(Id)> needsThread)
     : module_(module), uniformity_(uniformity), presentLanes_(presentLanes),
-      needsThread_(std::move(needsThread)), extents_(module), forms_(module.idCount()) {
+      needsThread_(std::move(needsThread)), extents_(module, knownThreads),
+      forms_(module.idCount()) {
   forEachInstruction(lifted, [&](Id id) { findWhatIsSeenBy(id); });
   while (!worklist_.empty()) {
     const Id id = worklist_.back();
@@ -42,7 +43,7 @@ bool AbsentLanes::isClear(Id value) {
   const Id type = module_[value].type;
   const bool hasBits = type == type::Bool || (type == type::U64 && !uniformity_.varies(value));
   return hasBits &&
-         extents_.of(value) <= (presentLanes_ == 1 ? LaneExtent::Launched : LaneExtent::Quads);
+         extents_.of(value) <= (hasWholeQuads() ? LaneExtent::Quads : LaneExtent::Launched);
 }
 
 /// A lane without a thread has undefined inputs, and nowhere to export to.
@@ -63,9 +64,9 @@ bool AbsentLanes::isInert(Id id) const {
   }
 }
 
-/// Of a Swizzle or a WholeQuads: whether values keep to groups of as many lanes as are present.
+/// Of a Swizzle or a WholeQuads: whether values keep to quads that are present.
 bool AbsentLanes::staysInPresentLanes(Id id) const {
-  return presentLanes_ > 1 &&
+  return hasWholeQuads() &&
          (module_[id].op == Op::WholeQuads || gcn::staysInQuads(module_.literal(id, 1)));
 }
 

@@ -7,9 +7,9 @@
 
 namespace gcnspv {
 
-/// In a draw's partial model, a wave has one quad or one vertex. Its other lanes are absent: they
-/// have no invocation, yet the hardware runs them if EXEC says so, as reductions and scans need.
-/// This finds which of their values can be seen, so that the invocations compute only those.
+/// In a draw's partial model, a wave has one quad, vertex or patch. Its other lanes are absent:
+/// they have no invocation, yet the hardware runs them if EXEC says so, as reductions and scans
+/// need. This finds which of their values can be seen, so that the invocations compute only those.
 class AbsentLanes {
 public:
   /// What lowering must make of a value, or of a mask's bit, in the absent lanes.
@@ -19,15 +19,17 @@ public:
     Each,
   };
 
-  /// `needsThread` picks more operations that do nothing in a lane without a thread.
+  /// For `knownThreads`, see LaneExtents. `needsThread` picks more operations that do nothing in a
+  /// lane without a thread.
   AbsentLanes(const ir::Module& module, const ir::Function& lifted, const Uniformity& uniformity,
-              u32 presentLanes, std::function<bool(ir::Id)> needsThread);
+              u32 presentLanes, u64 knownThreads, std::function<bool(ir::Id)> needsThread);
 
   Form formOf(ir::Id value) const { return forms_.getOr(value); }
   /// An instruction through which an absent lane is seen, or None.
   ir::Id observer() const { return observer_; }
 
 private:
+  bool hasWholeQuads() const { return presentLanes_ % 4 == 0; }
   bool isClear(ir::Id value);
   bool isInert(ir::Id id) const;
   bool staysInPresentLanes(ir::Id id) const;

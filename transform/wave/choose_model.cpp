@@ -1,8 +1,10 @@
 #include "transform/wave/choose_model.hpp"
 
 #include "gcn/guest_operations.hpp"
+#include "gcn/memory_operations.hpp"
 #include "ir/analysis/loops.hpp"
 #include "ir/error.hpp"
+#include "transform/rings/patch_slots.hpp"
 #include "transform/wave/helper_pixels.hpp"
 
 namespace gcnspv {
@@ -48,6 +50,15 @@ std::string_view firstCrossLaneUse(const Module& module, const Function& lifted,
   return {};
 }
 
+bool hasLdsAtomic(const Module& module, const Function& lifted) {
+  return std::ranges::any_of(lifted.blocks, [&](const Block& block) {
+    return std::ranges::any_of(block.body, [&](Id id) {
+      return module[id].op == Op::SharedAtomic &&
+             gcn::MemoryOperation(module, id).access.inGds == 0;
+    });
+  });
+}
+
 LaneProof tryLaneModel(Module& module, Function& lifted, const Uniformity& uniformity,
                        const gcn::Shader& shader, ResourceTracer& tracer) {
   if (uniformity.usesMaskAsData()) {
@@ -59,6 +70,9 @@ LaneProof tryLaneModel(Module& module, Function& lifted, const Uniformity& unifo
   const bool isCompute = shader.stage == Stage::Compute;
   if (isCompute && reliesOnLockstep(module, lifted, uniformity, shader, tracer)) {
     return {.obstacle = "lanes may pass data through memory without a barrier"};
+  }
+  if (shader.stage == Stage::Hull && hasLdsAtomic(module, lifted)) {
+    return {.obstacle = "threads take turns at a word of their patch"};
   }
   if (shader.stage == Stage::Pixel && helpersShow(module, lifted, uniformity)) {
     return {.obstacle = "a pixel can tell which pixels of its quad are helpers"};
@@ -83,7 +97,18 @@ bool emptySlotsMayLoop(const Function& lifted, const gcn::Shader& shader,
          shader.threadsAlong(0) % device.subgroupSize != 0 && !Loops(lifted).headers().empty();
 }
 
+u32 presentLanesOf(const gcn::Shader& shader) {
+  return shader.stage == Stage::Hull    ? rings::hullThreadsOf(shader)
+         : shader.stage == Stage::Pixel ? 4
+                                        : 1;
+}
+
 } // namespace
+
+bool hullThreadsAreIndependent(Module& module, Function& lifted, const Uniformity& uniformity,
+                               const gcn::Shader& shader, ResourceTracer& tracer) {
+  return tryLaneModel(module, lifted, uniformity, shader, tracer).obstacle.empty();
+}
 
 WaveChoice chooseWaveModel(Module& module, Function& lifted, const Uniformity& uniformity,
                            const gcn::Shader& shader, const TranslationOptions& options,
@@ -104,11 +129,10 @@ WaveChoice chooseWaveModel(Module& module, Function& lifted, const Uniformity& u
     }
     return WaveChoice{.model = alwaysExact,
                       .reason = reason,
-                      .presentLanes = shader.stage == Stage::Pixel ? 4 : 1,
+                      .presentLanes = presentLanesOf(shader),
                       .leavesLoopsAtHeaders = device.avoidDivergentLoops};
   };
-  const bool needsProof = shader.stage == Stage::Hull;
-  if (forced == alwaysExact && !needsProof) {
+  if (forced == alwaysExact) {
     return withoutProof("forced");
   }
 
@@ -116,10 +140,6 @@ WaveChoice chooseWaveModel(Module& module, Function& lifted, const Uniformity& u
                               : tryLaneModel(module, lifted, uniformity, shader, tracer);
   if (!proof.obstacle.empty()) {
     tracer.plan.aliasing.clear();
-    if (needsProof) {
-      fail(ErrorCode::Unsupported, "the lanes of a hull shader must be independent: {}",
-           proof.obstacle);
-    }
     if (forced) {
       fail(ErrorCode::Unsupported, "the {} wave model does not apply: {}",
            forced == WaveModel::Lane ? "lane" : "partial", proof.obstacle);

@@ -16,11 +16,16 @@ struct WaveChoice {
   bool wavesPartAtBarriers = false;
   /// For DeviceProfile::avoidEmptySlotLoops. Only in the partial model.
   bool branchesByVote = false;
-  /// In a draw's partial model: the lanes that have an invocation. See absent_lanes.hpp.
+  /// In a draw's partial model: the lanes that hold a thread. See absent_lanes.hpp.
   std::optional<u32> presentLanes;
   /// See moveExitsToHeaders.
   bool leavesLoopsAtHeaders = false;
 };
+
+/// Whether each thread of a hull shader gets the hardware's answer as a wave of its own.
+bool hullThreadsAreIndependent(ir::Module& module, ir::Function& lifted,
+                               const Uniformity& uniformity, const gcn::Shader& shader,
+                               ResourceTracer& tracer);
 
 /// The cheapest model that gives the hardware's answer, or the one that `options` force. Needs the
 /// program of a whole wave, with no dead code, and leaves it as it is.

@@ -213,11 +213,26 @@ private:
   bool marksUniformValues_ = false;
 };
 
+/// No invocation computes them.
+void refuseLanesOutsidePatch(const Module& module, const Function& function,
+                             const Uniformity& uniformity, u32 threads) {
+  const AbsentLanes lanes(module, function, uniformity, threads, allOnes(threads),
+                          [](Id) { return false; });
+  if (lanes.observer() != Id::None) {
+    failAt(module.guestAddress(module[lanes.observer()].origin), ErrorCode::Unsupported,
+           "a hull shader cannot use lanes that may lie outside its patch");
+  }
+}
+
 } // namespace
 
 WaveLayout layoutFor(const WaveChoice& choice, const gcn::Shader& shader,
                      const DeviceProfile& device) {
   WaveLayout layout{.model = choice.model, .wavesPartAtBarriers = choice.wavesPartAtBarriers};
+  if (choice.presentLanes && shader.stage == gcn::Stage::Hull) {
+    layout.patchThreads = *choice.presentLanes;
+    return layout;
+  }
   if (choice.presentLanes) {
     layout.subgroupSize = *choice.presentLanes;
     layout.hasAbsentLanes = true;
@@ -244,9 +259,13 @@ WaveLayout lowerWave(Module& module, Function& function, const Uniformity& unifo
                      const WaveChoice& choice, const gcn::Shader& shader,
                      const DeviceProfile& device, std::function<bool(Id)> needsThread) {
   WaveLayout layout = layoutFor(choice, shader, device);
+  if (layout.patchThreads != 0) {
+    refuseLanesOutsidePatch(module, function, uniformity, layout.patchThreads);
+  }
   std::optional<AbsentLanes> absentLanes;
   if (layout.hasAbsentLanes) {
-    absentLanes.emplace(module, function, uniformity, layout.subgroupSize, std::move(needsThread));
+    absentLanes.emplace(module, function, uniformity, layout.subgroupSize, 0,
+                        std::move(needsThread));
   }
   if (const Id observer = absentLanes ? absentLanes->observer() : Id::None; observer != Id::None) {
     // There, the lifter gave every lane the number 0.

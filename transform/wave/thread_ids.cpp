@@ -17,6 +17,9 @@ Value ThreadIds::invocation() {
   if (layout_.subgroupSize == 1) {
     return builder_.word(0);
   }
+  if (shader_.stage == gcn::Stage::Hull) {
+    return interface_.builtIn(SpvBuiltInInvocationId, type::U32);
+  }
   interface_.require(SpvCapabilityGroupNonUniform);
   const Value inSubgroup = interface_.builtIn(SpvBuiltInSubgroupLocalInvocationId, type::U32);
   return layout_.hasAbsentLanes ? builder_.inEntryBlock([&] { return inSubgroup & 3; })

@@ -5,8 +5,10 @@ namespace gcnspv {
 using namespace ir;
 
 Value WaveGroup::emit(Op op, SpvCapability capability, Id type, Operand first, Value second) {
-  interface_.require(SpvCapabilityGroupNonUniform);
-  interface_.require(capability);
+  if (!isPatch()) {
+    interface_.require(SpvCapabilityGroupNonUniform);
+    interface_.require(capability);
+  }
   OperandList operands{builder_.word(SpvScopeSubgroup), first};
   if (second.exists()) {
     operands.add(second);
@@ -17,6 +19,9 @@ Value WaveGroup::emit(Op op, SpvCapability capability, Id type, Operand first, V
 Value WaveGroup::any(Value truth) {
   if (truth.constant() || isAlone()) {
     return truth;
+  }
+  if (isPatch()) {
+    return ballot(truth)[0] != 0;
   }
   return isQuad()
              ? anyInQuad(truth)
@@ -44,10 +49,13 @@ std::array<Value, 2> WaveGroup::ballot(Value truth) {
                              : anyInQuad(asWord(truth) << ids_.invocation()),
             zero};
   }
+  if (isPatch() && truth.constant()) {
+    return {builder_.word(static_cast<u32>(allOnes(layout_.patchThreads))), zero};
+  }
   const Value votes = emit(Op::GroupNonUniformBallot, SpvCapabilityGroupNonUniformBallot,
                            builder_.module.vectorType(type::U32, 4), truth);
   const Value low = votes.component(0);
-  return {low, layout_.copies == 1 ? votes.component(1) : zero};
+  return {low, layout_.copies == 1 && !isPatch() ? votes.component(1) : zero};
 }
 
 Value WaveGroup::bitwiseOr(Value word) {
@@ -84,6 +92,9 @@ Value WaveGroup::shuffle(Value word, Value source) {
 Value WaveGroup::swapped(Value word, u32 distance) {
   if (distance == 0 || word.constant()) {
     return word;
+  }
+  if (isPatch()) {
+    return shuffle(word, ids_.invocation() ^ distance);
   }
   return isQuad() ? emit(Op::GroupNonUniformQuadSwap, SpvCapabilityGroupNonUniformQuad, type::U32,
                          word, builder_.word(distance - 1))

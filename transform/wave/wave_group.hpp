@@ -4,8 +4,9 @@
 
 namespace gcnspv {
 
-/// Passes values among the invocations that hold one wave: a subgroup, a pixel shader's quad, or
-/// one invocation alone. A quad is the most that a draw is sure to have, helpers included.
+/// Passes values among the invocations that hold one wave: a subgroup, a pixel shader's quad, a
+/// patch, or one invocation alone. A quad is the most that a draw is sure to have, helpers
+/// included. A patch has no subgroup: its ballots and shuffles are left for PatchExchange.
 class WaveGroup {
 public:
   WaveGroup(ir::Builder& builder, ThreadIds& ids, const WaveLayout& layout, gcn::Stage stage)
@@ -29,7 +30,8 @@ public:
   bool prefersSwaps(int swaps) const;
 
 private:
-  bool isAlone() const { return layout_.subgroupSize == 1; }
+  bool isAlone() const { return layout_.subgroupSize == 1 || layout_.patchThreads == 1; }
+  bool isPatch() const { return layout_.patchThreads != 0; }
   bool isQuad() const { return stage_ == gcn::Stage::Pixel; }
   ir::Value emit(ir::Op op, SpvCapability capability, ir::Id type, ir::Operand first,
                  ir::Value second = {});

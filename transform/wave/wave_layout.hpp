@@ -14,7 +14,8 @@ struct WaveLayout {
   u32 subgroupSize = gcn::waveSize; ///< Unless it is that, the size is fixed.
   u32 waves = 1;                    ///< In a workgroup.
   bool wavesPartAtBarriers = false;
-  bool hasAbsentLanes = false; ///< It is a draw's partial model.
+  bool hasAbsentLanes = false; ///< It is the partial model of a quad or a vertex.
+  u32 patchThreads = 0;        ///< In a hull shader's partial model, where they are the wave.
 };
 
 } // namespace gcnspv

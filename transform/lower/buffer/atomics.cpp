@@ -41,35 +41,6 @@ Value floatExtreme(Value old, Value data, bool isMin) {
   return isNan(old).select(data, withNumericOld);
 }
 
-Value updated(Value old, const AtomicUpdate& update) {
-  const auto [operation, data, second] = update;
-  switch (operation) {
-    // clang-format off
-  case Swap:             return data;
-  case CompareSwap:      return (old == second).select(data, old);
-  case Add:              return old + data;
-  case Subtract:         return old - data;
-  case SignedMin:        return old.apply(Op::GlslSMin, data);
-  case UnsignedMin:      return old.apply(Op::GlslUMin, data);
-  case SignedMax:        return old.apply(Op::GlslSMax, data);
-  case UnsignedMax:      return old.apply(Op::GlslUMax, data);
-  case And:              return old & data;
-  case Or:               return old | data;
-  case Xor:              return old ^ data;
-  case Increment:        return (old < data).select(old + 1, 0);
-  case Decrement:        return (old - 1 < data).select(old - 1, data);
-  case FloatCompareSwap: return floatsAreEqual(old, second).select(data, old);
-  case FloatMin:         return floatExtreme(old, data, true);
-  case FloatMax:         return floatExtreme(old, data, false);
-  case ReverseSubtract:  return data - old;
-  case MaskOr:           return (old & ~data) | second;
-  case Wrap:             break;
-    // clang-format on
-  }
-  const Value lowered = old - data;
-  return (old >= data).select(lowered, old + second);
-}
-
 /// Vulkan has the operations from Swap to Xor.
 std::optional<Op> nativeOperation(gcn::AtomicOperation operation) {
   constexpr Op natives[] = {Op::AtomicExchange, Op::AtomicCompareExchange,
@@ -128,6 +99,35 @@ Value updateShared(Value pointer, SpvScope among, u32 ordering, const AtomicUpda
 }
 
 } // namespace
+
+Value updated(Value old, const AtomicUpdate& update) {
+  const auto [operation, data, second] = update;
+  switch (operation) {
+    // clang-format off
+  case Swap:             return data;
+  case CompareSwap:      return (old == second).select(data, old);
+  case Add:              return old + data;
+  case Subtract:         return old - data;
+  case SignedMin:        return old.apply(Op::GlslSMin, data);
+  case UnsignedMin:      return old.apply(Op::GlslUMin, data);
+  case SignedMax:        return old.apply(Op::GlslSMax, data);
+  case UnsignedMax:      return old.apply(Op::GlslUMax, data);
+  case And:              return old & data;
+  case Or:               return old | data;
+  case Xor:              return old ^ data;
+  case Increment:        return (old < data).select(old + 1, 0);
+  case Decrement:        return (old - 1 < data).select(old - 1, data);
+  case FloatCompareSwap: return floatsAreEqual(old, second).select(data, old);
+  case FloatMin:         return floatExtreme(old, data, true);
+  case FloatMax:         return floatExtreme(old, data, false);
+  case ReverseSubtract:  return data - old;
+  case MaskOr:           return (old & ~data) | second;
+  case Wrap:             break;
+    // clang-format on
+  }
+  const Value lowered = old - data;
+  return (old >= data).select(lowered, old + second);
+}
 
 bool isNativeAtomic(gcn::AtomicOperation operation) {
   return nativeOperation(operation).has_value();

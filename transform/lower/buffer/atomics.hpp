@@ -12,6 +12,9 @@ struct AtomicUpdate {
   ir::Value second;
 };
 
+/// What the update makes of `old`.
+ir::Value updated(ir::Value old, const AtomicUpdate& update);
+
 /// Updates `location` where `condition` holds, and gives what was there; elsewhere zero.
 ir::Value applyAtomic(Storage& storage, const Location& location, ir::Value condition,
                       const AtomicUpdate& update);

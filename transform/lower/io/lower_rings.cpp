@@ -1,6 +1,7 @@
 #include "transform/lower/passes.hpp"
 
 #include "ir/rewriter.hpp"
+#include "transform/lower/buffer/atomics.hpp"
 #include "transform/lower/io/ring_io.hpp"
 #include "transform/rings/patch_barriers.hpp"
 #include "transform/rings/patch_slots.hpp"
@@ -17,7 +18,7 @@ public:
   /// In the entry block, which it may leave.
   RingStage(ShaderPass& pass, const rings::StageRings& rings, bool ordersMemory)
       : pass_(pass), builder_(pass.builder), rings_(rings), ordersMemory_(ordersMemory),
-        io_(pass, rings), isThread_(builder_.boolean(true)) {
+        io_(pass, rings), exchange_(pass, io_, rings), isThread_(builder_.boolean(true)) {
     if (!rings.assumption.empty()) {
       pass.reflection.assume(rings.assumption);
     }
@@ -29,13 +30,17 @@ public:
     }
   }
 
-  /// Whether it is a load or store of a ring, a SendVertex, or one of those inputs.
+  /// Whether it is a load or store of a ring, a SendVertex, one of those inputs, or what the
+  /// threads of a patch do together.
   bool handles(Id instruction) const {
     const Op op = pass_.module[instruction].op;
     if (op == Op::WaveInput || op == Op::LaneInput) {
       const auto which = static_cast<SystemValue>(pass_.module.literal(instruction, 0));
       return which == SystemValue::RingOffset || which == SystemValue::OffChipFlags ||
              (which >= SystemValue::PrimitiveId && which <= SystemValue::EmittedVertex);
+    }
+    if (op == Op::GroupNonUniformBallot || op == Op::GroupNonUniformShuffle) {
+      return rings_.exchangePlace.has_value();
     }
     return op == Op::SendVertex || rings_.find(instruction) != nullptr;
   }
@@ -44,13 +49,21 @@ public:
     if (const rings::RingAccess* found = rings_.find(instruction)) {
       return access(*found);
     }
-    if (pass_.module[instruction].op != Op::SendVertex) {
+    const Value value = builder_.value(instruction);
+    if (value.op() == Op::GroupNonUniformBallot) {
+      const Value none = builder_.word(0);
+      return builder_.vector(std::array{exchange_.ballot(value.operand(1)), none, none, none});
+    }
+    if (value.op() == Op::GroupNonUniformShuffle) {
+      return exchange_.shuffle(value.operand(1), value.operand(2));
+    }
+    if (value.op() != Op::SendVertex) {
       return input(instruction);
     }
     const u32 message = pass_.module.literal(instruction, 1);
     for (EmittedVertices& each : streams_) {
       if (each.stream.number == gcn::message::stream.of(message)) {
-        each.send(pass_.builder.value(instruction).operand(0), message);
+        each.send(value.operand(0), message);
       }
     }
     return {};
@@ -60,7 +73,7 @@ public:
   void keepOrderBefore(Id instruction) {
     if (std::ranges::find(rings_.barriersBefore, instruction) != rings_.barriersBefore.end()) {
       orderMemory();
-      meet();
+      meetInPatch(builder_);
       orderMemory();
     }
   }
@@ -94,23 +107,17 @@ private:
                     }
                   });
     if (std::ranges::any_of(rings_.inputs, &rings::Slot::isShadowed)) {
-      meet();
+      meetInPatch(builder_);
     }
     const u32 threads = rings::hullThreadsOf(pass_.shader);
     if (threads == rings_.invocations) {
       return;
     }
-    if (rings_.barriersBefore.empty()) {
+    if (!rings_.hasBarriers()) {
       pass_.leaveUnless(own < threads, Op::Return);
     } else {
       isThread_ = own < threads;
     }
-  }
-
-  void meet() {
-    builder_.emit(Op::ControlBarrier, Id::None,
-                  {builder_.word(SpvScopeWorkgroup), builder_.word(SpvScopeInvocation),
-                   builder_.word(SpvMemorySemanticsMaskNone)});
   }
 
   /// The barrier by itself orders only the outputs.
@@ -148,6 +155,22 @@ private:
     }
   }
 
+  Value update(const RingWord& word, Value guard, const gcn::MemoryOperation& atomic) {
+    u32 threads = 0;
+    for (u32 thread = 0; thread < word.possible.size(); ++thread) {
+      threads |= u32{word.possible[thread].has_value()} << thread;
+    }
+    const AtomicUpdate change{atomic.access.operation(), builder_.value(atomic.data(0)),
+                              builder_.value(atomic.data(1))};
+    return exchange_.takeTurns(threads, [&](Value isOwnTurn) {
+      return builder_.when(guard & isOwnTurn, builder_.word(0), [&] {
+        const Value old = io_.load(word);
+        io_.store(word, builder_.boolean(true), updated(old, change));
+        return old;
+      });
+    });
+  }
+
   Value access(const rings::RingAccess& access) {
     const gcn::MemoryOperation& operation = access.operation;
     const auto address = [&] {
@@ -162,6 +185,9 @@ private:
         continue;
       }
       const Value guard = pass_.builder.value(operation.guard()) & isThread_;
+      if (operation.isAtomic()) {
+        return update(word, guard, operation);
+      }
       const Value bits = pass_.builder.value(operation.data(i));
       if (access.ring != gcn::Ring::GsVs) {
         io_.store(word, guard, bits);
@@ -185,6 +211,7 @@ private:
   const rings::StageRings& rings_;
   bool ordersMemory_;
   RingIo io_;
+  PatchExchange exchange_;
   Value isThread_; ///< False in an invocation that runs along only to come to the barriers.
   Vec<EmittedVertices> streams_;
   EmittedVertices* copied_ = nullptr;

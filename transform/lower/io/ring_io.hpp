@@ -22,6 +22,8 @@ public:
   ir::Value load(const RingWord& word);
   void store(const RingWord& word, ir::Value guard, ir::Value bits);
   ir::Value loadInput(u32 slot, ir::Value vertex);
+  /// With no `vertices`, it is no array.
+  ir::Id declare(const rings::Slot& slot, SpvStorageClass storage, u32 vertices);
 
 private:
   struct Place {
@@ -30,7 +32,6 @@ private:
   };
 
   bool isHull() const { return pass_.shader.stage == gcn::Stage::Hull; }
-  ir::Id declare(const rings::Slot& slot, SpvStorageClass storage, u32 vertices);
   void decorateStreamOut(const rings::Slot& slot, ir::Id variable);
   Place locate(const rings::Slot& slot, const rings::Hit& hit, const RingWord& word);
   ir::Id outputPointer(u32 slot, ir::Value vertex);
@@ -43,6 +44,32 @@ private:
   Vec<ir::Id> outputs_;
   std::array<ir::Id, 2> factors_{};
   u32 hits_ = 0;
+};
+
+/// A barrier among the invocations of a patch, which orders their outputs.
+void meetInPatch(ir::Builder& builder);
+
+/// Does the work of a subgroup for the threads of a patch, of which Vulkan promises none. Each
+/// offers a word in an output of its vertex. All invocations must come to each call.
+class PatchExchange {
+public:
+  PatchExchange(ShaderPass& pass, RingIo& io, const rings::StageRings& rings);
+
+  /// A bit for each thread.
+  ir::Value ballot(ir::Value truth);
+  ir::Value shuffle(ir::Value word, ir::Value thread);
+  /// The `threads` run `action` one after another. Gives each what that returned for it.
+  ir::Value takeTurns(u32 threads, const std::function<ir::Value(ir::Value isOwnTurn)>& action);
+
+private:
+  ir::Value ownNumber();
+  ir::Value offering(ir::Value word, const std::function<ir::Value()>& read);
+  ir::Value offerOf(ir::Value thread);
+
+  ShaderPass& pass_;
+  RingIo& io_;
+  const rings::StageRings& rings_;
+  ir::Id offers_ = ir::Id::None; ///< Declared when it is first used.
 };
 
 /// Declares the execution modes of a hull, domain or geometry shader, and notes them in the
