@@ -3,6 +3,7 @@
 #include "spv/reader.hpp"
 #include "spv/writer.hpp"
 #include "transform/generated/generated_stage.hpp"
+#include "transform/link/primitive_id.hpp"
 #include "transform/link/relink.hpp"
 
 namespace gcnspv {
@@ -41,6 +42,9 @@ void editModules(Primitive primitive, const StageModule& vertex, const StageModu
     }
     return pixelModule ? &*pixelModule : nullptr;
   };
+  if (const u32 numbered = inputsWithPrimitiveId(vertex.reflection, inputs); numbered != 0) {
+    supplyPrimitiveId(*editedPixels(), vertex.reflection, numbered);
+  }
   if (const u32 missing = unexportedInputs(vertex.reflection, inputs); missing != 0) {
     removeInputs(*editedPixels(), inputs, missing);
   }
@@ -64,7 +68,7 @@ StageModule noPixelStage() {
 
 bool linksDirectly(Primitive primitive, const Reflection& vertex, const Reflection& pixel) {
   return (pixel.inputLocations & ~vertex.outputLocations) == 0 &&
-         !needsPacking(vertex, pixel, false) &&
+         inputsWithPrimitiveId(vertex, pixel) == 0 && !needsPacking(vertex, pixel, false) &&
          !needsGeneratedStage(lastPrimitive(primitive, vertex), vertex, pixel);
 }
 

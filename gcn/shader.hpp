@@ -71,6 +71,11 @@ struct Shader {
     return bit.of(drawTraitsOf(registers)) != 0;
   }
 
+  /// Whether it is a vertex shader that has the primitive's number in v2.
+  bool verticesHavePrimitiveId() const {
+    return stage == Stage::Vertex && slot() == ProgramSlot::Vs && !copiedStream &&
+           read(registers.vgtGsMode, gs::scenario) == gs::scenarioA;
+  }
   /// Whether the rings of the geometry stage lie in LDS.
   bool hasRingsOnChip() const {
     return read(registers.vgtGsMode, gs::onChip) == gs::bothRingsOnChip;

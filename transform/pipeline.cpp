@@ -1,6 +1,7 @@
 #include "transform/pipeline.hpp"
 
 #include "ir/rewriter.hpp"
+#include "transform/link/primitive_id.hpp"
 #include "transform/lower/half_floats.hpp"
 #include "transform/lower/passes.hpp"
 #include "transform/opt/passes.hpp"
@@ -35,6 +36,12 @@ constexpr Pass allPasses[] = {
      [](Compilation& c) { refreshIf(c, matchDivisions(c.module, c.function, dividesF64(c.shader.stage, c.options))); }},
     {"float-peepholes", "rewrites short patterns of float operations",
      [](Compilation& c) { refreshIf(c, applyFloatPeepholes(c.module, c.function)); }},
+    {"defer-primitive-id", "leaves it to the pixel shader to find the number of its primitive",
+     [](Compilation& c) {
+       deferPrimitiveId(c.module, c.function, c.shader, c.reflection);
+       c.lifted.refresh();
+     },
+     [](Compilation& c) { return c.shader.verticesHavePrimitiveId(); }},
     {"choose-wave-model", "picks the cheapest wave model that is exact",
      [](Compilation& c) { c.waveChoice(); }},
     {"find-transfer", "finds out whether a compute shader is a plain fill or copy",

@@ -90,6 +90,9 @@ struct PrimitiveIo {
   u32 ringInputEnd = 0;
   u32 ringOutputEnd = 0;
   u32 streamOutBuffers = 0; ///< A bit for each transform feedback buffer.
+  /// Where a vertex shader exports the primitive's number: 4 times the parameter, and the channel.
+  std::optional<u32> primitiveIdPlace;
+  u32 primitiveIdShift = 0; ///< 1 if each primitive is drawn as two of Vulkan's.
 };
 
 /// A pixel shader input that no vertex shader writes: see transform/generated/generated_stage.hpp.

@@ -155,6 +155,8 @@ constexpr void forEachField(Is<Reflection> auto& of, auto visit) {
   visit(unlisted, io.output);
   visit(unlisted, io.ringInputEnd);
   visit(unlisted, io.ringOutputEnd);
+  visit(unlisted, io.primitiveIdPlace);
+  visit(unlisted, io.primitiveIdShift);
 }
 
 template <typename Struct>

@@ -23,7 +23,10 @@ enum Topology : u32 { Points, Lines, Clockwise, Counterclockwise };
 } // namespace tf_param
 
 namespace gs {
-inline constexpr BitField onChip{21, 2}; ///< In VGT_GS_MODE.
+// In VGT_GS_MODE.
+inline constexpr BitField scenario{0, 3};
+inline constexpr u32 scenarioA = 1; ///< No geometry shader, but primitives are numbered.
+inline constexpr BitField onChip{21, 2};
 inline constexpr u32 bothRingsOnChip = 3;
 inline constexpr BitField mostVertices{0, 11};
 inline constexpr BitField instancing{0, 1};

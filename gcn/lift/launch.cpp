@@ -143,6 +143,9 @@ void launchVertices(Wave& wave, SgprFiller& sgprs) {
   if (shader.read(shader.registers.lookupMode, lookup_mode::indirect) != 0) {
     launchIndirectVertices(wave, shader.slot() == ProgramSlot::Ls ? 2 : 1);
   }
+  if (shader.verticesHavePrimitiveId()) {
+    registers.setVector(2, laneInput(wave, SystemValue::PrimitiveId));
+  }
 }
 
 void launchHull(Wave& wave, SgprFiller& sgprs) {

@@ -36,6 +36,11 @@ void GeneratedIo::passPointSize() {
   pass(type::F32, 0, SpvDecorationBuiltIn, SpvBuiltInPointSize);
 }
 
+void GeneratedIo::passPrimitiveId() {
+  primitiveId_ =
+      declare(SpvStorageClassOutput, type::U32, SpvDecorationBuiltIn, SpvBuiltInPrimitiveId);
+}
+
 void GeneratedIo::declareBuiltIns(const Reflection& vertex) {
   pass(vectorOf(4), 0, SpvDecorationBuiltIn, SpvBuiltInPosition);
   if (vertex.clipDistances != 0) {
@@ -184,6 +189,9 @@ void GeneratedIo::write(const Triangle& triangle,
                     input.kind == GeneratedInput::Kind::Weights
                         ? blend([&](Value vertex) { return weightsOf(triangle, vertex); })
                         : read(passed_[byLocation_[input.source]], triangle[indexOf(input.kind)]));
+  }
+  if (primitiveId_ != Id::None) {
+    interface.store(primitiveId_, interface.builtIn(SpvBuiltInPrimitiveId, type::U32));
   }
   for (const auto& [output, channel] : perPrimitive_) {
     interface.store(output, read(layerAndViewport_, provoking).component(channel).as(type::U32));

@@ -20,6 +20,8 @@ public:
   lower::Interface interface;
 
   void passPointSize();
+  /// For a geometry shader.
+  void passPrimitiveId();
   Triangle triangle(const std::array<u32, 3>& vertices);
   /// Of a rectangle: the vertex with the right angle, and the next two.
   Triangle fromRightAngle();
@@ -65,6 +67,7 @@ private:
   std::array<u32, 32> byLocation_{};
   Vec<ir::Id> generated_;
   Passed layerAndViewport_{};
+  ir::Id primitiveId_ = ir::Id::None; ///< An output.
   /// Outputs, each with its channel of that.
   Vec<std::pair<ir::Id, u32>> perPrimitive_;
 };

@@ -52,6 +52,9 @@ Module generateGeometryStage(Primitive primitive, bool lastProvokes, const Refle
   if (primitive == Primitive::Point) {
     io.passPointSize();
   }
+  if (vertex.primitives.primitiveIdPlace) {
+    io.passPrimitiveId();
+  }
   const GeneratedIo::Triangle first = io.triangle(shape.corners);
   const auto emit = [&](const GeneratedIo::Triangle& triangle, const GeneratedIo::Triangle& order) {
     for (u32 i = 0; i < std::min(shape.verticesOut, 3U); ++i) {

@@ -121,6 +121,41 @@ Id InterfaceEditor::addOutput(Id type, u32 location, std::optional<u32> index) {
   return output;
 }
 
+Id InterfaceEditor::addFlatInput(SpvBuiltIn which, SpvCapability capability) {
+  interface_.require(capability);
+  const Id input =
+      interface_.variable(SpvStorageClassInput, type::U32, SpvDecorationBuiltIn, which);
+  interface_.decorate(input, SpvDecorationFlat);
+  editEntryPoint([&](Vec<Id>& operands) { operands.push_back(input); });
+  return input;
+}
+
+void InterfaceEditor::replaceChannel(Id input, u32 channel,
+                                     const std::function<Value(Builder&)>& make) {
+  const Id vector = module_.vectorType(type::F32, 4);
+  for (Function& function : module_.functions) {
+    Builder builder(module_, function);
+    for (const BlockId block : function.layout) {
+      builder.setBlock(block);
+      for (const Id id : std::exchange(function[block].body, {})) {
+        const Op op = module_[id].op;
+        if ((op == Op::Load || interpolatesInput(op)) &&
+            baseOf(module_, module_.operand(id, 0)) == input) {
+          if (module_[id].type != vector) {
+            fail(ErrorCode::BadInput, "the module must read this input as four floats at once");
+          }
+          const Value read = builder.emit(
+              op, vector, OperandList(module_.operandsAndLiterals(id), std::identity()));
+          const Value replacement = make(builder);
+          module_[id].op = Op::CompositeInsert;
+          module_.setOperands(id, OperandList{replacement, read, Literal(channel)});
+        }
+        function[block].body.push_back(id);
+      }
+    }
+  }
+}
+
 void InterfaceEditor::addEpilogue(const Epilogue& epilogue) {
   for (Function& function : module_.functions) {
     for (const BlockId block : function.layout) {

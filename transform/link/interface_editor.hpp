@@ -24,6 +24,11 @@ public:
   /// The shader goes on using it as a private variable, which starts as zeros.
   void makePrivate(ir::Id variable);
   ir::Id addOutput(ir::Id type, u32 location, std::optional<u32> index = {});
+  /// A built-in that is one word.
+  ir::Id addFlatInput(SpvBuiltIn which, SpvCapability capability);
+  /// Each read of an input of four floats gets what `make` builds as that channel.
+  void replaceChannel(ir::Id input, u32 channel,
+                      const std::function<ir::Value(ir::Builder&)>& make);
   ir::Id typeIn(ir::Id variable) const { return module_.operand(module_[variable].type, 1); }
 
   using Epilogue = std::function<void(ir::Builder&, lower::Interface&)>;
