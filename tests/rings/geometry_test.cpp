@@ -162,6 +162,24 @@ TEST(Geometry, ACopyShaderMayLoadFromABuffer) {
   EXPECT_EQ(built.run(), (Words{50, 60}));
 }
 
+TEST(Geometry, ALargeItemPassesTheWordsThatAreWritten) {
+  SmallDraw built = SmallDraw::points(fmt::format(R"(
+      s_mov_b32 s10, 256 * 190
+      buffer_load_dword v9, v0, s[0:3], s10 offen
+      v_add_i32 v8, vcc, v9, v8
+      buffer_store_dword v8, off, s[4:7], s8
+      {})",
+                                                  emit),
+                                      plainCopy, 2);
+  built.registers.vgtEsgsRingItemsize = 200;
+  built.load(ProgramSlot::Es, R"(
+      buffer_store_dword v0, off, s[0:3], s8
+      v_add_i32 v0, vcc, 30, v0
+      buffer_store_dword v0, off, s[0:3], s8 offset:760)",
+             std::array<u32, 8>{});
+  EXPECT_EQ(built.run(), (Words{30, 32}));
+}
+
 TEST(Geometry, RefusesWhatItCannotFollow) {
   expectRefusal(
       emittingOnce(

@@ -73,6 +73,16 @@ TEST(PatchWave, LanesAreRead) {
             (Words{100, 200, 200}));
 }
 
+TEST(PatchWave, TheFirstThreadMayLoadForAll) {
+  constexpr std::string_view code = R"(
+      s_and_b64 exec, exec, 1
+      ds_read_b32 v4, v6 offset:8
+      v_readfirstlane_b32 s8, v4
+      s_mov_b64 exec, s[20:21]
+      v_add_i32 v3, vcc, s8, v3)";
+  EXPECT_EQ(transforming(3, code).run(), (Words{400, 500, 600}));
+}
+
 TEST(PatchWave, AConstantMaskPicksThreads) {
   EXPECT_EQ(transforming(3, "s_mov_b64 exec, 5\n v_mov_b32 v3, 7").run(), (Words{7, 200, 7}));
 }
@@ -108,8 +118,8 @@ TEST(PatchWave, ThreadsTakeTurnsAtAnAtomic) {
 TEST(PatchWave, RefusesLanesOutsideThePatch) {
   expectRefusal(transforming(3, "v_readlane_b32 s8, v3, 3\n v_mov_b32 v3, s8"), "outside its patch",
                 "v_readlane_b32");
-  expectRefusal(transforming(3, "s_mov_b64 exec, 8\n ds_add_u32 v6, v3"),
-                "outside its patch", "ds_add_u32");
+  expectRefusal(transforming(3, "s_mov_b64 exec, 8\n ds_add_u32 v6, v3"), "outside its patch",
+                "ds_add_u32");
 }
 
 } // namespace

@@ -233,6 +233,56 @@ TEST(Tessellation, FewerThreadsThanPointsMayPassData) {
   EXPECT_EQ(SmallDraw::patch(4, 1, 2, swapWords, 4).run(), (Words{200, 100, 300, 400}));
 }
 
+TEST(Tessellation, ACopyOfAWordTakesNoRoom) {
+  constexpr u32 words = 70;
+  for (const u32 threads : {1, 2}) {
+    // Each thread fills a row beyond what the domain shader reads, and copies that.
+    const std::string hull = fmt::format(R"(
+        v_mul_u32_u24 v6, 4 * {0}, v2
+        .set word, 0
+        .rept {0}
+          v_add_i32 v3, vcc, 4 * word, v6
+          ds_write_b32 v6, v3 offset:1024 + 4 * word
+          .set word, word + 1
+        .endr
+        .set word, 0
+        .rept {0}
+          ds_read_b32 v3, v6 offset:1024 + 4 * word
+          ds_write_b32 v6, v3 offset:4 + 4 * word
+          .set word, word + 1
+        .endr)",
+                                         words);
+    Words expected{100};
+    for (u32 word = 0; word < threads * words; ++word) {
+      expected.push_back(4 * word);
+    }
+    EXPECT_EQ(SmallDraw::patch(1, 1, threads, hull, 1 + threads * words).run(), expected);
+  }
+}
+
+TEST(Tessellation, ACopyKeepsWhatItsSourceHeldThen) {
+  const auto copyingAround = [](std::string_view later) {
+    return SmallDraw::patch(1, 1, 2,
+                            fmt::format(R"(
+        v_lshlrev_b32 v6, 2, v2
+        v_add_i32 v3, vcc, 7, v2
+        ds_write_b32 v6, v3 offset:64
+        v_xor_b32 v7, 4, v6
+        ds_read_b32 v3, v7 offset:64
+        ds_write_b32 v6, v3 offset:4
+        {})",
+                                        later),
+                            3)
+        .run();
+  };
+  EXPECT_EQ(copyingAround(""), (Words{100, 8, 7}));
+  EXPECT_EQ(copyingAround("ds_write_b32 v6, v6 offset:64"), (Words{100, 8, 7}));
+  EXPECT_EQ(copyingAround("v_and_b32 v7, 4, v0\n ds_write_b32 v7, v7 offset:64"),
+            (Words{100, 8, 7}));
+  EXPECT_EQ(copyingAround("v_and_b32 v7, 4, v0\n ds_write_b32 v7, v7 offset:4"),
+            (Words{100, 0, 7}));
+}
+
 TEST(Tessellation, RefusesWhatWouldTakeTooLong) {
   const auto repeating = [](u32 count, std::string_view line, u32 threads) {
     return SmallDraw::patch(1, 100, threads,

@@ -24,6 +24,15 @@ bool edgeProvesBit(const LiftedStage& stage, BlockId from, BlockId to, Id mask) 
   return holds && module[condition].op == Op::AnyBit && module.operand(condition, 0) == mask;
 }
 
+/// Lane 0 always holds a thread.
+bool hasFirstLane(const Module& module, Id mask, u32 depth = 4) {
+  if (module[mask].op == Op::BitwiseAnd && depth != 0) {
+    return std::ranges::all_of(module.operands(mask),
+                               [&](Id each) { return hasFirstLane(module, each, depth - 1); });
+  }
+  return module[mask].op == Op::LaunchMask || (module.constantBits(mask).value_or(0) & 1) != 0;
+}
+
 /// Follows the mask back along every path to the block, until a branch has tested it.
 bool mayBeEmpty(const LiftedStage& stage, Id start, BlockId where) {
   const Module& module = stage.module;
@@ -32,7 +41,7 @@ bool mayBeEmpty(const LiftedStage& stage, Id start, BlockId where) {
     const auto [mask, id] = open.back();
     open.pop_back();
     const Instruction& made = module[mask];
-    if (made.op == Op::LaunchMask || module.constantBits(mask).value_or(0) != 0 ||
+    if (hasFirstLane(module, mask) || module.constantBits(mask).value_or(0) != 0 ||
         !seen.emplace(mask, id).second) {
       continue;
     }

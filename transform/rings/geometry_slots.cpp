@@ -31,18 +31,35 @@ u32 countEmits(const LiftedStage& geometry, u32 stream) {
 
 } // namespace
 
-Vec<Slot> findEsGsSlots(const gcn::Shader& shader, u32 vertices) {
-  const u32 words = shader.read(shader.registers.vgtEsgsRingItemsize, gcn::gs::ringWords);
-  if (words > mostPlaces) {
-    fail(ErrorCode::Limit,
-         "VGT_ESGS_RING_ITEMSIZE is {}, and Vulkan passes at most {} words a vertex", words,
-         mostPlaces);
-  }
+u32 esGsItemWords(const gcn::Shader& shader) {
+  return shader.read(shader.registers.vgtEsgsRingItemsize, gcn::gs::ringWords);
+}
+
+Vec<Slot> findEsGsSlots(const gcn::Shader& shader, u32 vertices,
+                        std::optional<std::span<const RingAccess>> earlier) {
+  const u32 words = esGsItemWords(shader);
   const bool isOnChip = shader.hasRingsOnChip();
+  Vec<StridedInterval> written;
+  for (const RingAccess& access : earlier.value_or(std::span<const RingAccess>())) {
+    for (u32 i = 0; i < access.wordCount() && access.ring == Ring::EsGs && access.firstWord[0];
+         ++i) {
+      written.push_back(*access.word(i)[0]);
+    }
+  }
   Vec<Slot> slots;
   for (u32 word = 0; word < words; ++word) {
-    slots.push_back({Ring::EsGs, isOnChip ? word : word * gcn::gs::threadsInEsGsRow,
-                     isOnChip ? words : 1, firstVertices(vertices), word});
+    const u32 first = isOnChip ? word : word * gcn::gs::threadsInEsGsRow;
+    if (earlier &&
+        std::ranges::none_of(written, [&](const auto& each) { return each.contains(first); })) {
+      continue;
+    }
+    if (slots.size() == mostPlaces) {
+      fail(ErrorCode::Limit,
+           "VGT_ESGS_RING_ITEMSIZE is {}, and Vulkan passes at most {} words a vertex", words,
+           mostPlaces);
+    }
+    slots.push_back({Ring::EsGs, first, isOnChip ? words : 1, firstVertices(vertices),
+                     static_cast<u32>(slots.size())});
   }
   return slots;
 }

@@ -4,8 +4,12 @@
 
 namespace gcnspv::rings {
 
-/// The ES-to-GS ring, as both its stages see it.
-Vec<Slot> findEsGsSlots(const gcn::Shader& shader, u32 vertices);
+u32 esGsItemWords(const gcn::Shader& shader);
+
+/// The ES-to-GS ring, as both its stages see it: the words that the accesses of `earlier` may
+/// write, or without those all of an item.
+Vec<Slot> findEsGsSlots(const gcn::Shader& shader, u32 vertices,
+                        std::optional<std::span<const RingAccess>> earlier);
 
 Primitive tessellatedPrimitive(const gcn::Shader& shader);
 

@@ -1,6 +1,7 @@
 #include "transform/rings/patch_slots.hpp"
 
-#include <map>
+#include "transform/rings/copied_words.hpp"
+
 #include <set>
 
 namespace gcnspv::rings {
@@ -39,20 +40,6 @@ Vec<WordUse> usesAmong(std::span<const RingAccess> accesses, bool writes) {
     }
   }
   return uses;
-}
-
-/// How far apart the words of neighbouring threads lie, going by the first two; or zero.
-u32 strideOf(const ThreadWords& words) {
-  const auto isThere = [](const auto& each) { return each.has_value(); };
-  const auto first = std::ranges::find_if(words, isThere);
-  const auto second = first == words.end() ? first : std::find_if(first + 1, words.end(), isThere);
-  if (second == words.end()) {
-    return 0;
-  }
-  const i64 distance = (*second)->first - (*first)->first;
-  return distance > 0 && distance % (second - first) == 0
-             ? static_cast<u32>(distance / (second - first))
-             : 0;
 }
 
 /// The words that some loads may come to.
@@ -104,13 +91,16 @@ private:
 /// becomes part of that thread's vertex, and any other belongs to the patch.
 class SlotPacker {
 public:
-  /// Only the words that are read get a slot.
-  SlotPacker(const Module& module, std::span<const WordUse> writes, const ReadWords& reads) {
+  /// Only the words that are read get a slot, and none of `copies`.
+  SlotPacker(const Module& module, std::span<const WordUse> writes, const ReadWords& reads,
+             const std::map<RingPlace, Copy>& copies = {}) {
     for (const WordUse& write : writes) {
       for (u32 thread = 0; thread < write.words.size(); ++thread) {
         const auto note = [&](i64 word) {
-          written_.push_back({&write, thread, word});
-          writers_[{write.ring, word}] |= 1U << thread;
+          if (!copies.contains({write.ring, word})) {
+            written_.push_back({&write, thread, word});
+            writers_[{write.ring, word}] |= 1U << thread;
+          }
         };
         if (write.words[thread] && !reads.forEachAmong(write.ring, *write.words[thread], note)) {
           refuse(module, write.operation,
@@ -229,7 +219,8 @@ Vec<Slot> findControlPointSlots(const Module& module, std::span<const RingAccess
   return std::move(packer.slots);
 }
 
-Vec<Slot> findPatchSlots(const Module& module, Vec<Slot>& inputs, std::span<const RingAccess> hull,
+Vec<Slot> findPatchSlots(const Module& module, const Function& function, Vec<Slot>& inputs,
+                         std::span<const RingAccess> hull,
                          std::optional<std::span<const RingAccess>> domain) {
   const Vec<WordUse> stores = usesAmong(hull, true);
   const Vec<WordUse> reads = usesAmong(domain.value_or(std::span<const RingAccess>()), false);
@@ -249,9 +240,19 @@ Vec<Slot> findPatchSlots(const Module& module, Vec<Slot>& inputs, std::span<cons
     read.addAll(Ring::PatchLds);
     read.addAll(Ring::OffChip);
   }
-  SlotPacker packer(module, writes, read);
+  auto copies = domain ? findCopiedWords(module, function, hull) : std::map<RingPlace, Copy>();
+  std::erase_if(copies, [&](const auto& copy) {
+    const auto [ring, word] = copy.first;
+    bool isRead = false;
+    read.forEachAmong(ring, StridedInterval::of(word), [&](i64) { isRead = true; });
+    return !isRead || !findHits(inputs, ring, {StridedInterval::of(word)}).empty();
+  });
+  SlotPacker packer(module, writes, read, copies);
   packer.packVertices();
   packer.packRest();
+  for (const auto& [word, copy] : copies) {
+    addSharedSlot(packer.slots, word, copy);
+  }
   return std::move(packer.slots);
 }
 

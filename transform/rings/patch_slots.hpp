@@ -13,7 +13,7 @@ Vec<Slot> findControlPointSlots(const ir::Module& module, std::span<const RingAc
 
 /// A hull shader's outputs: the words that it writes or finds, and that it or the domain shader
 /// reads. Marks the inputs that are passed on. With no `domain`, every word counts as read.
-Vec<Slot> findPatchSlots(const ir::Module& module, Vec<Slot>& inputs,
+Vec<Slot> findPatchSlots(const ir::Module& module, const ir::Function& function, Vec<Slot>& inputs,
                          std::span<const RingAccess> hull,
                          std::optional<std::span<const RingAccess>> domain);
 

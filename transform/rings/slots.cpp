@@ -24,6 +24,19 @@ ThreadWords Slot::wordsByVertex() const {
   return words;
 }
 
+u32 strideOf(const ThreadWords& words) {
+  const auto isThere = [](const auto& each) { return each.has_value(); };
+  const auto first = std::ranges::find_if(words, isThere);
+  const auto second = first == words.end() ? first : std::find_if(first + 1, words.end(), isThere);
+  if (second == words.end()) {
+    return 0;
+  }
+  const i64 distance = (*second)->first - (*first)->first;
+  return distance > 0 && distance % (second - first) == 0
+             ? static_cast<u32>(distance / (second - first))
+             : 0;
+}
+
 Vec<Hit> findHits(std::span<const Slot> slots, gcn::Ring ring, const ThreadWords& words) {
   Vec<Hit> hits;
   for (u32 slot = 0; slot < slots.size(); ++slot) {

@@ -18,6 +18,8 @@ struct Slot {
   bool isForwarded = false;
   /// Of a hull shader's slot: its words are loaded from another.
   bool isShadowed = false;
+  /// Of a domain shader's input: its words are copies of another slot's, whose place it has.
+  bool sharesPlace = false;
 
   i64 wordOf(u32 vertex) const { return first + i64{vertex} * stride; }
   void forEachVertex(auto visit) const {
@@ -28,6 +30,9 @@ struct Slot {
   /// Thread n comes to vertex n's word.
   ThreadWords wordsByVertex() const;
 };
+
+/// How far apart the words of neighbouring threads lie, going by the first two; or zero.
+u32 strideOf(const ThreadWords& words);
 
 /// How a load or store of one word comes to a slot.
 struct Hit {

@@ -50,7 +50,7 @@ public:
                                           : assumeEarlierSlots(shader_, rings_.accesses);
     }
     if (shader_.slot() == gcn::ProgramSlot::Es) {
-      rings_.outputs = findEsGsSlots(shader_, 1);
+      rings_.outputs = esGsSlots(1);
     }
     addStreamOutSlots(own_, rings_);
     if (!shader_.hasUserData && shader_.registers.tessellates()) {
@@ -71,6 +71,7 @@ private:
 
   struct Evaluated {
     const ir::Module& module;
+    const ir::Function& function;
     Vec<RingAccess> accesses;
   };
 
@@ -84,7 +85,7 @@ private:
   Evaluated evaluate(gcn::Stage stage, u32 threads) {
     const bool isHull = stage == gcn::Stage::Hull;
     if (stage == shader_.stage && !isHull && lifted_.omitsGuards()) {
-      return {own_.module, findRingAccesses(own_, threads)};
+      return {own_.module, own_.function, findRingAccesses(own_, threads)};
     }
     gcn::Shader shader = shader_;
     shader.stage = stage;
@@ -94,7 +95,7 @@ private:
     const bool areIndependent =
         isHull && hullThreadsAreIndependent(lifted.module(), lifted.function(), lifted.uniformity(),
                                             other.shader, lifted.tracer());
-    Evaluated found{lifted.module(),
+    Evaluated found{lifted.module(), lifted.function(),
                     findRingAccesses(stageOf(lifted, other.shader, areIndependent), threads)};
     if (stage != shader_.stage) {
       requireOwnCode(other.shader, lifted.program(), own_.tracer);
@@ -112,17 +113,30 @@ private:
   Vec<Slot> patchSlots(Vec<Slot>& hullInputs) {
     hullInputs = controlPointSlots();
     const Evaluated hull = evaluate(gcn::Stage::Hull, hullThreadsOf(shader_));
-    return findPatchSlots(hull.module, hullInputs, hull.accesses,
+    return findPatchSlots(hull.module, hull.function, hullInputs, hull.accesses,
                           evaluate(gcn::Stage::Domain, 1).accesses);
+  }
+
+  /// Only an item that is too large needs the stage before, to tell which of its words are used.
+  Vec<Slot> esGsSlots(u32 vertices) {
+    if (esGsItemWords(shader_) <= mostPlaces || !shader_.hasUserData) {
+      return findEsGsSlots(shader_, vertices, std::nullopt);
+    }
+    const bool tessellates = shader_.registers.tessellates();
+    return findEsGsSlots(
+        shader_, vertices,
+        evaluate(tessellates ? gcn::Stage::Domain : gcn::Stage::Vertex, 1).accesses);
   }
 
   void linkHull() {
     requireActiveFirstLanes(own_);
     if (shader_.hasUserData) {
       rings_.outputs = patchSlots(rings_.inputs);
+      std::erase_if(rings_.outputs, [](const Slot& slot) { return slot.sharesPlace; });
     } else {
       rings_.inputs = assumeEarlierSlots(shader_, rings_.accesses);
-      rings_.outputs = findPatchSlots(own_.module, rings_.inputs, rings_.accesses, std::nullopt);
+      rings_.outputs =
+          findPatchSlots(own_.module, own_.function, rings_.inputs, rings_.accesses, std::nullopt);
     }
     rings_.inputVertices = inputPointsOf(shader_);
     const bool forwards = std::ranges::any_of(rings_.inputs, &Slot::isForwarded);
@@ -140,7 +154,7 @@ private:
 
   void linkGeometry() {
     rings_.inputVertices = inputVerticesOf(shader_);
-    rings_.inputs = findEsGsSlots(shader_, rings_.inputVertices);
+    rings_.inputs = esGsSlots(rings_.inputVertices);
     const u32 emitted = emittedStreams(own_);
     for (u32 stream = 0; stream < gcn::streamCount; ++stream) {
       if (stream == 0 ||
