@@ -53,11 +53,12 @@ struct ElementArray {
     return components == 0 ||
            (bytes == 4 * components && (number == Uint || number == Sint || number == Float));
   }
-  /// Whether a load from here and a store to `other` do. Snorm has two values for -1, and a NaN of
-  /// 16 bits may change.
+  /// Whether a load from here and a store to `other` do. Snorm has two values for -1, a NaN of
+  /// 16 bits may change, and the W of 2_10_10_10 is loaded without its sign.
   bool copiesBitsTo(const ElementArray& other) const {
     using enum gcn::NumberFormat;
-    const bool returns = number == Uint || number == Sint ||
+    const bool returns = number == Uint ||
+                         (number == Sint && data != gcn::DataFormat::F2_10_10_10) ||
                          (number == Unorm && gcn::formatInfoOf(data).widest() <= 16);
     return data == other.data &&
            ((storesBits() && other.storesBits()) || (number == other.number && returns));

@@ -64,6 +64,13 @@ u32 toRegister(u32 raw, u32 width, NumberFormat number) {
   // clang-format on
 }
 
+NumberFormat withoutSign(NumberFormat number) {
+  return number == Sint                             ? Uint
+         : number == Sscaled                        ? Uscaled
+         : number == Snorm || number == SnormNoZero ? Unorm
+                                                    : number;
+}
+
 u32 toFloatComponent(float value, u32 width) {
   if (width < 16 && value <= 0) {
     return 0;
@@ -133,7 +140,9 @@ BufferFormat::Channels BufferFormat::unpack(const Element& element) const {
   Channels components{};
   for (u32 index = 0, bit = 0; index < 4 && widths_[index] != 0; bit += widths_[index++]) {
     const BitField field{static_cast<u8>(bit % 32), widths_[index]};
-    components[index] = toRegister(field.of(element[bit / 32]), field.width, number_);
+    const bool isTwoBitAlpha = index == 3 && field.width == 2;
+    components[index] = toRegister(field.of(element[bit / 32]), field.width,
+                                   isTwoBitAlpha ? withoutSign(number_) : number_);
   }
   return select(components);
 }

@@ -181,6 +181,30 @@ TEST(BufferFormats, NormalizedStoresRoundOnceNearEveryTie) {
   }
 }
 
+TEST(BufferFormats, ATwoBitAlphaIsLoadedWithoutItsSign) {
+  using enum NumberFormat;
+  const auto bits = [](float number) { return std::bit_cast<u32>(number); };
+  const std::vector<u32> thirds = {0, bits(1 / 3.0F), bits(2 / 3.0F), bits(1)};
+  for (const auto& [number, expected] : {std::pair(Snorm, thirds),
+                                         {SnormNoZero, thirds},
+                                         {Sscaled, {0, bits(1), bits(2), bits(3)}},
+                                         {Sint, {0, 1, 2, 3}}}) {
+    CaseBuilder built = CaseBuilder::compute(R"(
+        v_lshlrev_b32 v0, 2, v0
+        buffer_load_format_xyzw v[4:7], v0, s[0:3], 0 offen
+        buffer_store_dword v7, v0, s[4:7], 0 offen
+        s_endpgm)",
+                                             4);
+    const u64 address = built.place(bytesOf(perThread(4, [](u32 lane) { return lane << 30; })));
+    built.addUserData(with(bufferDescriptor(address, 16),
+                           {{gcn::BufferDescriptor::dataFormat, indexOf(DataFormat::F2_10_10_10)},
+                            {gcn::BufferDescriptor::numberFormat, indexOf(number)}})
+                          .words);
+    addOutput(built, expected);
+    EXPECT_EQ(failureOnDevice(built), "") << indexOf(number);
+  }
+}
+
 TEST(BufferFormats, FormatsThatVulkanLacks) {
   const auto expectLoads = [](DataFormat data, NumberFormat number, u32 element,
                               std::array<float, 4> expected) {

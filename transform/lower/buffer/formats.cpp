@@ -48,6 +48,16 @@ Value isSigned(Value numberFormat) {
   return isOneOf(numberFormat, {Snorm, Sscaled, Sint, SnormNoZero});
 }
 
+/// Loads take no sign from the two highest bits of 2_10_10_10: see docs/isa-notes.md.
+Value numberOfLoad(Value first, Value width, Value numberFormat) {
+  const auto withoutSign = [&] {
+    const Value hasNoZero = numberFormat == indexOf(NumberFormat::SnormNoZero);
+    return ((first != 0) & isSigned(numberFormat))
+        .select(hasNoZero.select(indexOf(NumberFormat::Unorm), numberFormat - 1), numberFormat);
+  };
+  return (width == 2).selectLazily(withoutSign, [&] { return numberFormat; });
+}
+
 /// 2 to the power of a signed `exponent`.
 Value powerOfTwo(Value exponent) {
   return ((exponent + 127) << 23).as(type::F32);
@@ -209,6 +219,7 @@ Value ElementLayout::firstBit(u32 component) const {
 }
 
 Value decodeComponent(Value word, Value first, Value width, Value numberFormat, bool isExact) {
+  numberFormat = numberOfLoad(first, width, numberFormat);
   const Value integer = isSigned(numberFormat)
                             .selectLazily([&] { return word.signedBits(first, width); },
                                           [&] { return word.bits(first, width); });

@@ -50,7 +50,9 @@ struct Conversion {
   }
 
   Value decode(Value word, Value first, Value width) const {
-    return decodeComponent(flipped(word, first, width), first, width, numberFor(width));
+    const bool hasNoSign = first.constant() == 30; // The W of 2_10_10_10.
+    return decodeComponent(hasNoSign ? word : flipped(word, first, width), first, width,
+                           numberFor(width));
   }
 
   const FormatInfo& format;
