@@ -46,12 +46,12 @@ void LiftedShader::lift(bool omitsGuards) {
     State& state = state_.emplace();
     lower::addMain(state.module);
     state.module.roundsEveryOperation = true;
-    const auto [targets, needsGuards] =
+    const auto [targets, needsGuards, maskedAccesses] =
         gcn::lift(shader_, program_, omitsGuards, state.module, function());
     needsGuards_ = needsGuards;
     simplify(state.module, function());
     state.tracer.emplace(state.module, function(), shader_, state.plan, observations_);
-    tracer().noteControlFlow();
+    tracer().noteControlFlow(maskedAccesses);
     if (targets.empty() || confirmJumps(targets)) {
       requireCalledCode(shader_, program_, jumpNodes_, tracer());
       refresh();

@@ -1,5 +1,6 @@
 #include "emulator-hooks/executor/replay.hpp"
 
+#include "emulator-hooks/cases/backend.hpp"
 #include "emulator-hooks/executor/draw_state.hpp"
 #include "emulator-hooks/executor/own_device.hpp"
 #include "gcn/isa/register_map.hpp"
@@ -88,12 +89,18 @@ RegionMemory replay(const Case& testCase, reference::Device& device, gcnspv_vk_c
     for (const auto& [descriptor, address] : testCase.textures) {
       renderer.textures().packed.emplace(descriptor.words, address);
     }
+    std::optional<Exception> unusable;
+    renderer.textures().onUnusable = [&](const Exception& why) { unusable = why; };
     reference::Dispatch dispatch{testCase.dispatch};
     if (testCase.indirect) {
       dispatch.indirect = testCase.indirect->address;
     }
     testCase.draw ? renderer.run(request, hostDrawOf(testCase)) : renderer.run(request, dispatch);
     renderer.flush(reference::allMemory);
+    // Only the expectations can tell that such a texture was not used.
+    if (unusable && (testCase.expect.empty() || findMismatch(testCase.expect, after))) {
+      throw Exception(unusable->error);
+    }
   });
   return after;
 }

@@ -201,10 +201,25 @@ void Capture::keepResources(const Reflection& reflection, const DrawResources& r
 }
 
 void Capture::keepTexture(const UsedTexture& texture, const gcnspv_vk_capture_info& info) {
-  u32 word = 0;
-  const bool isStale = (texture.binding.flags & GCNSPV_IMAGE_MAY_BE_STALE) != 0 &&
-                       !guest_.readWords(texture.descriptor.base(), {&word, 1});
-  if (isNull(texture.descriptor) || isStale || askForTexture(texture, info)) {
+  if (isNull(texture.descriptor)) {
+    return;
+  }
+  const bool mayBeStale = (texture.binding.flags & GCNSPV_IMAGE_MAY_BE_STALE) != 0;
+  const u64 base = texture.descriptor.base();
+  if (u32 word = 0; mayBeStale && !guest_.readWords(base, {&word, 1})) {
+    return;
+  }
+  if (!mayBeStale || (!isLinear(texture.descriptor) && info.read_texture == nullptr)) {
+    return keepTexels(texture, info);
+  }
+  // With its first word mapped, a replay that needs it says what is wrong with it.
+  if (!guarded([&] { keepTexels(texture, info); })) {
+    keep(base, 4);
+  }
+}
+
+void Capture::keepTexels(const UsedTexture& texture, const gcnspv_vk_capture_info& info) {
+  if (askForTexture(texture, info)) {
     return;
   }
   if (!isLinear(texture.descriptor)) {

@@ -31,6 +31,7 @@ private:
   void keepResources(const Reflection& reflection, const DrawResources& resources,
                      const gcnspv_vk_capture_info& info);
   void keepTexture(const UsedTexture& texture, const gcnspv_vk_capture_info& info);
+  void keepTexels(const UsedTexture& texture, const gcnspv_vk_capture_info& info);
   bool askForTexture(const UsedTexture& texture, const gcnspv_vk_capture_info& info);
   void keepArguments(const gcnspv_vk_capture_info& info);
   void describeDraw(const gcnspv_vk_capture_info& info);

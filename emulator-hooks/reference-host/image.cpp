@@ -90,6 +90,31 @@ void prepareForSampleCopier(VkImageCreateInfo& info, const gcnspv_vk_surface& su
 
 } // namespace
 
+VkImageCreateInfo imageInfoFor(const Device& device, const gcnspv_vk_surface& surface,
+                               VkImageUsageFlags usage) {
+  const VkBufferImageCopy first = packLevels(surface)[0];
+  const bool isCube = (surface.flags & GCNSPV_VK_SURFACE_CUBE) != 0;
+  VkImageCreateInfo info = {
+      .sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
+      .flags = isCube ? VkImageCreateFlags{VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT} : 0,
+      .imageType = surface.type,
+      .format = imageFormatOf(surface),
+      .extent = first.imageExtent,
+      .mipLevels = surface.level_count,
+      .arrayLayers = first.imageSubresource.layerCount,
+      .samples = static_cast<VkSampleCountFlagBits>(surface.samples),
+      .tiling = VK_IMAGE_TILING_OPTIMAL,
+      .usage = usage | transferUsage};
+  if (info.format == VK_FORMAT_R32G32_UINT) {
+    info.flags |= VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT;
+  }
+  if (surface.samples > 1) {
+    prepareForSampleCopier(info, surface);
+  }
+  requireSupport(device, info, surface.format_name);
+  return info;
+}
+
 std::vector<gcnspv_range> rangesOf(const gcnspv_vk_surface& surface) {
   std::vector<gcnspv_range> ranges;
   if ((surface.flags & GCNSPV_VK_SURFACE_NULL) != 0) {
@@ -135,25 +160,7 @@ Image::Image(const Device& device, const gcnspv_vk_surface& surface, VkImageUsag
     : device_(device), surface_(surface), usage_(usage), copies_(packLevels(surface)),
       staging_(device, copies_.back().bufferOffset +
                            packedBytes(surface, surface.levels[surface.level_count - 1])) {
-  const bool isCube = (surface.flags & GCNSPV_VK_SURFACE_CUBE) != 0;
-  VkImageCreateInfo info = {
-      .sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
-      .flags = isCube ? VkImageCreateFlags{VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT} : 0,
-      .imageType = surface.type,
-      .format = imageFormatOf(surface),
-      .extent = copies_[0].imageExtent,
-      .mipLevels = surface.level_count,
-      .arrayLayers = copies_[0].imageSubresource.layerCount,
-      .samples = static_cast<VkSampleCountFlagBits>(surface.samples),
-      .tiling = VK_IMAGE_TILING_OPTIMAL,
-      .usage = usage | transferUsage};
-  if (info.format == VK_FORMAT_R32G32_UINT) {
-    info.flags |= VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT;
-  }
-  if (surface.samples > 1) {
-    prepareForSampleCopier(info, surface);
-  }
-  requireSupport(device, info, surface.format_name);
+  const VkImageCreateInfo info = imageInfoFor(device, surface, usage);
   const VolkDeviceTable& vk = device.vk();
   image_ = device.create(vk.vkCreateImage, vk.vkDestroyImage, info, "create an image");
   VkMemoryRequirements requirements;

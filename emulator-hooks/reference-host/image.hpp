@@ -69,6 +69,10 @@ inline VkFormat imageFormatOf(const gcnspv_vk_surface& surface) {
   return surface.format == VK_FORMAT_R64_UINT ? VK_FORMAT_R32G32_UINT : surface.format;
 }
 
+/// Throws if the device can have no such image.
+VkImageCreateInfo imageInfoFor(const Device& device, const gcnspv_vk_surface& surface,
+                               VkImageUsageFlags usage);
+
 /// The guest memory that it lies in.
 std::vector<gcnspv_range> rangesOf(const gcnspv_vk_surface& surface);
 

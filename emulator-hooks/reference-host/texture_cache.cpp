@@ -29,6 +29,11 @@ bool haveOneView(const gcnspv_vk_surface& one, const gcnspv_vk_surface& other) {
   return fieldsOf(one) == fieldsOf(other);
 }
 
+VkImageUsageFlags usageOf(const gcnspv_image_binding& binding) {
+  return (binding.flags & GCNSPV_IMAGE_STORAGE) != 0 ? VK_IMAGE_USAGE_STORAGE_BIT
+                                                     : VK_IMAGE_USAGE_SAMPLED_BIT;
+}
+
 } // namespace
 
 bool TextureCache::Entry::overlaps(gcnspv_range range) const {
@@ -60,28 +65,48 @@ bool TextureCache::isGone(const TextureWords& words, const gcnspv_image_binding&
           std::ranges::any_of(rangesOf(surface), isUnmapped));
 }
 
-const VkImageView& TextureCache::addTexture(const uint32_t* descriptor,
-                                            const gcnspv_image_binding& binding) {
-  TextureWords words;
-  std::copy_n(descriptor, words.size(), words.begin());
-  if ((binding.flags & GCNSPV_IMAGE_MAY_BE_STALE) != 0 && !packed.contains(words) &&
-      isGone(words, binding)) {
-    words = {};
-  }
+gcnspv_vk_surface TextureCache::surfaceOf(const TextureWords& words,
+                                          const gcnspv_image_binding& binding) const {
   const auto copy = packed.find(words);
   gcnspv_vk_surface surface = gcnspv::describeTexture(
       words.data(), binding, copy != packed.end() ? &copy->second : nullptr);
   const bool isTiled = (surface.flags & GCNSPV_VK_SURFACE_TILED) != 0;
   if (isTiled && placeTiled) {
-    placeTiled(descriptor, surface);
+    placeTiled(words.data(), surface);
   } else if (isTiled) {
     failWith(GCNSPV_ERROR_UNSUPPORTED,
              "the texture at {:#x} is tiled (TILING_INDEX {}); only linear ones (8) can be run",
              uint64_t{words[0]} << 8, words[3] >> 20 & 31);
   }
-  const bool isStorage = (binding.flags & GCNSPV_IMAGE_STORAGE) != 0;
-  return add(surface, isStorage ? VK_IMAGE_USAGE_STORAGE_BIT : VK_IMAGE_USAGE_SAMPLED_BIT,
-             (binding.flags & GCNSPV_BINDING_WRITTEN) != 0, "a texture descriptor (T#)");
+  return surface;
+}
+
+gcnspv_vk_surface TextureCache::surfaceOrNull(const TextureWords& words,
+                                              const gcnspv_image_binding& binding) const {
+  if (!packed.contains(words) && isGone(words, binding)) {
+    return surfaceOf({}, binding);
+  }
+  if (!onUnusable) {
+    return surfaceOf(words, binding);
+  }
+  try {
+    const gcnspv_vk_surface surface = surfaceOf(words, binding);
+    imageInfoFor(device_, surface, usageOf(binding));
+    return surface;
+  } catch (const gcnspv::Exception& why) {
+    onUnusable(why);
+    return surfaceOf({}, binding);
+  }
+}
+
+const VkImageView& TextureCache::addTexture(const uint32_t* descriptor,
+                                            const gcnspv_image_binding& binding) {
+  TextureWords words;
+  std::copy_n(descriptor, words.size(), words.begin());
+  const bool mayBeStale = (binding.flags & GCNSPV_IMAGE_MAY_BE_STALE) != 0;
+  return add(mayBeStale ? surfaceOrNull(words, binding) : surfaceOf(words, binding),
+             usageOf(binding), (binding.flags & GCNSPV_BINDING_WRITTEN) != 0,
+             "a texture descriptor (T#)");
 }
 
 const VkImageView& TextureCache::addTarget(const gcnspv_vk_surface& surface) {

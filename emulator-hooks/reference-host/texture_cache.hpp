@@ -45,6 +45,9 @@ public:
   std::map<TextureWords, uint64_t> packed;
   /// For other tiled T#s: moves the levels to where their texels lie in rows. Unset, they fail.
   std::function<void(const uint32_t* descriptor, gcnspv_vk_surface& surface)> placeTiled;
+  /// Hears why null is bound for a T# that may be stale, and of which no image can be made though
+  /// its memory is there. The work is right only if it does not use that one. Unset, they fail.
+  std::function<void(const gcnspv::Exception& why)> onUnusable;
 
 private:
   struct View {
@@ -66,6 +69,10 @@ private:
 
   /// Whether it cannot be a texture that the guest still has.
   bool isGone(const TextureWords& words, const gcnspv_image_binding& binding) const;
+  gcnspv_vk_surface surfaceOf(const TextureWords& words, const gcnspv_image_binding& binding) const;
+  /// The same for one that may be stale, with null in place of what cannot be had.
+  gcnspv_vk_surface surfaceOrNull(const TextureWords& words,
+                                  const gcnspv_image_binding& binding) const;
   const VkImageView& add(const gcnspv_vk_surface& surface, VkImageUsageFlags usage, bool isWritten,
                          std::string_view what);
   void flushIf(const std::function<bool(const Entry&)>& isWanted);

@@ -15,6 +15,9 @@ void requireDepthRange(const Capabilities& device, float one, float other) {
 }
 
 void requireViewport(const Capabilities& device, const VkViewport& viewport) {
+  if (viewport.width <= 0) {
+    fail(ErrorCode::BadInput, "a viewport's width is {}; it must be more than 0", viewport.width);
+  }
   const VkPhysicalDeviceLimits& limits = device.limits();
   const auto fits = [&](u32 axis, float start, float size) {
     return std::abs(size) <= static_cast<float>(limits.maxViewportDimensions[axis]) &&
@@ -26,6 +29,15 @@ void requireViewport(const Capabilities& device, const VkViewport& viewport) {
                                       viewport.height, viewport.x, viewport.y));
   }
   requireDepthRange(device, viewport.minDepth, viewport.maxDepth);
+}
+
+void requireScissor(const VkRect2D& scissor) {
+  const auto fits = [](i64 start, u32 size) { return start >= 0 && start + size <= INT32_MAX; };
+  if (!fits(scissor.offset.x, scissor.extent.width) ||
+      !fits(scissor.offset.y, scissor.extent.height)) {
+    fail(ErrorCode::BadInput, "a scissor of {} by {} at ({}, {}) does not lie from 0 to 2^31",
+         scissor.extent.width, scissor.extent.height, scissor.offset.x, scissor.offset.y);
+  }
 }
 
 } // namespace
@@ -58,6 +70,7 @@ void recordDynamicState(const Device& device, VkCommandBuffer commands,
     }
     requireViewport(device.capabilities(), viewport);
   }
+  std::ranges::for_each(std::span(dynamic.scissors, fixed.viewport_count), requireScissor);
   const auto [constant, clamp, slope] = dynamic.depth_bias;
   requireFeature(fixed.depth_bias == 0 || clamp == 0 ||
                      device.capabilities().core().depthBiasClamp != 0,

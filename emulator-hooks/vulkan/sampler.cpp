@@ -79,6 +79,13 @@ void setFilters(VkSamplerCreateInfo& info, const Device& device, const Sampler& 
   }
 }
 
+bool hasSeveralTaps(const Sampler& sampler) {
+  const u32 filters = sampler[Sampler::magFilter] | sampler[Sampler::minFilter];
+  return (filters & gcn::xy_filter::linear) != 0 ||
+         (filters != 0 && sampler[Sampler::maxAnisotropy] != 0) ||
+         sampler[Sampler::mipFilter] == indexOf(MipFilter::Linear);
+}
+
 /// The S# with what the binding overrides.
 Sampler asUsed(Sampler sampler, u32 flags) {
   const bool choosesLevel = (flags & GCNSPV_SAMPLER_NEAREST_LEVEL) != 0;
@@ -97,6 +104,11 @@ Sampler asUsed(Sampler sampler, u32 flags) {
          {Sampler::magFilter, Sampler::minFilter, Sampler::filterMode}) {
       sampler.set(field, 0);
     }
+  }
+  // The last mode is reserved; and of one texel, the least is the blend.
+  if (sampler[Sampler::filterMode] > indexOf(gcn::FilterMode::Maximum) ||
+      !hasSeveralTaps(sampler)) {
+    sampler.set(Sampler::filterMode, 0);
   }
   if ((flags & GCNSPV_SAMPLER_CLAMP_TO_EDGE) != 0) {
     for (const gcn::DescriptorField field : {Sampler::clampX, Sampler::clampY, Sampler::clampZ}) {
@@ -124,8 +136,9 @@ VkSampler createSampler(const Device& device, const Sampler& described, u32 flag
       .sType = VK_STRUCTURE_TYPE_SAMPLER_REDUCTION_MODE_CREATE_INFO,
       .reductionMode = static_cast<VkSamplerReductionMode>(sampler[Sampler::filterMode])};
   if (reduction.reductionMode != VK_SAMPLER_REDUCTION_MODE_WEIGHTED_AVERAGE) {
-    if (compares || reduction.reductionMode > VK_SAMPLER_REDUCTION_MODE_MAX) {
-      fail(ErrorCode::Unsupported, "Vulkan has nothing like this sampler's FILTER_MODE {}",
+    if (compares) {
+      fail(ErrorCode::Unsupported,
+           "Vulkan cannot compare depths with this sampler's FILTER_MODE {}",
            sampler[Sampler::filterMode]);
     }
     requireFeature(device.capabilities().has(VK_EXT_SAMPLER_FILTER_MINMAX_EXTENSION_NAME),

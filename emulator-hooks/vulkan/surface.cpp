@@ -42,6 +42,11 @@ const Format& formatFor(const Texture& texture, const gcnspv_image_binding& bind
   if (has(binding, GCNSPV_IMAGE_RAW)) {
     constexpr std::array byWords = {F32, F32_32, F32_32_32, F32_32_32_32};
     const u32 bytes = gcn::texelBytesOf(data);
+    if (bytes == 0) {
+      fail(ErrorCode::BadInput,
+           "the texture at {:#x} has no bits that a raw view can show: its DATA_FORMAT is {}",
+           texture.base(), indexOf(data));
+    }
     return textureFormat(bytes == 1   ? F8
                          : bytes == 2 ? F16
                                       : byWords.at(bytes / 4 - 1),

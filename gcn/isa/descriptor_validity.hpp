@@ -19,7 +19,12 @@ constexpr bool isValidBuffer(u32 word1, u32 word3) {
   constexpr u32 pastAddressSpace = 0xf00;
   constexpr u32 typeAndHeap = 0xc4000000;
   constexpr u32 reservedFormat = 15;
-  return (word1 & pastAddressSpace) == 0 && (word3 & typeAndHeap) == 0 &&
+  // The console ignores the top of a base, so that alone says nothing.
+  constexpr u32 swizzles = 0xc0000000;
+  constexpr u32 rareAddressing = 0x03f80000;
+  const bool isOddTwice =
+      (word1 & pastAddressSpace) != 0 && ((word1 & swizzles) | (word3 & rareAddressing)) != 0;
+  return !isOddTwice && (word3 & typeAndHeap) == 0 &&
          BufferDescriptor::dataFormat.bits.of(word3) != reservedFormat &&
          reservedChannelsOf(word3) == 0;
 }

@@ -181,7 +181,8 @@ private:
       wave_.noteReadOf(extentUpTo(wave_.shader, *lane));
     }
     return {std::move(jumpTargets_),
-            watchesWrites_ && wave_.unguardedWrites.mayBeSeen(builder_.function)};
+            watchesWrites_ && wave_.unguardedWrites.mayBeSeen(builder_.function),
+            std::move(maskedAccesses_)};
   }
 
   const RegisterSet& writesOfLoop(BlockId header) {
@@ -222,8 +223,17 @@ private:
     if (watchesWrites_ && wave_.instruction().encoding >= Encoding::Vop2) {
       wave_.unguardedWrites.noteInstruction(wave_.instruction(), wave_.exec().id, builder_.block());
     }
+    if (const Encoding encoding = wave_.instruction().encoding;
+        encoding >= Encoding::Mubuf && encoding <= Encoding::Mimg && mayHaveNoLane()) {
+      maskedAccesses_.push_back(builder_.origin);
+    }
     liftInstruction(wave_);
     return {};
+  }
+
+  bool mayHaveNoLane() {
+    const Value exec = wave_.exec();
+    return !exactExtent(builder_.module, exec.id) && exec.constant().value_or(0) == 0;
   }
 
   Value liftTransfer(u32 node) {
@@ -291,6 +301,7 @@ private:
   Wave wave_;
   Vec<Id> jumpTargets_;
   bool watchesWrites_;
+  Vec<u32> maskedAccesses_;
   Table<BlockId, RegisterSet> loopWrites_;
 };
 

@@ -1,4 +1,7 @@
+#include "emulator-hooks/cases/case_file.hpp"
+#include "emulator-hooks/executor/draw_state.hpp"
 #include "tests/api/vulkan_host.hpp"
+#include "tests/support/device.hpp"
 
 #include <random>
 
@@ -6,7 +9,7 @@ namespace gcnspv::test {
 namespace {
 
 /// Its pixels show a texture. If a user SGPR says so, they add a second one, through a second
-/// sampler, and an element of a buffer.
+/// sampler, and an element of a buffer. Otherwise a branch skips that, or EXEC is empty for it.
 struct DrawWithSpareSlots : CaseBuilder {
   struct Table {
     gcn::TextureDescriptor texture;
@@ -18,7 +21,10 @@ struct DrawWithSpareSlots : CaseBuilder {
 
   static constexpr u32 color = 0x40302010;
 
-  DrawWithSpareSlots()
+  static constexpr std::string_view byBranch = "s_cbranch_scc1 done";
+  static constexpr std::string_view byExec = "s_cselect_b64 exec, 0, exec";
+
+  explicit DrawWithSpareSlots(std::string_view skip = byBranch)
       : CaseBuilder(drawing(R"(
             v_cmp_eq_u32 vcc, 1, v0
             v_mov_b32 v3, 0x40400000
@@ -29,7 +35,7 @@ struct DrawWithSpareSlots : CaseBuilder {
             v_mov_b32 v4, 1.0
             exp pos0 v1, v2, v3, v4 done
             s_endpgm)",
-                            R"(
+                            fmt::format(R"(
             s_load_dwordx16 s[8:23], s[0:1], 0
             s_load_dwordx8 s[24:31], s[0:1], 16
             s_load_dwordx4 s[32:35], s[0:1], 24
@@ -37,8 +43,9 @@ struct DrawWithSpareSlots : CaseBuilder {
             v_mov_b32 v3, 0.5
             s_waitcnt lgkmcnt(0)
             image_sample v[4:7], v[2:3], s[8:15], s[16:19] dmask:0xf
+            s_mov_b64 s[4:5], exec
             s_cmp_eq_u32 s2, 0
-            s_cbranch_scc1 done
+            {}
             image_sample v8, v[2:3], s[24:31], s[20:23] dmask:1
             v_mov_b32 v10, 0
             buffer_load_format_x v9, v10, s[32:35], 0 idxen
@@ -46,9 +53,11 @@ struct DrawWithSpareSlots : CaseBuilder {
             v_add_f32 v4, v4, v8
             v_add_f32 v5, v5, v9
           done:
+            s_mov_b64 exec, s[4:5]
             s_waitcnt vmcnt(0)
             exp mrt0 v4, v5, v6, v7 done vm
             s_endpgm)",
+                                        skip),
                             4, 4)),
         address(place(Bytes(sizeof(Table)))) {
     const u64 texel = place(bytesOf(std::array{color}));
@@ -129,18 +138,82 @@ TEST_F(StaleDescriptors, ReadAsNullAndAreListed) {
 }
 
 TEST_F(StaleDescriptors, MayPointToMemoryThatIsGone) {
+  for (const auto skip : {DrawWithSpareSlots::byBranch, DrawWithSpareSlots::byExec}) {
+    DrawWithSpareSlots draw(skip);
+    start(draw);
+    DrawWithSpareSlots::Table table = draw.table;
+    table.spareTexture = textureDescriptor(0x7700000000, 64, 64);
+    table.spareBuffer = bufferDescriptor(0x7800000000, 64, 4);
+    draw.store(table, draw.color);
+    EXPECT_EQ(failureOf(draw), "") << skip;
+
+    // Every pixel needs this one.
+    table.texture = table.spareTexture;
+    draw.store(table, 0);
+    EXPECT_NE(failureOf(draw).find("unmapped"), std::string::npos) << skip;
+  }
+}
+
+TEST_F(StaleDescriptors, MayBeOfAnyKindAndAreNamedIfTheyAreNeeded) {
+  using Sampler = gcn::SamplerDescriptor;
+  constexpr u32 oneBitFormat = 59;
+  constexpr u32 fmaskFormat = 47;
+  for (const auto skip : {DrawWithSpareSlots::byBranch, DrawWithSpareSlots::byExec}) {
+    DrawWithSpareSlots draw(skip);
+    start(draw);
+    DrawWithSpareSlots::Table table = draw.table;
+    table.spareSampler.set(Sampler::filterMode, 3);
+    table.spareSampler.set(Sampler::magFilter, 1);
+    for (const u32 format : {fmaskFormat, oneBitFormat}) {
+      table.spareTexture.set(Texture::dataFormat, format);
+      draw.store(table, draw.color);
+      EXPECT_EQ(failureOf(draw), "") << skip;
+    }
+    table.spareTexture = with(table.texture, {{Texture::tilingIndex, 13}});
+    draw.store(table, draw.color);
+    EXPECT_EQ(failureOf(draw), "") << skip;
+
+    draw.useSpareSlots();
+    draw.store(table, draw.color + 0x1010);
+    EXPECT_NE(failureOf(draw).find("is tiled"), std::string::npos) << skip;
+    draw.expect.clear();
+    EXPECT_NE(failureOf(draw).find("is tiled"), std::string::npos) << skip;
+  }
+}
+
+TEST_F(StaleDescriptors, DoNotFailACapture) {
   DrawWithSpareSlots draw;
   start(draw);
-  DrawWithSpareSlots::Table table = draw.table;
-  table.spareTexture = textureDescriptor(0x7700000000, 64, 64);
-  table.spareBuffer = bufferDescriptor(0x7800000000, 64, 4);
-  draw.store(table, draw.color);
-  EXPECT_EQ(failureOf(draw), "");
+  const vulkan::GraphicsState state = vulkan::drawStateOf(draw);
+  for (const Texture& stale : {with(draw.table.texture, {{Texture::tilingIndex, 13}}),
+                               with(draw.table.texture, {{Texture::dataFormat, 59}}),
+                               with(draw.table.texture, {{Texture::baseArray, 9}})}) {
+    DrawWithSpareSlots::Table table = draw.table;
+    table.spareTexture = stale;
+    draw.store(table, draw.color);
+    request(draw);
+    auto wanted = api::sized<gcnspv_vk_capture_info>();
+    wanted.state = &state.fixed;
+    wanted.dynamic_state = &state.dynamic;
+    wanted.vertex_count = 3;
+    wanted.width = wanted.height = 4;
+    wanted.read_texture = [](auto...) { return 0; };
+    api::Capture capture(*context, wanted);
+    capture.expectTarget(0, draw.expect[0].bytes.data());
+    EXPECT_EQ(failureOnDevice(orThrow(parseCase(capture.text()))), "");
+  }
+}
 
-  // Every pixel needs this one.
-  table.texture = table.spareTexture;
-  draw.store(table, 0);
-  EXPECT_NE(failureOf(draw).find("unmapped"), std::string::npos);
+// As the console does.
+TEST_F(StaleDescriptors, AreNotThoseWithJunkAboveTheAddress) {
+  DrawWithSpareSlots draw;
+  draw.useSpareSlots();
+  start(draw);
+  DrawWithSpareSlots::Table table = draw.table;
+  table.spareBuffer.words[1] |= 0xff00;
+  draw.store(table, draw.color + 0x1010);
+  EXPECT_EQ(failureOf(draw), "");
+  EXPECT_EQ(request(draw).work->stages[1]->invalid_descriptor_count, 0);
 }
 
 } // namespace

@@ -253,7 +253,10 @@ std::optional<std::array<Node, 8>> ResourceTracer::traceTexture(Id descriptor) {
   return words;
 }
 
-void ResourceTracer::noteControlFlow() {
+void ResourceTracer::noteControlFlow(std::span<const u32> maskedAccesses) {
+  for (const u32 origin : maskedAccesses) {
+    isConditional_.grownTo(origin) = 1;
+  }
   if (lifted_.blockCount() == 1) {
     return;
   }

@@ -85,9 +85,9 @@ public:
   /// False for a load of memory that is unmapped now.
   bool isMapped(Node node) const;
 
-  /// Before lowering, which adds branches of its own.
-  void noteControlFlow();
-  /// Whether every wave comes to its guest instruction.
+  /// Before lowering, which adds branches of its own. For the argument, see gcn::Lifted.
+  void noteControlFlow(std::span<const u32> maskedAccesses = {});
+  /// Whether every wave comes to its guest instruction, and with a lane if that is an access.
   bool alwaysRuns(ir::Id instruction) const {
     return isConditional_.getOr(module_[instruction].origin) == 0;
   }

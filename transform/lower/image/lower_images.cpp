@@ -18,12 +18,17 @@ bool suitsInstruction(const Texture& texture) {
   if (texture.kind == gcn::TexelKind::Fmask) {
     return !writes && !texture.control.hasSampler();
   }
-  if (!writes) {
+  if (!writes && texture.control.packed == 0) {
     return true;
   }
   const u32 bytes = gcn::texelBytesOf(texture.dataFormat());
+  if (!writes) {
+    return bytes != 0;
+  }
+  const bool convertsDepth =
+      texture.control.packed == 0 && gcn::formatInfoOf(texture.dataFormat()).hasStencil();
   return action == TextureAction::Store
-             ? std::has_single_bit(bytes) || texture.isInMemory
+             ? (std::has_single_bit(bytes) || texture.isInMemory) && !convertsDepth
              : bytes == 4 || (bytes == 8 && texture.control.isWideAtomic());
 }
 
