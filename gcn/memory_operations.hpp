@@ -63,7 +63,9 @@ enum class FormatSource : u8 { None, Descriptor, Instruction };
 
 struct MemoryAccess {
   /// Of a typed access, four for each channel in registers.
-  u32 bytes : 6 = 4;
+  u32 bytes : 5 = 4;
+  /// The address is not rounded down, unless the buffer is swizzled.
+  u32 unaligned : 1 = 0;
   u32 indexed : 1 = 0;
   /// ADDR64: offset and index are the halves of a 64-bit offset, and nothing is checked.
   u32 absolute : 1 = 0;

@@ -119,6 +119,7 @@ private:
   void launch(u32 index) {
     Wave& wave = waves_.emplace_back(Wave{memory_, {lds_}, {gds_}});
     wave.allocatedVgprs = rsrc1::allocatedVgprs(program_.rsrc1);
+    wave.alignment = static_cast<AlignmentMode>(alignmentMode.of(registers_.shMemConfig));
     wave.pc = program_.codeAddress() & addressMask;
     wave.setMode(mode::floatMode, rsrc1::floatMode.of(program_.rsrc1));
     wave.setMode(mode::dx10Clamp, rsrc1::dx10Clamp.of(program_.rsrc1));

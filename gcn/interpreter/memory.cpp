@@ -99,6 +99,9 @@ class LaneAccess {
 public:
   LaneAccess(Wave& wave, const Instruction& in, u32 lane, const Location& at)
       : wave_(wave), in_(in), info_(in.info()), lane_(lane), at_(at) {
+    if (wave.alignment != AlignmentMode::RoundDown && wave.alignment != AlignmentMode::Unaligned) {
+      fail(ErrorCode::Unsupported, "the strict alignment modes of SH_MEM_CONFIG are not modelled");
+    }
     const bool isFlat = in.encoding == Encoding::Flat;
     dwords_ = dwordsOf(isFlat && !info_.has(trait::Load) ? info_.src[1] : info_.dst);
     for (u32 index = 0; index < dwords_ && !info_.has(trait::Load); ++index) {
@@ -115,7 +118,7 @@ public:
       if (!at_.inRange(4 * index)) {
         continue;
       }
-      const u64 address = at_.address(4 * index, size);
+      const u64 address = addressOf(4 * index, size);
       if (info_.has(trait::Store)) {
         wave_.store(address, size, data_[index]);
       } else {
@@ -137,9 +140,9 @@ public:
     for (u32 byte = 0; inRange && byte < format.bytes(); byte += size) {
       const u32 shift = byte % 4 * 8;
       if (isStore) {
-        wave_.store(at_.address(byte, size), size, element[byte / 4] >> shift);
+        wave_.store(addressOf(byte, size), size, element[byte / 4] >> shift);
       } else {
-        element[byte / 4] |= static_cast<u32>(wave_.load(at_.address(byte, size), size) << shift);
+        element[byte / 4] |= static_cast<u32>(wave_.load(addressOf(byte, size), size) << shift);
       }
     }
     if (!isStore) {
@@ -148,6 +151,12 @@ public:
   }
 
 private:
+  u64 addressOf(u32 byte, u32 size) const {
+    const bool swizzles =
+        at_.buffer != nullptr && (*at_.buffer)[BufferDescriptor::swizzleEnable] != 0;
+    return at_.address(byte, wave_.alignment == AlignmentMode::Unaligned && !swizzles ? 1 : size);
+  }
+
   void runAtomic() {
     const Atomic atomic = atomicOf(info_);
     const bool compares = atomic == Atomic::CompareSwap || atomic == Atomic::FloatCompareSwap;

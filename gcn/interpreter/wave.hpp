@@ -37,6 +37,7 @@ struct Wave {
   DataShare lds;
   DataShare gds;
   u32 allocatedVgprs = 0;
+  AlignmentMode alignment = AlignmentMode::RoundDown;
 
   State state = State::Running;
   u64 pc = 0; ///< While an instruction runs, the address of the next.

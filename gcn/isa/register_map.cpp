@@ -97,6 +97,7 @@ constexpr RegisterRun registerRuns[] = {
   RUN("VGT_INDX_OFFSET",             0xa102, vgtIndxOffset),
   RUN("TA_BC_BASE_ADDR",             0xa020, taBcBaseAddr),
   RUN("TA_CS_BC_BASE_ADDR",          0xc380, taCsBcBaseAddr),
+  RUN("SH_MEM_CONFIG",               0x230d, shMemConfig),
   RUN("GCNSPV_LOOKUP_MODE",          firstHostNumber, lookupMode),
   RUN("GCNSPV_INDIRECT_SGPRS",       firstHostNumber + 1, indirectSgprs),
 };
@@ -114,7 +115,7 @@ constexpr bool runsCoverEveryWord() {
 }
 static_assert(runsCoverEveryWord(), "list each member of Registers, in order");
 
-constexpr u32 lowestNumber = 0x2c00;
+constexpr u32 lowestNumber = 0x2300;
 constexpr u32 numberCount = 0xc400 - lowestNumber;
 
 /// One more than the word's index, or zero.

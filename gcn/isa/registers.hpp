@@ -114,6 +114,8 @@ struct Registers {
   u32 taBcBaseAddr = 0;
   u32 taCsBcBaseAddr = 0;
 
+  u32 shMemConfig = 0; ///< The kernel sets it for each process.
+
   // These two are the host's, and no packet sets them. Their fields are below.
   u32 lookupMode = 0;
   u32 indirectSgprs = 0;
@@ -222,6 +224,10 @@ namespace tmpring {
 inline constexpr BitField waves{0, 12};
 inline constexpr BitField waveKibibytes{12, 13};
 } // namespace tmpring
+
+/// What becomes of a buffer address that is no multiple of its component's size.
+enum class AlignmentMode : u8 { RoundDown, DwordStrict, Strict, Unaligned };
+inline constexpr BitField alignmentMode{2, 2}; ///< In SH_MEM_CONFIG.
 
 /// The immediate of s_getreg and s_setreg.
 namespace hwreg {

@@ -27,7 +27,18 @@ bool setsUpFlatScratch(const Wave& wave) {
                              });
 }
 
-MemoryAccess accessOf(const Instruction& in) {
+bool allowsUnaligned(const Wave& wave) {
+  const Shader& shader = wave.shader;
+  const auto mode =
+      static_cast<AlignmentMode>(shader.read(shader.registers.shMemConfig, alignmentMode));
+  if (mode == AlignmentMode::DwordStrict || mode == AlignmentMode::Strict) {
+    wave.unsupported("SH_MEM_CONFIG has a strict alignment mode, whose faults are not modelled");
+  }
+  return mode == AlignmentMode::Unaligned;
+}
+
+MemoryAccess accessOf(const Wave& wave) {
+  const Instruction& in = wave.instruction();
   const OpcodeInfo& info = in.info();
   const bool fromSource = isFlat(in) && !info.has(trait::Load);
   MemoryAccess access{
@@ -37,6 +48,7 @@ MemoryAccess accessOf(const Instruction& in) {
       // In an atomic, GLC asks for the old value instead.
       .coherent = in.glc && !info.has(trait::Atomic),
   };
+  access.unaligned = allowsUnaligned(wave) && access.bytes > 1 && !info.has(trait::Atomic);
   if (info.has(trait::Atomic)) {
     access.operationBits = indexOf(atomicOperationOf(info));
     access.bytes /= compares(access.operation()) ? 2 : 1;
@@ -122,11 +134,11 @@ void liftBuffer(Wave& wave) {
     wave.unsupported("the shader sets FLAT_SCRATCH up, and FLAT cannot reach scratch memory");
   }
   if (info.has(trait::Load)) {
-    load(wave, accessOf(in));
+    load(wave, accessOf(wave));
   } else if (info.has(trait::Store)) {
-    store(wave, accessOf(in));
+    store(wave, accessOf(wave));
   } else if (info.has(trait::Atomic)) {
-    atomic(wave, accessOf(in));
+    atomic(wave, accessOf(wave));
   } else if (wave.shader.stage == Stage::Compute) {
     // What is left invalidates the L1 cache, to see what other workgroups have written.
     wave.builder.emit(Op::InvalidateCache, Id::None, {});

@@ -35,6 +35,18 @@ TEST(Capture, ADispatchReplaysWithJustWhatItUses) {
               GCNSPV_ERROR_BAD_INPUT, "does not hold the memory");
 }
 
+TEST(Capture, KeepsTheAlignmentMode) {
+  CaseBuilder built = CaseBuilder::compute(R"(
+      buffer_load_dword v1, off, s[0:3], 0 offset:5
+      buffer_store_dword v1, off, s[0:3], 0
+      s_endpgm)",
+                                           1);
+  const u64 buffer = built.addBuffer(countingWords(3));
+  built.registers.shMemConfig = gcn::alignmentMode.holding(indexOf(gcn::AlignmentMode::Unaligned));
+  api::Capture capture = captureOf(built, oneWorkgroup);
+  EXPECT_EQ(wordsAt(runOnDevice(parsed(capture)), buffer, 1), Words{0x02000000});
+}
+
 TEST(Capture, RefusesMoreWorkgroupsThanACaseHolds) {
   const SampleDispatch dispatch;
   gcnspv_vk_capture_info info = {.size = sizeof info, .workgroups = {4096, 2048, 2}};

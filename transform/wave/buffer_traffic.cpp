@@ -36,7 +36,8 @@ BufferAccess BufferTraffic::describe(Id instruction) {
           .writes = operation.writes,
           .bytes = bytes,
           .unit = operation.isAtomic() ? bytes : std::clamp(bytes, 1U, 4U),
-          .isTyped = isTyped};
+          .isTyped = isTyped,
+          .isUnaligned = how.unaligned != 0};
 }
 
 std::optional<BufferAccess> BufferTraffic::add(Id instruction) {
@@ -73,6 +74,8 @@ void BufferTraffic::noteUse(const BufferAccess& access, Id instruction) {
   use.isIndexed |= access.isIndexed;
   if (!access.isTyped) {
     use.unit = std::max(use.unit, access.unit);
+    // Like a typed element, unaligned words may end past what is checked.
+    use.elementBytes = std::max(use.elementBytes, access.isUnaligned ? access.bytes : 0);
   } else if (gcn::MemoryOperation(module_, instruction).access.formatSource() ==
              FormatSource::Instruction) {
     use.elementBytes = std::max(use.elementBytes, access.bytes);
@@ -82,9 +85,10 @@ void BufferTraffic::noteUse(const BufferAccess& access, Id instruction) {
   if (access.scalarOffset == Id::None) {
     return;
   }
+  const bool maySpill = access.isTyped || access.isUnaligned;
   const u64 offset =
-      access.isTyped || !access.isIndexed ? addresses_.intervalOf(access.offset).highest() : 0;
-  use.typedOffset = std::max(use.typedOffset, access.isTyped ? static_cast<u32>(offset) : 0);
+      maySpill || !access.isIndexed ? addresses_.intervalOf(access.offset).highest() : 0;
+  use.typedOffset = std::max(use.typedOffset, maySpill ? static_cast<u32>(offset) : 0);
   use.unchecked = std::max(use.unchecked, addresses_.intervalOf(access.scalarOffset).highest() +
                                               (access.isIndexed ? 0 : offset + access.bytes));
 }

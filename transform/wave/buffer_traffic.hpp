@@ -20,7 +20,8 @@ struct BufferAccess {
   u32 bytes = 4; ///< At most.
   u32 unit = 4;  ///< The address is rounded down to this many bytes at most.
   bool isTyped = false;
-  u32 view = 0; ///< Which traced V#, unless it `mayGoAnywhere`.
+  bool isUnaligned = false; ///< It may also not be rounded at all.
+  u32 view = 0;             ///< Which traced V#, unless it `mayGoAnywhere`.
 };
 
 /// Tells which of a shader's accesses to guest memory can reach the same bytes. The answers follow

@@ -257,7 +257,8 @@ private:
 
   /// If so, accesses that would be apart without rounding are apart with it.
   static bool areRoundedAlike(const BufferAccess& a, const BufferAccess& b) {
-    return a.isIndexed || (a.unit == b.unit && !a.isTyped && !b.isTyped);
+    return a.isIndexed ||
+           (a.unit == b.unit && a.isUnaligned == b.isUnaligned && !a.isTyped && !b.isTyped);
   }
 
   static void allowForRounding(Footprint& footprint, const BufferAccess& access) {

@@ -49,13 +49,19 @@ BufferAddress::BufferAddress(MemoryPass& pass, BufferViews& views,
       index_(pass.builder.value(operation.index())),
       offset_(pass.builder.value(operation.offset())),
       scalarOffset_(pass.builder.value(operation.scalarOffset())) {
-  if (operation.access.absolute == 0) {
-    views.endsWithBinding(view_) ? leaveRangeToDevice(views, operation)
-                                 : addressByRecord(pass, views, operation);
+  if (operation.access.absolute != 0) {
+    first_.addressHigh = first_.addressHigh + index_;
+    moveBy(offset_);
+  } else if (views.endsWithBinding(view_)) {
+    leaveRangeToDevice(views, operation);
     return;
+  } else {
+    addressByRecord(pass, views, operation);
   }
-  first_.addressHigh = first_.addressHigh + index_;
-  moveBy(offset_);
+  if (operation.access.unaligned != 0 && !isWordAligned(views)) {
+    const Value isUnrounded = swizzle_ ? swizzle_->indexBits == 0 : pass.builder.boolean(true);
+    isUnrounded_ = isUnrounded.id != constantFalse ? isUnrounded : Value();
+  }
 }
 
 /// The address only has to be kept from wrapping round into the binding.

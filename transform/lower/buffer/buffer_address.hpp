@@ -25,6 +25,12 @@ public:
 
   /// Whether it is certain that the address is a multiple of four.
   bool isWordAligned(BufferViews& views) const;
+  /// Whether the address may be misaligned and not be rounded down.
+  bool mayBeUnaligned() const { return isUnrounded_.exists(); }
+  /// What the address is rounded down to, for components that are `natural` bytes wide.
+  ir::Value alignmentFor(ir::Value natural) const {
+    return mayBeUnaligned() ? isUnrounded_.select(natural.like(1), natural) : natural;
+  }
 
 private:
   struct Swizzle {
@@ -50,6 +56,7 @@ private:
   ir::Value hasStride_;
   ir::Value stride_;
   std::optional<Swizzle> swizzle_;
+  ir::Value isUnrounded_;
 
   // A word is in range if its record is, and its checkedOffset is below `limit_`. Without a
   // limit, all words are in range if the first is.

@@ -90,7 +90,8 @@ void BufferViews::surveyScalarLoad(Id load) {
 /// size are. With a stride, it must also lie within its record.
 bool BufferViews::keepsToWholeWords(const BufferView& view, const gcn::MemoryOperation& operation) {
   if (!storage_.refusesFarAccess(view.region) || pass_.options.generic ||
-      pass_.specialize(view.descriptor, Descriptor::swizzleEnable) != 0U) {
+      pass_.specialize(view.descriptor, Descriptor::swizzleEnable) != 0U ||
+      (operation.access.unaligned != 0 && !isWordAligned(view))) {
     return false;
   }
   const Module& module = pass_.module;

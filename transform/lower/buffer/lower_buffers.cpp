@@ -6,6 +6,7 @@
 #include "transform/lower/buffer/buffer_address.hpp"
 #include "transform/lower/buffer/scratch.hpp"
 #include "transform/lower/buffer/shared_memory.hpp"
+#include "transform/lower/buffer/unaligned.hpp"
 #include "transform/lower/buffer/vertex_attributes.hpp"
 
 namespace gcnspv::lower {
@@ -221,6 +222,9 @@ private:
     if (access.formatSource() != gcn::FormatSource::None) {
       return loadTyped(storage_, views_, operation, address);
     }
+    if (address.mayBeUnaligned()) {
+      return loadUnaligned(storage_, operation, address);
+    }
     if (access.bytes < 4) {
       return storage_.loadNarrow(address.first(), access.bytes, access.coherent != 0);
     }
@@ -251,6 +255,10 @@ private:
     const gcn::MemoryAccess access = operation.access;
     if (access.formatSource() != gcn::FormatSource::None) {
       storeTyped(storage_, views_, operation, address);
+      return;
+    }
+    if (address.mayBeUnaligned()) {
+      storeUnaligned(storage_, operation, address);
       return;
     }
     if (access.bytes < 4) {
@@ -308,7 +316,8 @@ private:
       return load(operation, address);
     }
     const Value guard = pass_.builder.value(operation.id).operand(0);
-    if (guard.id != constantFalse && storage_.canSteer(address.first()) && isOneStep(operation)) {
+    if (guard.id != constantFalse && storage_.canSteer(address.first()) && isOneStep(operation) &&
+        !address.mayBeUnaligned()) {
       return writeWithoutBranch(operation, address, guard);
     }
     const Value acts = guard & address.first().inRange;

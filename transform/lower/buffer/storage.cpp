@@ -194,6 +194,12 @@ void Storage::storeBits(const Location& location, Value first, Value count, Valu
   applyAtomic(*this, location, builder.boolean(true), {gcn::AtomicOperation::MaskOr, mask, bits});
 }
 
+void Storage::storeField(const Location& location, Value first, Value count, Value value) {
+  const Value isWhole = count == 32;
+  builder.when(isWhole, [&] { store(location, value); });
+  builder.when(!isWhole, [&] { storeBits(location, first, count, value); });
+}
+
 void Storage::finish() {
   for (const Buffer& buffer : buffers_) {
     const bool hasOtherViews = std::ranges::count(buffer.views, Id::None) < 3;

@@ -106,6 +106,8 @@ public:
   void storeNarrow(const Location& location, u32 bytes, ir::Value value);
   /// Spares the word's other bits, which other invocations may be writing.
   void storeBits(const Location& location, ir::Value first, ir::Value count, ir::Value value);
+  /// The same, but with a plain store if the bits fill the word.
+  void storeField(const Location& location, ir::Value first, ir::Value count, ir::Value value);
 
   /// What `use` makes of a pointer to the unit of `bytes` at `location`, if `condition` holds and
   /// the page is mapped; otherwise `fallback`.

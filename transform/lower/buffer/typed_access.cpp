@@ -1,5 +1,6 @@
 #include "transform/lower/buffer/buffer_address.hpp"
 #include "transform/lower/buffer/formats.hpp"
+#include "transform/lower/buffer/unaligned.hpp"
 
 namespace gcnspv::lower {
 
@@ -26,7 +27,9 @@ public:
       : storage_(storage), operation_(operation), address_(address),
         numberFormat_(numberFormatField(storage.pass, operation)),
         channelSources_(channelSourcesOf(storage.pass, operation)),
-        layout_(dataFormatField(storage.pass, operation)) {
+        layout_(dataFormatField(storage.pass, operation)),
+        alignment_(address.alignmentFor(layout_.alignment())),
+        mayStraddle_(address.mayBeUnaligned() && layout_.alignment().constant() != 1) {
     // Knowing the alignment saves a load for each component but the first, so one alone does not
     // ask.
     const bool sharesWords =
@@ -83,7 +86,7 @@ private:
   };
 
   Value firstBitAt(const Location& location) const {
-    return (location.address & (location.address.like(4) - layout_.alignment())) << 3;
+    return (location.address & (location.address.like(4) - alignment_)) << 3;
   }
 
   Slot slotOf(u32 component) const {
@@ -91,7 +94,7 @@ private:
     const Value width = layout_.width(component);
     if (component != 0 && address_.maySwizzle() && layout_.alignment().constant() != 4) {
       // Swizzling can part the bytes and shorts of one word.
-      const Value byte = (inElement >> 3) & -layout_.alignment();
+      const Value byte = (inElement >> 3) & -alignment_;
       const Location location = address_.swizzledAfter(byte);
       return {location, {}, firstBitAt(location) + (inElement - (byte << 3)), width};
     }
@@ -104,7 +107,7 @@ private:
   /// Whether the device can be made to read zeros out of range, and those decode to zero.
   bool readsZerosOutside() const {
     const auto format = numberFormat_.constant();
-    return storage_.readsZeroFarAway(address_.first().region) && format &&
+    return !mayStraddle_ && storage_.readsZeroFarAway(address_.first().region) && format &&
            *format != indexOf(gcn::NumberFormat::SnormNoZero) && layout_.width(0).constant();
   }
 
@@ -132,8 +135,12 @@ private:
       const auto decode = [&] {
         const Slot slot = slotOf(component);
         const MemoryPass& pass = storage_.pass;
-        return decodeComponent(wordOf(slot), slot.firstBit, slot.width, numberFormat_,
-                               pass.options.hasExactFloats(pass.shader.stage));
+        const Value word = mayStraddle_
+                               ? loadStraddling(storage_, slot.location, slot.firstBit, slot.width,
+                                                operation_.access.coherent != 0)
+                               : wordOf(slot);
+        return decodeComponent(word, mayStraddle_ ? word.like(0) : slot.firstBit, slot.width,
+                               numberFormat_, pass.options.hasExactFloats(pass.shader.stage));
       };
       const Value exists = layout_.width(component) != 0;
       const Value isThere = readsZerosOutside() ? exists : address_.first().inRange & exists;
@@ -165,6 +172,10 @@ private:
   }
 
   void storePart(const Slot& slot, Value bits) {
+    if (mayStraddle_) {
+      storeStraddling(storage_, slot.location, slot.firstBit, slot.width, bits);
+      return;
+    }
     Location location = slot.location;
     const u64 width = slot.width.constant().value_or(0);
     if (width == 8 || width == 16) {
@@ -172,10 +183,7 @@ private:
       storage_.storeNarrow(location, static_cast<u32>(width / 8), bits);
       return;
     }
-    const Value isWhole = slot.width == 32;
-    storage_.builder.when(isWhole, [&] { storage_.store(location, bits); });
-    storage_.builder.when(!isWhole,
-                          [&] { storage_.storeBits(location, slot.firstBit, slot.width, bits); });
+    storage_.storeField(location, slot.firstBit, slot.width, bits);
   }
 
   Storage& storage_;
@@ -184,6 +192,8 @@ private:
   Value numberFormat_;
   Value channelSources_;
   ElementLayout layout_;
+  Value alignment_;
+  bool mayStraddle_; ///< A component may lie in two words.
   Value firstBit_;
   std::array<Value, 4> words_;
   std::array<Value, 4> components_;

@@ -32,6 +32,9 @@ class GuestGpu : public Gpu {
 public:
   /// There is only one, which is never destroyed.
   GuestGpu() {
+    // Linux lets buffer addresses be unaligned, and radeonsi relies on that.
+    constexpr uint32_t shMemConfig = 0x230d;
+    gpu_.setRegisters(shMemConfig, std::array{3U << 2});
     static GuestGpu* const only = this;
     std::atexit([] { only->finish(); });
   }
