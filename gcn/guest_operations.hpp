@@ -42,9 +42,8 @@ enum class SystemValue : u8 {
   InputVertex,    ///< The component itself, as a sign that what is made of it leads to a ring.
   EmittedVertex,  ///< Which of a primitive's vertices the copy shader is run for.
 
-  // What a pixel shader's VGPRs are made from. But for the first two, they are Vulkan's built-ins.
+  // What a pixel shader's VGPRs are made from. But for the first, they are Vulkan's built-ins.
   Barycentric,
-  LineStipple,
   FragCoord,
   PointCoord,
   FrontFacing,

@@ -71,6 +71,13 @@ CaseBuilder exportingDepth(std::string format, u32 control) {
   return built;
 }
 
+TEST(PixelInputs, HoldZeroForLineStipple) {
+  CaseBuilder built = scene("exp mrt0 v0, v1, v0, v0 done vm", 1, 1);
+  enableInputs(built, {LineStipple, X});
+  const u64 target = built.addTarget("R32G32B32A32_SFLOAT", 16);
+  EXPECT_EQ(floatsAfter(built, target, 4), (Floats{0, 0.5, 0, 0}));
+}
+
 TEST(Depth, IsExportedOnlyWhereEnabled) {
   const auto depths = [](u32 control) {
     const CaseBuilder built = exportingDepth("D32_SFLOAT", control);

@@ -340,7 +340,7 @@ Value PixelInputs::systemValue(Id read) {
         Op::CompositeExtract, type::U32,
         {interface.builtIn(SpvBuiltInSampleMask, interface.arrayOf(type::U32, 1)), Literal(0)});
   default:
-    unsupported(pass_.builder, "Vulkan has nothing like the pixel input LINE_STIPPLE_TEX");
+    unsupported(pass_.builder, "a pixel shader has no such input");
   }
 }
 
