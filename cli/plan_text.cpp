@@ -30,6 +30,8 @@ public:
       return fmt::format("s{}", a);
     case Op::CodeAddress:
       return "code";
+    case Op::LookupSerial:
+      return "serial";
     case Op::RegisterWord:
       return gcn::registerName(a);
     case Op::ScalarLoad:

@@ -84,6 +84,8 @@ GCNSPV_OP(ValidBuffer,       0, Guest | Result | Pure)
 GCNSPV_OP(ValidTexture,      0, Guest | Result | Pure)
 // [index] -> a word of gcn::Registers
 GCNSPV_OP(RegisterWord,      0, Guest | Result | Pure)
+// -> a number that is higher at each lookup
+GCNSPV_OP(LookupSerial,      0, Guest | Result | Pure)
 // [node] -> a value that the resource plan computes at each draw
 GCNSPV_OP(PlanValue,         0, Guest | Result | Pure)
 // [gcn::SystemValue], [component] -> what the hardware put in an SGPR; in a VGPR

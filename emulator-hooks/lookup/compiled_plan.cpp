@@ -4,6 +4,7 @@
 #include "ir/evaluate.hpp"
 
 #include <algorithm>
+#include <atomic>
 
 namespace gcnspv::lookup {
 namespace {
@@ -20,6 +21,12 @@ constexpr auto texelKinds = [] {
   }
   return kinds;
 }();
+
+/// Of all contexts and translators, as their work may run on one device.
+u32 nextSerial() {
+  static std::atomic<u32> serial;
+  return serial.fetch_add(1, std::memory_order_relaxed);
+}
 
 gcn::BufferDescriptor descriptorAt(const std::array<u32, 4>& words, const u32* slots) {
   return {{{slots[words[0]], slots[words[1]], slots[words[2]], slots[words[3]]}}};
@@ -128,6 +135,7 @@ void CompiledPlan::compute(const gcn::Registers& registers, const gcn::GuestMemo
       // clang-format off
     case Kind::AnyOperation:  apply(step, slots); break;
     case Kind::RegisterWord:  slots[result] = registers.word(a); break;
+    case Kind::LookupSerial:  slots[result] = nextSerial(); break;
     case Kind::TexelKind:     slots[result] = texelKinds[textureFormats.of(slots[a])]; break;
     case Kind::ValidBuffer:   slots[result] = u32{gcn::isValidBuffer(slots[a], slots[b])}; break;
     case Kind::ValidTexture:  slots[result] = u32{gcn::isValidTexture(slots[a], slots[b], slots[c])}; break;

@@ -77,6 +77,7 @@ private:
     Read,
     AnyOperation,
     RegisterWord,
+    LookupSerial,
     TexelKind,
     ValidBuffer,
     ValidTexture,

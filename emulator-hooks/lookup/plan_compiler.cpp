@@ -202,6 +202,9 @@ private:
       require(step.inputs[0] < gcn::registerWords);
       values_[node] = addWordStep(Kind::RegisterWord, step.inputs[0]);
       break;
+    case Op::LookupSerial:
+      values_[node] = addWordStep(Kind::LookupSerial, 0);
+      break;
     case Op::TexelKind:
       values_[node] = addWordStep(Kind::TexelKind, values_[step.inputs[0]].low);
       break;

@@ -9,13 +9,15 @@ namespace {
 
 using namespace ir;
 
-/// The console's clock cannot be had. One that ticks when it is read still ends a loop that waits.
+/// The console's clock cannot be had. One that ticks when it is read still ends a loop that waits,
+/// and one that starts higher at each lookup tells later work from earlier.
 void readClock(Wave& wave) {
   constexpr u32 logTicksPerRead = 10;
   const Value reads = wave.registers.special(RegisterFile::Special::ClockReads) + 1;
   wave.registers.setSpecial(RegisterFile::Special::ClockReads, reads);
   wave.write(wave.instruction().dst, reads << logTicksPerRead);
-  wave.write(wave.instruction().dst + 1, reads >> (32 - logTicksPerRead));
+  const Value start = wave.builder.emit(Op::LookupSerial, type::U32, {});
+  wave.write(wave.instruction().dst + 1, start + (reads >> (32 - logTicksPerRead)));
 }
 
 constexpr u32 lastWord = 0xfffffffc;

@@ -408,6 +408,29 @@ TEST(FlatMemory, AStoreShowsInTheReflection) {
   EXPECT_FALSE(writes("flat_load_dword v0, v[0:1]\nbuffer_store_dword v0, off, s[8:11], 0"));
 }
 
+TEST(Clock, RisesFromOneDispatchToTheNext) {
+  // The first dispatch reads it later in its code than the second.
+  const auto timeAfter = [](std::string_view before) {
+    CaseBuilder built = CaseBuilder::compute(fmt::format(R"(
+        {}
+        s_memtime s[8:9]
+        s_waitcnt lgkmcnt(0)
+        v_mov_b32 v1, s8
+        v_mov_b32 v2, s9
+        buffer_store_dwordx2 v[1:2], off, s[0:3], 0
+        s_endpgm)",
+                                                         before),
+                                             1);
+    const u64 out = built.addBuffer(Bytes(8));
+    const std::vector<u32> words = wordsAt(runOnDevice(built), out, 2);
+    return join64(words[0], words[1]);
+  };
+  const u64 first = timeAfter("s_memtime s[8:9]");
+  const u64 second = timeAfter("");
+  EXPECT_GT(second, first);
+  EXPECT_GT(timeAfter(""), second);
+}
+
 /// s[0:3] is the output, s[4:7] the scratch descriptor and s11 the wave's offset.
 void addScratch(CaseBuilder& built, u32 kibibytes) {
   built.addUserData(std::array{0U, 0x80000000U, ~0U, 0xe8f000U});
@@ -430,8 +453,9 @@ TEST(Scratch, HoldsATypedElementAtItsEndButHasALimit) {
     return built;
   };
   EXPECT_EQ(failureOnDevice(withKibibytes(1)), "");
-  EXPECT_EQ(refusalOf(withKibibytes(4096)),
-            "a lane may reach 65536 bytes of scratch memory, and at most 8192 are supported");
+  EXPECT_EQ(failureOnDevice(withKibibytes(600)), "");
+  EXPECT_EQ(refusalOf(withKibibytes(4097)),
+            "a lane may reach 65552 bytes of scratch memory, and at most 65536 are supported");
 }
 
 TEST(Scratch, ReachesAsFarAsItsRegisterOrItsOffsetsSay) {

@@ -17,6 +17,8 @@ std::optional<u64> ResourcePlan::evaluate(const Operation& step, std::span<const
     return shader.program().codeAddress() & gcn::addressMask;
   case ir::Op::RegisterWord:
     return shader.registers.word(step.inputs[0]);
+  case ir::Op::LookupSerial:
+    return 0;
   case ir::Op::TexelKind:
     return indexOf(gcn::texelKindOf(word(0)));
   case ir::Op::ValidBuffer:

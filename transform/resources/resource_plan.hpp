@@ -18,6 +18,7 @@ struct ResourcePlan {
   ///   UserData     inputs[0] is the index
   ///   CodeAddress  the shader's own
   ///   RegisterWord inputs[0] is the index in gcn::Registers
+  ///   LookupSerial which no translation knows
   ///   TexelKind    gcn::texelKindOf an earlier node
   ///   ValidBuffer  gcn::isValidBuffer of two
   ///   ValidTexture gcn::isValidTexture of three
@@ -111,8 +112,8 @@ struct ResourcePlan {
   /// How many of a step's inputs are nodes.
   static u32 inputCount(ir::Op op) {
     using enum ir::Op;
-    const bool hasNone =
-        op == Constant || op == UserData || op == CodeAddress || op == RegisterWord;
+    const bool hasNone = op == Constant || op == UserData || op == CodeAddress ||
+                         op == RegisterWord || op == LookupSerial;
     return hasNone ? 0 : op == ScalarLoad || op == TexelKind ? 1 : 3;
   }
 

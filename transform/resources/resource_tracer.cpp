@@ -108,6 +108,8 @@ Node ResourceTracer::traceInstruction(Id value, u32 depth) {
   case Op::RegisterWord:
     return add({.op = Op::RegisterWord, .inputs = {module_.literal(value, 0)}},
                {shader_.hasUserData, false});
+  case Op::LookupSerial:
+    return add({.op = Op::LookupSerial}, {false, false});
   case Op::CodeAddress:
     return codeAddress();
   case Op::PlanValue:

@@ -93,6 +93,7 @@ public:
     switch (pass_.module[instruction].op) {
     case Op::UserData:
     case Op::RegisterWord:
+    case Op::LookupSerial:
     case Op::CodeAddress:
     case Op::ScalarLoad:
       return lowerScalar(instruction);
@@ -344,7 +345,7 @@ private:
 bool isLoweredWithBuffers(Op op) {
   constexpr std::array others = {Op::UserData,    Op::RegisterWord,     Op::CodeAddress,
                                  Op::ScalarLoad,  Op::ScalarBufferLoad, Op::WorkgroupBarrier,
-                                 Op::WaveBarrier, Op::InvalidateCache};
+                                 Op::WaveBarrier, Op::InvalidateCache,  Op::LookupSerial};
   return has(op, trait::Guest) && (gcn::isBufferOperation(op) || gcn::isSharedOperation(op) ||
                                    std::ranges::count(others, op) != 0);
 }

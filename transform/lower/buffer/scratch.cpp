@@ -11,8 +11,14 @@ namespace {
 constexpr u32 laneBits = 6;
 constexpr u32 indexStrideOf64 = 3;
 constexpr u32 assumedBytes = 4096;
-/// Drivers take minutes to compile a much larger private array.
-constexpr u32 mostBytes = 8192;
+/// Where no register gives the size, an offset that may reach further counts as without bound.
+constexpr u32 farthestBound = 8192;
+
+/// Larger private arrays take drivers very long to compile, and lavapipe keeps them on the stack.
+u32 mostBytesOfLane(const WaveLayout& layout) {
+  constexpr u32 mostOfInvocation = 65536;
+  return std::max(mostOfInvocation / layout.copies, farthestBound);
+}
 
 bool isTyped(const gcn::MemoryOperation& operation) {
   return operation.access.formatSource() != gcn::FormatSource::None;
@@ -41,7 +47,7 @@ void Scratch::survey(const gcn::MemoryOperation& operation) {
   const u64 least = addresses_.intervalOf(operation.offset()).lowest() +
                     (rows.lowest() >> laneBits) + checkedBytes(operation);
   bytes_ = std::max(bytes_, reach);
-  knownBytes_ = std::max(knownBytes_, reach <= mostBytes ? reach : least);
+  knownBytes_ = std::max(knownBytes_, reach <= farthestBound ? reach : least);
   spareWords_ = isTyped(operation) ? 4 : spareWords_;
 }
 
@@ -52,12 +58,12 @@ void Scratch::allocate() {
   const u32 kibibytes = shader.read(size, gcn::tmpring::waveKibibytes);
   if (kibibytes != 0) {
     bytes_ = std::min<u64>(bytes_, kibibytes * 1024 >> laneBits);
-  } else if (bytes_ > mostBytes) {
+  } else if (bytes_ > farthestBound) {
     pass_.reflection.assume(
         "an offset without bound stays within 4 KiB of a lane's scratch memory");
     bytes_ = std::max<u64>(knownBytes_, assumedBytes);
   }
-  if (bytes_ > mostBytes) {
+  if (const u32 mostBytes = mostBytesOfLane(pass_.layout); bytes_ > mostBytes) {
     failAt(pass_.module.guestAddress(pass_.builder.origin), ErrorCode::Limit,
            "a lane may reach {} bytes of scratch memory, and at most {} are supported", bytes_,
            mostBytes);
