@@ -65,6 +65,13 @@ Value foldCommutative(Op op, Value a, Value b) {
   if (a.is(b)) {
     return op == Op::BitwiseXor || op == Op::LogicalNotEqual ? a.like(0) : a;
   }
+  if (op == Op::BitwiseXor && a.type() == type::U32) {
+    // Three in a row swap two registers.
+    const auto [newer, older] = a.id > b.id ? std::pair(a, b) : std::pair(b, a);
+    if (newer.op() == op && (newer.operand(0).is(older) || newer.operand(1).is(older))) {
+      return newer.operand(newer.operand(0).is(older) ? 1 : 0);
+    }
+  }
   if (op == Op::BitwiseXor && a.type() == type::U64 && a.id < b.id) {
     return b ^ a; // An else-arm's mask is made twice, with its operands either way round.
   }

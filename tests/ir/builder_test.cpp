@@ -36,6 +36,16 @@ TEST_F(Building, ConstantsFoldAtTheirOwnWidth) {
   EXPECT_TRUE(function[BlockId::Entry].body.empty());
 }
 
+TEST_F(Building, ThreeExclusiveOrsSwapTwoWords) {
+  const Value a = unknown(type::U32);
+  for (const Value b : {unknown(type::U32), builder.word(5)}) {
+    const Value both = a ^ b;
+    const Value second = b ^ both;
+    EXPECT_TRUE(second.is(a));
+    EXPECT_TRUE((both ^ second).is(b));
+  }
+}
+
 TEST_F(Building, FloatArithmeticIsNeverFolded) {
   const Value x = unknown(type::F32);
   EXPECT_EQ((x + 0).op(), Op::FAdd);

@@ -180,6 +180,18 @@ TEST(Geometry, ALargeItemPassesTheWordsThatAreWritten) {
   EXPECT_EQ(built.run(), (Words{30, 32}));
 }
 
+TEST(Geometry, AConstantMaskNeedsNoSubgroups) {
+  const SmallDraw built = SmallDraw::points(fmt::format(R"(
+      s_mov_b64 vcc, 5
+      v_cndmask_b32 v9, 0, v8, vcc
+      v_cndmask_b32 v10, v8, v9, vcc
+      buffer_store_dword v10, off, s[4:7], s8
+      {})",
+                                                        emit),
+                                            plainCopy, 2);
+  EXPECT_EQ(built.run(), (Words{5, 6}));
+}
+
 TEST(Geometry, RefusesWhatItCannotFollow) {
   expectRefusal(
       emittingOnce(

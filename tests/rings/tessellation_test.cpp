@@ -233,6 +233,31 @@ TEST(Tessellation, FewerThreadsThanPointsMayPassData) {
   EXPECT_EQ(SmallDraw::patch(4, 1, 2, swapWords, 4).run(), (Words{200, 100, 300, 400}));
 }
 
+TEST(Tessellation, AnAddressMayBeARemainder) {
+  // Thread n moves its point to place (n + 1) % s4, dividing as compilers do.
+  constexpr std::string_view hull = R"(
+      v_cvt_f32_u32 v4, s4
+      v_rcp_iflag_f32 v4, v4
+      v_mul_f32 v4, 0x4f7ffffe, v4
+      v_cvt_u32_f32 v4, v4
+      v_add_i32 v5, vcc, 1, v2
+      v_mul_hi_u32 v4, v5, v4
+      v_mul_lo_u32 v4, v4, s4
+      v_sub_i32 v5, vcc, v5, v4
+      v_subrev_i32 v4, vcc, s4, v5
+      v_cmp_le_u32 vcc, s4, v5
+      v_cndmask_b32 v5, v5, v4, vcc
+      v_lshlrev_b32 v5, 2, v5
+      v_lshlrev_b32 v6, 2, v2
+      ds_read_b32 v3, v6
+      ds_write_b32 v5, v3
+      ds_read_b32 v3, v5
+      v_add_i32 v3, vcc, 1, v3
+      ds_write_b32 v5, v3)";
+  EXPECT_EQ(SmallDraw::patch(3, 1, 3, hull, 3, 3).run(), (Words{301, 101, 201}));
+  EXPECT_EQ(SmallDraw::patch(4, 1, 4, hull, 4, 4).run(), (Words{401, 101, 201, 301}));
+}
+
 TEST(Tessellation, ACopyOfAWordTakesNoRoom) {
   constexpr u32 words = 70;
   for (const u32 threads : {1, 2}) {

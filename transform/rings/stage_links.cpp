@@ -81,10 +81,10 @@ private:
   }
 
   /// Every stage must come to the same slots, so each evaluates the same form of the others. The
-  /// passes before this one may have made a hull shader's threads independent.
+  /// passes before this one may have changed its own.
   Evaluated evaluate(gcn::Stage stage, u32 threads) {
     const bool isHull = stage == gcn::Stage::Hull;
-    if (stage == shader_.stage && !isHull && lifted_.omitsGuards()) {
+    if (stage == shader_.stage && !shader_.hasUserData && lifted_.omitsGuards()) {
       return {own_.module, own_.function, findRingAccesses(own_, threads)};
     }
     gcn::Shader shader = shader_;

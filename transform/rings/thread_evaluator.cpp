@@ -2,6 +2,7 @@
 
 #include "gcn/guest_operations.hpp"
 #include "ir/analysis/loops.hpp"
+#include "transform/rings/division_estimate.hpp"
 #include "transform/rings/lone_stage.hpp"
 
 namespace gcnspv::rings {
@@ -67,7 +68,14 @@ void ThreadEvaluator::need(Id root, bool inAddress) {
     }
     marks_[id] |= wanted;
     const Op op = module_[id].op;
-    if ((isAddress && fix(id)) || (op != Op::Phi && !isEstimated(op))) {
+    if (isAddress && fix(id)) {
+      continue;
+    }
+    if (isAddress && isStepOfDivision(module_, id)) {
+      marks_[id] |= Divides;
+      module_.forEachUse(id, [&](Id use) { open.emplace_back(use, true); });
+    }
+    if (op != Op::Phi && !isEstimated(op)) {
       continue;
     }
     for (u32 i = 0; i < module_[id].operandCount; ++i) {
@@ -149,14 +157,43 @@ Estimate ThreadEvaluator::evaluate(Id instruction) const {
                   widthOf(type), operands);
 }
 
+Estimate ThreadEvaluator::evaluateDivision(Id step) {
+  std::array<u64, 3> operands{};
+  for (u32 i = 0; i < module_[step].operandCount; ++i) {
+    const std::optional<u64> bits = module_[step].isLiteral(i)
+                                        ? module_.literal(step, i)
+                                        : (*this)[module_.operand(step, i)].bits;
+    if (!bits) {
+      return {};
+    }
+    operands.at(i) = *bits;
+  }
+  if (module_[step].op == Op::GuestRcpPrecise) {
+    const std::pair wanted(step, operands[0]);
+    reciprocal_ = reciprocal_.value_or(wanted);
+    if (reciprocal_ != wanted) {
+      return {};
+    }
+  }
+  const auto bits = evaluateStepOfDivision(module_, step, operands, reciprocalError_);
+  return bits ? Estimate::exactly(*bits) : Estimate{};
+}
+
 void ThreadEvaluator::run(u32 thread, const std::function<void(Id)>& visit) {
   thread_ = thread;
-  steps_ = 0;
-  blocks_.assign(stage_.function.blockCount());
-  for (pending_ = {BlockId::Entry}; !pending_.empty();) {
-    const BlockId next = pending_.back();
-    pending_.pop_back();
-    runBlock(next, visit);
+  reciprocal_.reset();
+  for (const int error : reciprocalErrors) {
+    reciprocalError_ = error;
+    steps_ = 0;
+    blocks_.assign(stage_.function.blockCount());
+    for (pending_ = {BlockId::Entry}; !pending_.empty();) {
+      const BlockId next = pending_.back();
+      pending_.pop_back();
+      runBlock(next, visit);
+    }
+    if (!reciprocal_) {
+      return;
+    }
   }
 }
 
@@ -179,7 +216,8 @@ void ThreadEvaluator::runBlock(BlockId id, const std::function<void(Id)>& visit)
     if ((marks_[instruction] & Watched) != 0) {
       visit(instruction);
     } else if ((marks_[instruction] & (Needed | Fixed)) == Needed) {
-      values_[instruction] = evaluate(instruction);
+      values_[instruction] = (marks_[instruction] & Divides) != 0 ? evaluateDivision(instruction)
+                                                                  : evaluate(instruction);
     }
   }
   const StridedInterval condition = block.successors.size() > 1

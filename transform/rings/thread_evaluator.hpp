@@ -36,7 +36,7 @@ public:
   Estimate operator[](ir::Id value) const;
 
 private:
-  enum Mark : u8 { Needed = 1, InAddress = 2, Fixed = 4, Watched = 8 };
+  enum Mark : u8 { Needed = 1, InAddress = 2, Fixed = 4, Watched = 8, Divides = 16 };
 
   struct BlockState {
     Vec<Estimate> incoming; ///< For each phi.
@@ -50,6 +50,7 @@ private:
   void need(ir::Id root, bool inAddress);
   bool fix(ir::Id value);
   Estimate evaluate(ir::Id instruction) const;
+  Estimate evaluateDivision(ir::Id step);
   Estimate launchValue(ir::Id input) const;
   void runBlock(ir::BlockId id, const std::function<void(ir::Id)>& visit);
   void follow(ir::BlockId from, ir::BlockId to);
@@ -66,6 +67,10 @@ private:
   /// No header then stands between two rounds, so values only grow from the start.
   bool isIrreducible_ = false;
   u32 thread_ = 0;
+  /// The first reciprocal of a known number that a run came to, and that number. The thread is run
+  /// for each result that a device may give it. Any other stays unknown.
+  std::optional<std::pair<ir::Id, u64>> reciprocal_;
+  int reciprocalError_ = 0;
   u32 clock_ = 0;
   u32 lastChange_ = 0;
   u64 steps_ = 0;

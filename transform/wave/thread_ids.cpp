@@ -20,6 +20,9 @@ Value ThreadIds::invocation() {
   if (shader_.stage == gcn::Stage::Hull) {
     return interface_.builtIn(SpvBuiltInInvocationId, type::U32);
   }
+  if (shader_.stage != gcn::Stage::Compute && shader_.stage != gcn::Stage::Pixel) {
+    return builder_.word(0); // The device may have no subgroups here, and any lane will do.
+  }
   interface_.require(SpvCapabilityGroupNonUniform);
   const Value inSubgroup = interface_.builtIn(SpvBuiltInSubgroupLocalInvocationId, type::U32);
   return layout_.hasAbsentLanes ? builder_.inEntryBlock([&] { return inSubgroup & 3; })
