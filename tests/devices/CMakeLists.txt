@@ -20,6 +20,8 @@ gcnspv_shim(software_radeon GLOBS radeon/kernel/*.cpp radeon/software/*.cpp USES
 gcnspv_shim(guest_radeon GLOBS radeon/kernel/*.cpp radeon/guest/*.cpp USES emulator_gpu gcnspv_ir)
 # Preloaded, volk's pointers would take the place of the loader's functions.
 target_link_options(guest_radeon PRIVATE LINKER:--exclude-libs,ALL)
+gcnspv_test_suite(guest emulator_gpu gcnspv_test_assembler)
+target_sources(guest_tests PRIVATE radeon/guest/statistics.cpp)
 gcnspv_shim(radeon_wrapper GLOBS radeon/wrapper/*.cpp USES gcnspv_spv gcnspv_driver_wrapper)
 gcnspv_shim(device_mask GLOBS masks/*.cpp USES gcnspv_driver_wrapper)
 

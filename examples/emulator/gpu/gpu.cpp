@@ -12,19 +12,22 @@ namespace emulator {
 namespace {
 
 gcnspv::Cache openCache(const reference::Device& device, reference::GuestMemory& memory,
-                        const std::filesystem::path& file) {
+                        const GpuOptions& options) {
   auto translator = gcnspv::sized<gcnspv_translator_info>();
   translator.flags = GCNSPV_RECHECK_CODE; // Nothing tells of the writes of the guest's CPU.
-  translator.flags |= GCNSPV_REPORT_PAGES;
+  translator.flags |= GCNSPV_REPORT_PAGES | GCNSPV_DESCRIPTOR_HEAP;
   translator.user = &memory;
   translator.read_memory = GuestMemory::readCallback;
 
-  const std::u8string path = file.u8string();
+  const std::u8string path = options.cacheFile.u8string();
   auto info = gcnspv::sized<gcnspv_vk_cache_info>();
   info.flags = GCNSPV_VK_DYNAMIC_RENDERING | GCNSPV_VK_EXTENDED_DYNAMIC_STATE;
+  if (options.validate) {
+    info.flags |= GCNSPV_VK_VALIDATE_ALL;
+  }
   info.device = &device.info();
   info.translator = &translator;
-  info.path = file.empty() ? nullptr : reinterpret_cast<const char*>(path.c_str());
+  info.path = path.empty() ? nullptr : reinterpret_cast<const char*>(path.c_str());
   info.notice = [](void*, const char* message) { std::cerr << message << '\n'; };
   return gcnspv::Cache(info);
 }
@@ -45,7 +48,7 @@ std::string caseName(std::string_view identity) {
 
 Gpu::Gpu(GpuOptions options)
     : options_(std::move(options)), device_({.validationLayer = options_.validate}),
-      cache_(openCache(device_, memory_, options_.cacheFile)), context_(cache_.translator()),
+      cache_(openCache(device_, memory_, options_)), context_(cache_.translator()),
       host_(device_, memory_, cache_.get()) {
   host_.textures().placeTiled = placeTiledLevels;
 }
@@ -108,6 +111,15 @@ std::filesystem::path Gpu::takeCasePath(const gcnspv_work& work, bool isDraw) {
   return captured_.insert(keys).second ? options_.distinctCases / caseName(keys) : "";
 }
 
+gcnspv::Cache::Ready Gpu::request(const gcnspv_vk_graphics_state* state) {
+  const auto start = std::chrono::steady_clock::now();
+  const gcnspv::Cache::Ready ready = cache_.request(context_, state, options_.mode);
+  if (options_.observe) {
+    options_.observe(*ready.work, std::chrono::steady_clock::now() - start);
+  }
+  return ready;
+}
+
 template <typename Work>
 auto Gpu::run(const Work& work, const gcnspv_vk_graphics_state* state) {
   gcnspv::Cache::Ready ready;
@@ -116,10 +128,13 @@ auto Gpu::run(const Work& work, const gcnspv_vk_graphics_state* state) {
     return Case(context_, memory_, ready.work, work);
   };
   try {
-    ready = cache_.request(context_, state, options_.mode);
+    ready = request(state);
     const std::filesystem::path path = takeCasePath(*ready.work, state != nullptr);
     std::optional frozen = path.empty() ? std::nullopt : std::optional(freeze());
-    const reference::Counts counts = host_.run([&] { return ready; }, work);
+    // Work that missed a texture runs again, and may then need other shaders.
+    bool isRetry = false;
+    const reference::Counts counts = host_.run(
+        [&] { return std::exchange(isRetry, true) ? ready = request(state) : ready; }, work);
     if (frozen) {
       host_.flush(reference::allMemory);
       frozen->expectTargets();

@@ -5,6 +5,7 @@
 
 #include <reference-host/renderer.hpp>
 
+#include <chrono>
 #include <filesystem>
 #include <set>
 
@@ -21,6 +22,8 @@ struct GpuOptions {
   bool validate = false;
   /// If it is set, work that fails is reported to it and skipped, and the commands go on.
   std::function<void(const std::string&)> skip;
+  /// If it is set, it is shown what each request gave, and how long that took.
+  std::function<void(const gcnspv_work&, std::chrono::nanoseconds)> observe;
 };
 
 /// Runs what a command processor asks for through gcnspv and the reference host.
@@ -46,6 +49,7 @@ public:
   reference::Device& device() { return device_; }
 
 private:
+  gcnspv::Cache::Ready request(const gcnspv_vk_graphics_state* state);
   template <typename Work>
   auto run(const Work& work, const gcnspv_vk_graphics_state* state);
   std::filesystem::path takeCasePath(const gcnspv_work& work, bool isDraw);

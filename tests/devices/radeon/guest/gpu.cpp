@@ -4,6 +4,7 @@
 
 #include "examples/emulator/gpu/gpu.hpp"
 #include "examples/emulator/pm4/command_processor.hpp"
+#include "tests/devices/radeon/guest/statistics.hpp"
 
 #include <algorithm>
 #include <cstdlib>
@@ -20,12 +21,13 @@ void complain(const std::string& message) {
   fmt::print(stderr, "{}: {}\n", gpuModel.name, message);
 }
 
-emulator::GpuOptions optionsOfRun() {
+emulator::GpuOptions optionsOfRun(Statistics& statistics) {
   return {.cacheFile = variable("GUEST_CACHE_FILE"),
           .failingCases = variable("GUEST_CAPTURE_FAILING"),
           .distinctCases = variable("GUEST_CAPTURE_DISTINCT"),
           .validate = !variable("GUEST_VALIDATE").empty(),
-          .skip = complain};
+          .skip = complain,
+          .observe = std::bind_front(&Statistics::add, &statistics)};
 }
 
 class GuestGpu : public Gpu {
@@ -53,17 +55,20 @@ public:
     }
     gpu_.handOverMemory();
     std::ranges::for_each(gpu_.device().takeMessages(), complain);
+    show(statistics_.endSubmission());
   }
 
 private:
-  void finish() {
-    const std::string statistics = gpu_.finish();
+  static void show(const std::string& statistics) {
     if (!variable("GUEST_STATISTICS").empty()) {
       fmt::print(stderr, "{}", statistics);
     }
   }
 
-  emulator::Gpu gpu_{optionsOfRun()};
+  void finish() { show(gpu_.finish() + statistics_.totals()); }
+
+  Statistics statistics_;
+  emulator::Gpu gpu_{optionsOfRun(statistics_)};
   pm4::CommandProcessor processor_{gpu_};
 };
 
