@@ -22,6 +22,7 @@ gcnspv_shim(guest_radeon GLOBS radeon/kernel/*.cpp radeon/guest/*.cpp USES emula
 target_link_options(guest_radeon PRIVATE LINKER:--exclude-libs,ALL)
 gcnspv_test_suite(guest emulator_gpu gcnspv_test_assembler)
 target_sources(guest_tests PRIVATE radeon/guest/statistics.cpp)
+add_test(NAME race-report COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/race_test.py)
 gcnspv_shim(radeon_wrapper GLOBS radeon/wrapper/*.cpp USES gcnspv_spv gcnspv_driver_wrapper)
 gcnspv_shim(device_mask GLOBS masks/*.cpp USES gcnspv_driver_wrapper)
 
