@@ -83,7 +83,7 @@ Surface nullSurface(const gcnspv_image_binding& binding) {
 }
 
 void requireWholeRows(const Texture& texture) {
-  if (texture[Texture::pitch] < texture[Texture::width]) {
+  if (texture[Texture::pitch] != 0 && texture[Texture::pitch] < texture[Texture::width]) {
     fail(ErrorCode::BadInput, "the texture at {:#x} has a pitch of {}, less than its width of {}",
          texture.base(), texture[Texture::pitch] + 1, texture[Texture::width] + 1);
   }

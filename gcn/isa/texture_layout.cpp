@@ -55,6 +55,9 @@ TextureLevel levelOf(const TextureDescriptor& texture, u32 level, u32 elementByt
     return texture[Field::powerOfTwoPadding] != 0 ? std::bit_ceil(size) : size;
   };
 
+  // A T# of 128 bits has no pitch.
+  const bool hasPitch = texture[Field::pitch] != 0 || texture[Field::width] == 0;
+
   TextureLevel found{.address = texture.base()};
   for (u32 index = 0; index <= level; ++index) {
     const auto shrunk = [&](u32 size) { return std::max(size >> index, 1U); };
@@ -62,10 +65,11 @@ TextureLevel levelOf(const TextureDescriptor& texture, u32 level, u32 elementByt
              shrunk(texture[Field::width] + 1), shrunk(height),
              type == TextureType::T3D ? shrunk(slices) : slices};
     const u32 rows = divideRoundingUp(padded(found.height), blockSide);
-    const u32 pitch = shrunk(texture[Field::pitch] + 1);
-    const u32 elements = divideRoundingUp(index == 0 ? pitch : padded(pitch), blockSide);
+    const u32 pitch = shrunk(texture[hasPitch ? Field::pitch : Field::width] + 1);
+    const bool isGiven = index == 0 && hasPitch;
+    const u32 elements = divideRoundingUp(isGiven ? pitch : padded(pitch), blockSide);
     found.rowPitch =
-        elementBytes * (index == 0 ? u64{elements} : paddedPitch(elements, rows, elementBytes));
+        elementBytes * (isGiven ? u64{elements} : paddedPitch(elements, rows, elementBytes));
     found.slicePitch = found.rowPitch * rows;
   }
   return found;

@@ -204,6 +204,26 @@ TEST_F(StaleDescriptors, DoNotFailACapture) {
   }
 }
 
+TEST_F(StaleDescriptors, OfVerticesFailNoDrawThatSkipsThem) {
+  CaseBuilder draw = CaseBuilder::drawing(R"(
+      v_mov_b32 v1, 0
+      s_cmp_eq_u32 s4, 0
+      s_cbranch_scc1 done
+      buffer_load_format_x v1, v0, s[0:3], 0 idxen
+      s_waitcnt vmcnt(0)
+    done:
+      exp pos0 v1, v1, v1, v1 done
+      s_endpgm)",
+                                          "exp mrt0 v0, v0, v0, v0 done vm\n s_endpgm", 4, 4);
+  draw.addUserData(bufferDescriptor(0x7800000000, 64, 4).words, gcn::Stage::Vertex);
+  draw.addUserData(std::array{0U}, gcn::Stage::Vertex);
+  draw.registers.spiPsInControl = 0;
+  draw.addTarget();
+  translatorFlags = GCNSPV_VERTEX_ATTRIBUTES;
+  start(draw);
+  EXPECT_EQ(failureOf(draw), "");
+}
+
 // As the console does.
 TEST_F(StaleDescriptors, AreNotThoseWithJunkAboveTheAddress) {
   DrawWithSpareSlots draw;

@@ -67,6 +67,24 @@ TEST_F(HeapHost, FindsEntriesPastGapsAndJunk) {
   EXPECT_NE(request(built).work->stages[0]->shader->flags & GCNSPV_SHADER_USES_HEAP, 0);
 }
 
+TEST_F(HeapHost, TakesDescriptorsOf128Bits) {
+  for (const std::string_view index : {std::string_view(), sixteenEntries}) {
+    TableDispatch built(16, 64, index, R"(
+        v_mov_b32 v21, 1
+        image_load v20, v[20:21], s[24:31] dmask:1 unorm r128)");
+    // It has no pitch, so its rows of 20 texels are padded to 32.
+    const gcn::TextureDescriptor texture =
+        with(built.descriptorOf(3, TableKind::Uint), {{Texture::width, 19}, {Texture::height, 1}});
+    built.memory.write(built.table + u64{3} * built.entryBytes,
+                       std::as_bytes(std::span(texture.words)));
+    built.values[3] = 77;
+    built.memory.write(built.texelOf(3) + 128, std::as_bytes(std::span(&built.values[3], 1)));
+    built.choose({3, 4});
+    start(built);
+    EXPECT_EQ(failureOf(built), "") << index;
+  }
+}
+
 TEST_F(HeapHost, TakesTenThousandTextures) {
   constexpr u32 count = 10000;
   TableDispatch built(count, 10048);

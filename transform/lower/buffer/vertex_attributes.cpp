@@ -226,6 +226,10 @@ bool VertexAttributes::claim(const MemoryOperation& load) {
       load.access.absolute != 0 || load.access.formatSource() == FormatSource::None) {
     return false;
   }
+  // Its V# may be stale, and a vertex buffer must be there.
+  if (!pass_.tracer.alwaysRuns(load.id)) {
+    return false;
+  }
   const auto offset = pass_.module.constantBits(load.offset());
   const RecordIndex index(pass_, load.index());
   const auto words = pass_.tracer.traceBuffer(load.descriptor());

@@ -13,12 +13,29 @@ using Node = Texture::Node;
 
 constexpr std::array clampFields = {Sampler::clampX, Sampler::clampY, Sampler::clampZ};
 
-/// The top bit of a clamp mode alone rules a border out, and keeps the other modes out of the key.
+/// Of the clamp modes of the texture's axes. It is set in those that have a border.
+u32 topBitsOfModes(const Texture& texture) {
+  u32 bits = 0;
+  for (const DescriptorField mode : std::span(clampFields).first(texture.axes())) {
+    bits |= mode.bits.holding(4);
+  }
+  return bits;
+}
+
+/// Neither the other modes nor the axis that has the border come into the key.
 bool hasBorderMode(const Texture& texture) {
-  return std::ranges::any_of(std::span(clampFields).first(texture.axes()), [&](DescriptorField
-                                                                                   mode) {
-    return texture.knownOfSampler({mode.word, {static_cast<u8>(mode.bits.offset + 2), 1}}, 0) != 0;
-  });
+  ResourceTracer& tracer = texture.pass.tracer;
+  const Node word = texture.words.sampler[Sampler::clampX.word];
+  const u32 topBits = topBitsOfModes(texture);
+  if ((tracer.peek(word).value_or(0) & topBits) != 0) {
+    const Node set = tracer.apply(Op::BitwiseAnd, 32, word, tracer.constant(topBits));
+    return texture.known(tracer.apply(Op::INotEqual, 1, set, tracer.constant(0)), 0) != 0;
+  }
+  // The usual answer costs the plan no step.
+  for (u32 left = topBits; left != 0; left &= left - 1) {
+    tracer.specialize(word, {static_cast<u8>(std::countr_zero(left)), 1});
+  }
+  return false;
 }
 
 /// Whether a view may show a border of this colour otherwise than `borderTexel` does.
@@ -52,10 +69,7 @@ bool needsOwnBorder(const Texture& texture, const ImageBinding& view) {
   const auto apply = [&](Op op, Node a, u32 b) {
     return tracer.apply(op, 32, a, tracer.constant(b));
   };
-  u32 topBits = 0;
-  for (const DescriptorField mode : std::span(clampFields).first(texture.axes())) {
-    topBits |= mode.bits.holding(4);
-  }
+  const u32 topBits = topBitsOfModes(texture);
   // Of the modes with a border, Vulkan has only 0b110. Each of its low bits is checked at the top.
   const Node word = texture.words.sampler[Sampler::clampX.word];
   const Node odd =
