@@ -63,5 +63,38 @@ TEST(LinkedStages, GiveOneParameterToFlatAndSmoothInputs) {
   EXPECT_GE(kinds.size(), 6);
 }
 
+TEST(LinkedStages, GiveOneAttributeWithAndWithoutPerspectiveAfterAGeometryShader) {
+  conformance::Suite suite;
+  conformance::addGeometryAndTessellation(suite);
+  const auto scene = std::ranges::find_if(suite.scenes, [](const conformance::Scene& candidate) {
+    return candidate.subject.registers.hasGeometryStage();
+  });
+  ASSERT_NE(scene, suite.scenes.end());
+  // v4 has perspective, and v5 has none.
+  const auto pictureOf = [&](std::string_view red, std::string_view green) {
+    CaseBuilder built{scene->subject};
+    const u64 code = built.place(bytesOf(assemble(fmt::format(R"(
+        v_interp_p1_f32 v4, v0, attr0.y
+        v_interp_p2_f32 v4, v1, attr0.y
+        v_interp_p1_f32 v5, v2, attr0.x
+        v_interp_p2_f32 v5, v3, attr0.x
+        v_mov_b32 v6, 0
+        exp mrt0 {}, {}, v6, v6 done vm
+        s_endpgm)",
+                                                              red, green))));
+    built.registers.program(gcn::Stage::Pixel).pgmLo = static_cast<u32>(code >> 8);
+    built.registers.spiPsInputEna = built.registers.spiPsInputAddr =
+        1U << indexOf(gcn::PixelInput::PerspectiveCenter) |
+        1U << indexOf(gcn::PixelInput::LinearCenter);
+    const Draw& draw = *built.draw;
+    return wordsAt(runOnDevice(built), draw.targets[0].address, u64{draw.width} * draw.height);
+  };
+  const std::vector<u32> red = pictureOf("v4", "v6");
+  std::vector<u32> expected = pictureOf("v6", "v5");
+  EXPECT_NE(red, expected);
+  std::ranges::transform(expected, red, expected.begin(), std::bit_or());
+  EXPECT_TRUE(pictureOf("v4", "v5") == expected);
+}
+
 } // namespace
 } // namespace gcnspv::test

@@ -212,13 +212,19 @@ void PixelInputs::survey(std::span<const Id> reads) {
           1U << module.literal(read, 2);
     }
   }
-  for (const Varying& attribute : attributes_) {
-    if (attribute.pairs != 0 && attribute.needsVertices()) {
+  assignLocations();
+  for (u32 index = 0; index < attributes_.size(); ++index) {
+    const Varying& attribute = attributes_[index];
+    if (attribute.pairs == 0 || attribute.owner != index || !attribute.needsVertices()) {
+      continue;
+    }
+    copyLinearReads(index);
+    if (attribute.needsVertices()) {
       weights_[0].pairs |= attribute.pairs & perspectivePairs;
       weights_[1].pairs |= attribute.pairs & linearPairs;
     }
   }
-  assignLocations();
+  pass_.reflection.inputLocations = takenLocations_;
   usesBuiltIns_ = canUseBuiltIns();
 }
 
@@ -251,7 +257,25 @@ void PixelInputs::assignLocations() {
     pass_.reflection.copiedInputs.push_back({location, attributes_[index].location});
     attributes_[index].location = static_cast<u8>(location);
   }
-  pass_.reflection.inputLocations = takenLocations_;
+}
+
+/// No generated stage can follow a geometry shader. There, an attribute that is interpolated both
+/// with and without perspective becomes two inputs.
+void PixelInputs::copyLinearReads(u32 index) {
+  Varying& attribute = attributes_[index];
+  const auto unread = std::ranges::find_if(
+      attributes_, [](const Varying& other) { return other.pairs == 0 && other.terms == 0; });
+  if (attribute.terms != 0 || unread == attributes_.end() || takenLocations_ == ~0U ||
+      (pass_.device.fragmentBarycentrics && !pass_.device.avoidPerVertexInputs) ||
+      shader_.read(registers_.vgtShaderStagesEn, stages_en::geometry) == 0) {
+    return;
+  }
+  attribute.linearCopy = unread->owner = static_cast<u8>(unread - attributes_.begin());
+  unread->pairs = attribute.pairs & linearPairs;
+  attribute.pairs &= perspectivePairs;
+  unread->location = static_cast<u8>(takeLocation());
+  pass_.reflection.copiedInputs.push_back(
+      {unread->location, shader_.readInputControl(index, ps_input_cntl::parameter)});
 }
 
 u32 PixelInputs::takeLocation() {
@@ -295,7 +319,9 @@ Value PixelInputs::resolve(Id read) {
     return fromVertices(attribute, channel, {which});
   }
   // The usual read becomes its own answer, so its users need no change.
-  const Value whole = interpolated(attribute, {which});
+  const BarycentricPair pair{which};
+  const std::optional<u8> copy = pair.isLinear() ? attributes_[attribute].linearCopy : std::nullopt;
+  const Value whole = interpolated(copy ? *copy : attribute, pair);
   module[read].op = Op::CompositeExtract;
   module.setOperands(read, OperandList{whole, Literal(channel)});
   return builder_.value(builder_.function[BlockId::Entry].body.emplace_back(read));

@@ -24,7 +24,8 @@ private:
     u8 pairs = 0; ///< A bit for each BarycentricPair that it is interpolated with.
     u8 terms = 0; ///< A bit for each AttributeTerm read.
     u8 location = 0;
-    u8 owner = 0; ///< The attribute whose variables it shares; usually itself.
+    u8 owner = 0;                 ///< The attribute whose variables it shares; usually itself.
+    std::optional<u8> linearCopy; ///< An unread attribute that takes its linear reads.
     ir::Id variable = ir::Id::None;
     ir::Id loaded = ir::Id::None; ///< From that, where it is declared to be sampled.
     std::array<ir::Id, 3> vertices{};
@@ -41,6 +42,7 @@ private:
 
   void survey(std::span<const ir::Id> reads);
   void assignLocations();
+  void copyLinearReads(u32 index);
   u32 takeLocation();
   bool canUseBuiltIns() const;
   ir::Value resolve(ir::Id read);
