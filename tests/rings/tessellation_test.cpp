@@ -237,11 +237,12 @@ TEST(Tessellation, AnAddressMayBeARemainder) {
   // Thread n moves its point to place (n + 1) % s4, dividing as compilers do.
   constexpr std::string_view hull = R"(
       v_cvt_f32_u32 v4, s4
-      v_rcp_iflag_f32 v4, v4
+      {} v4, v4
       v_mul_f32 v4, 0x4f7ffffe, v4
       v_cvt_u32_f32 v4, v4
+      v_readfirstlane_b32 s8, v4
       v_add_i32 v5, vcc, 1, v2
-      v_mul_hi_u32 v4, v5, v4
+      v_mul_hi_u32 v4, v5, s8
       v_mul_lo_u32 v4, v4, s4
       v_sub_i32 v5, vcc, v5, v4
       v_subrev_i32 v4, vcc, s4, v5
@@ -254,8 +255,11 @@ TEST(Tessellation, AnAddressMayBeARemainder) {
       ds_read_b32 v3, v5
       v_add_i32 v3, vcc, 1, v3
       ds_write_b32 v5, v3)";
-  EXPECT_EQ(SmallDraw::patch(3, 1, 3, hull, 3, 3).run(), (Words{301, 101, 201}));
-  EXPECT_EQ(SmallDraw::patch(4, 1, 4, hull, 4, 4).run(), (Words{401, 101, 201, 301}));
+  for (const char* reciprocal : {"v_rcp_iflag_f32", "v_rcp_f32"}) {
+    const std::string code = fmt::format(hull, reciprocal);
+    EXPECT_EQ(SmallDraw::patch(3, 1, 3, code, 3, 3).run(), (Words{301, 101, 201}));
+    EXPECT_EQ(SmallDraw::patch(4, 1, 4, code, 4, 4).run(), (Words{401, 101, 201, 301}));
+  }
 }
 
 TEST(Tessellation, ACopyOfAWordTakesNoRoom) {

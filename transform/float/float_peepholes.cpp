@@ -53,14 +53,40 @@ Value compareUnconverted(Value comparison) {
   return mode.compare(whole, outcomes, whole.like(number));
 }
 
-/// Each rule gives a cheaper equal of an instruction, or no value. `key` is an operation that its
+/// ACO divides integers by way of v_rcp_f32, and counts on the hardware's precision.
+Value refineDivisor(Value conversion) {
+  const Value product = conversion.operand(0);
+  if (product.op() != Op::GuestMul || product.type() != type::F32) {
+    return {};
+  }
+  const u32 side = product.operand(0).constant() ? 1 : 0;
+  const Value reciprocal = product.operand(side);
+  const Value scale = product.operand(1 - side);
+  constexpr u32 twoTo31 = 0x4f000000;
+  if (reciprocal.op() != Op::GuestRcp || reciprocal.operand(0).op() != Op::GuestFromInt ||
+      scale.constant().value_or(0) < twoTo31) {
+    return {};
+  }
+  const Value precise = FloatMode::of(reciprocal).apply(Op::GuestRcpPrecise, reciprocal.operand(0));
+  return FloatMode::of(conversion)
+      .emit(Op::GuestToInt, conversion.type(),
+            FloatMode::of(product).apply(Op::GuestMul, precise, scale),
+            Literal(conversion.builder->module.literal(conversion.id, 1)));
+}
+
+Value improveConversion(Value instruction) {
+  return instruction.op() == Op::GuestToInt ? refineDivisor(instruction)
+                                            : compareUnconverted(instruction);
+}
+
+/// Each rule gives a better equal of an instruction, or no value. `key` is an operation that its
 /// pattern cannot do without.
 struct Peephole {
   Op key;
   Value (*rule)(Value instruction);
 };
 
-constexpr std::array peepholes = {Peephole{Op::GuestToInt, compareUnconverted}};
+constexpr std::array peepholes = {Peephole{Op::GuestToInt, improveConversion}};
 
 } // namespace
 } // namespace floats

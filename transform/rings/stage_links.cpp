@@ -1,6 +1,7 @@
 #include "transform/rings/stage_links.hpp"
 
 #include "gcn/lift/lift.hpp"
+#include "transform/float/passes.hpp"
 #include "transform/opt/passes.hpp"
 #include "transform/resources/called_code.hpp"
 #include "transform/rings/geometry_slots.hpp"
@@ -92,6 +93,9 @@ private:
     Neighbour& other = neighbours_.emplace_back(shader, lifted_.observations());
     LiftedShader& lifted = other.lifted;
     lifted.liftWithoutGuards();
+    if (applyFloatPeepholes(lifted.module(), lifted.function())) {
+      lifted.refresh(); // Its divisions are now as precise as they will be when it runs.
+    }
     const bool areIndependent =
         isHull && hullThreadsAreIndependent(lifted.module(), lifted.function(), lifted.uniformity(),
                                             other.shader, lifted.tracer());

@@ -75,6 +75,9 @@ void ThreadEvaluator::need(Id root, bool inAddress) {
       marks_[id] |= Divides;
       module_.forEachUse(id, [&](Id use) { open.emplace_back(use, true); });
     }
+    if (op == Op::ReadFirstLane && stage_.threadsAreAlone) {
+      open.emplace_back(module_.operand(id, 0), isAddress);
+    }
     if (op != Op::Phi && !isEstimated(op)) {
       continue;
     }
@@ -143,6 +146,9 @@ Estimate ThreadEvaluator::evaluate(Id instruction) const {
       module_[instruction].op, module_[instruction].operandCount, module_[instruction].type);
   if (op == Op::WaveInput || op == Op::LaneInput) {
     return launchValue(instruction);
+  }
+  if (op == Op::ReadFirstLane && stage_.threadsAreAlone) {
+    return (*this)[module_.operand(instruction, 0)];
   }
   if (!isEstimated(op) || widthOf(type) == 0) {
     return {};
