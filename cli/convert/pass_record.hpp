@@ -17,12 +17,18 @@ public:
   explicit PassRecord(bool keepsDumps) : keepsDumps_(keepsDumps) {}
 
   void after(std::string_view pass, const Compilation& compilation) override {
-    if (keepsDumps_) {
-      dumps.push_back({modules.size(), ++passes_, std::string(pass), printIrFile(compilation)});
+    if (pass == "lift") {
+      stage_ = modules.size();
+      passes_ = 0;
     }
+    if (keepsDumps_) {
+      dumps.push_back({stage_, ++passes_, std::string(pass), printIrFile(compilation)});
+    }
+    // Some shaders have passes after it.
     if (pass == "structurize") {
       modules.push_back(compilation.module);
-      passes_ = 0;
+    } else if (stage_ < modules.size()) {
+      modules.back() = compilation.module;
     }
   }
 
@@ -31,6 +37,7 @@ public:
 
 private:
   bool keepsDumps_;
+  std::size_t stage_ = 0;
   u32 passes_ = 0;
 };
 

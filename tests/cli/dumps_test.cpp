@@ -2,6 +2,8 @@
 #include "tests/cli/shader_files.hpp"
 #include "tests/support/case_builder.hpp"
 
+#include <spirv/unified1/spirv.h>
+
 #include <filesystem>
 #include <fstream>
 
@@ -224,6 +226,24 @@ TEST_F(Dumps, OtherFormsAreWrittenBesideTheModule) {
   EXPECT_TRUE(holds(folder.read("out/p.frag.glsl"), "texture("));
   EXPECT_TRUE(holds(folder.read("out/p.frag.ir"), "ImageSampleImplicitLod"));
   EXPECT_TRUE(holds(folder.read("out/p.frag.01-lift.ir"), "TextureSample"));
+}
+
+TEST_F(Dumps, APassAfterStructuringBelongsToItsStage) {
+  folder.write("in/fs_0x1.bin", machineCode(R"(v_readfirstlane_b32 s2, v0
+                                               s_load_dwordx8 s[8:15], s[0:1], s2
+                                               s_waitcnt lgkmcnt(0)
+                                               image_load v[0:3], v[0:1], s[8:15] dmask:15 unorm
+                                               exp mrt0 v0, v1, v2, v3 done vm
+                                               s_endpgm)"));
+  ASSERT_EQ(translate({"--emit", "ir", "--dump-passes"}).status, 0);
+  const Strings files = folder.list("out");
+  const auto last = std::ranges::find_if(
+      files, [](const std::string& name) { return name.ends_with("-mark-non-uniform.ir"); });
+  ASSERT_NE(last, files.end());
+  EXPECT_TRUE(last->starts_with("fs_0x1.frag.")) << *last;
+  EXPECT_TRUE(last[-1].ends_with("-structurize.ir")) << last[-1];
+  const std::string nonUniform = fmt::format("[{:#x}]", u32{SpvDecorationNonUniform});
+  EXPECT_TRUE(holds(folder.read("out/fs_0x1.frag.ir"), nonUniform));
 }
 
 TEST_F(Dumps, ThePassesBeforeAFailureAreDumped) {
