@@ -75,6 +75,12 @@ bool passesValueOn(Op op) {
   return op == Op::CopyObject || op == Op::OfOtherLane;
 }
 
+/// Its result is its second operand there.
+bool readsAnotherInvocation(Op op) {
+  return op == Op::GroupNonUniformShuffle || op == Op::GroupNonUniformShuffleXor ||
+         op == Op::GroupNonUniformQuadSwap || op == Op::GroupNonUniformQuadBroadcast;
+}
+
 } // namespace
 
 std::optional<StridedInterval> ValueRanges::valuesIn(BlockId block, Id word, u32 most) {
@@ -123,7 +129,7 @@ ValueRanges::Range ValueRanges::rangeOfResult(BlockId block, Id word, u32 depth)
     const Range first = side(1);
     return joined(first, side(2));
   }
-  if (op == Op::GroupNonUniformShuffle) {
+  if (readsAnotherInvocation(op)) {
     // The branches that brought this invocation here say nothing of the other.
     const Id source = module_.operand(word, 1);
     return rangeIn(module_[source].block, source, depth);

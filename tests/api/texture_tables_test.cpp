@@ -315,7 +315,8 @@ TEST_F(HeapHost, NamesBadArguments) {
   EXPECT_NE(describeHeap(cache->get()).set_layout, VK_NULL_HANDLE);
 }
 
-TEST_F(HeapHost, TakesAnIndexFromAVarying) {
+/// Its pixels take entry 75, which is the last, by the offset in v2 that `bound` may narrow.
+CaseBuilder drawWithIndexFromVarying(std::string_view bound) {
   CaseBuilder built = CaseBuilder::drawing(R"(
       v_cmp_eq_u32 vcc, 1, v0
       v_mov_b32 v3, 0x40400000
@@ -328,9 +329,10 @@ TEST_F(HeapHost, TakesAnIndexFromAVarying) {
       exp pos0 v1, v2, v3, v4 done
       exp param0 v5, v5, v5, v5
       s_endpgm)",
-                                           R"(
+                                           fmt::format(R"(
       s_mov_b32 m0, s2
       v_interp_mov_f32 v2, p0, attr0.x
+      {}
       v_readfirstlane_b32 s3, v2
       s_load_dwordx8 s[8:15], s[0:1], s3
       s_mov_b64 s[4:5], 0
@@ -340,6 +342,7 @@ TEST_F(HeapHost, TakesAnIndexFromAVarying) {
       s_waitcnt vmcnt(0)
       exp mrt0 v4, v5, v6, v7 done vm
       s_endpgm)",
+                                                       bound),
                                            8, 8);
   built.registers.spiPsInputCntl[0] |= gcn::ps_input_cntl::flatShade.mask();
   constexpr u32 color = 0x80402010;
@@ -349,8 +352,27 @@ TEST_F(HeapHost, TakesAnIndexFromAVarying) {
   built.addUserData(std::array{static_cast<u32>(address), static_cast<u32>(address >> 32)},
                     gcn::Stage::Pixel);
   built.expect = {{built.addTarget(), bytesOf(std::vector<u32>(64, color))}};
+  return built;
+}
+
+TEST_F(HeapHost, TakesAnIndexFromAVarying) {
+  const CaseBuilder built = drawWithIndexFromVarying("");
   start(built);
   EXPECT_EQ(failureOf(built), "");
+}
+
+TEST_F(HeapHost, SeesTheBoundOfAnIndexThatPixelsShare) {
+  const CaseBuilder built = drawWithIndexFromVarying(R"(
+      v_cvt_u32_f32 v3, v0
+      v_or_b32 v3, v2, v3
+      v_and_b32 v3, 0x60, v3
+      v_add_i32 v2, vcc, 0x900, v3)");
+  start(built);
+  EXPECT_EQ(failureOf(built), "");
+  const gcnspv_work& work = *request(built).work;
+  const gcnspv_shader& pixel = *work.stages[work.stage_count - 1]->shader;
+  EXPECT_EQ(pixel.flags & GCNSPV_SHADER_USES_HEAP, 0);
+  EXPECT_EQ(pixel.image_count, 4);
 }
 
 TEST_F(HeapHost, KeepsWhatItLearnedInTheCacheFile) {
