@@ -35,7 +35,8 @@ TEST(Trimming, KeepsToTheBudgetAndSparesWhatIsInUse) {
   EXPECT_GT(most, budget * 3 / 4);
   shaderFor(195);
   EXPECT_EQ(host.translated(), 101);
-  EXPECT_EQ(spirvOf(*shaderFor(100)), spirvOf(*Host(dispatch).shader()));
+  const gcnspv_shader* again = shaderFor(100);
+  EXPECT_EQ(spirvOf(*again), spirvOf(*Host(dispatch).shader()));
   EXPECT_EQ(host.translated(), 102);
 }
 

@@ -77,7 +77,7 @@ TEST(CaseFile, KeepsNeoMode) {
 
 TEST(CaseFile, HasANameForEveryRegister) {
   std::array<u32, sizeof(gcn::Registers) / 4> words{};
-  for (u32 i = 0; i < gcn::registerWords; ++i) {
+  for (u32 i = 0; i < gcn::guestRegisterWords; ++i) {
     words[i] = i + 1;
   }
   const Case written = {.registers = std::bit_cast<gcn::Registers>(words)};
