@@ -101,6 +101,26 @@ TEST_F(StaleDescriptors, WithRandomBitsChangeNoPictureAndMakeFewVariants) {
   EXPECT_LE(count(GCNSPV_COUNT_TRANSLATED), 10);
 }
 
+TEST_F(StaleDescriptors, OfConstantsThatEveryWaveLoadsFailNoDispatch) {
+  CaseBuilder built = CaseBuilder::compute(R"(
+      s_buffer_load_dword s8, s[4:7], 0
+      s_waitcnt lgkmcnt(0)
+      v_mov_b32 v1, s8
+      buffer_store_dword v1, v0, s[0:3], 0 idxen
+      s_endpgm)");
+  built.expect = {{built.addBuffer(Bytes(256, 1), 4), Bytes(256)}};
+  built.addBuffer(Bytes(4), 0);
+  start(built);
+  std::mt19937 random(5);
+  for (u32 round = 0; round < 200; ++round) {
+    const std::span words(&built.registers.program(gcn::Stage::Compute).userData[4], 4);
+    std::ranges::generate(words, std::ref(random));
+    words[3] |= 1U << 30;
+    ASSERT_EQ(failureOf(built), "") << round;
+  }
+  EXPECT_LE(count(GCNSPV_COUNT_TRANSLATED), 10);
+}
+
 TEST_F(StaleDescriptors, ReadAsNullAndAreListed) {
   DrawWithSpareSlots draw;
   draw.useSpareSlots();

@@ -226,9 +226,14 @@ bool ResourceTracer::traceValidBuffer(Id descriptor, std::span<Node, 4> words, u
     return false;
   }
   // An entry of a table may change freely.
-  if (suppositions_.empty() && !std::ranges::equal(words, lastValidBuffer_) &&
-      validate(gcn::DescriptorType::Buffer, words)) {
+  if (!suppositions_.empty() || std::ranges::equal(words, lastValidBuffer_)) {
+    return true;
+  }
+  const Node isValid = validityOf(gcn::DescriptorType::Buffer, words);
+  if (specialize(isValid, {0, 1}) != 0U || keepForScalarLoads(words)) {
     std::ranges::copy(words, lastValidBuffer_.begin());
+  } else {
+    validate(gcn::DescriptorType::Buffer, words);
   }
   return true;
 }

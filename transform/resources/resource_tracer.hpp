@@ -45,6 +45,10 @@ public:
   Node validityOf(gcn::DescriptorType type, std::span<const Node> words);
   /// Makes the plan require the answer. If it is no, the words become zeros.
   bool validate(gcn::DescriptorType type, std::span<Node> words);
+  /// Whether it was kept in spite of junk, and so may point anywhere.
+  bool isDoubtful(const std::array<Node, 4>& buffer) const {
+    return std::ranges::find(doubtful_, buffer) != doubtful_.end();
+  }
   /// Has lookups tell the host of it.
   void listAsInvalid(gcn::DescriptorType type, std::span<const Node> words);
 
@@ -119,6 +123,8 @@ private:
   Node traceOperation(ir::Id value, u32 depth);
   bool traceWords(ir::Id descriptor, std::span<Node> words, u32 depth);
   bool traceValidBuffer(ir::Id descriptor, std::span<Node, 4> words, u32 depth);
+  /// Of an invalid V#: whether its faults are in the word that its only users ignore.
+  bool keepForScalarLoads(std::span<const Node, 4> words);
   void requireBits(Node word, u32 mask);
   Node add(const ResourcePlan::Operation& step, Facts facts);
 
@@ -137,6 +143,7 @@ private:
   std::pmr::unordered_map<ResourcePlan::Operation, Node, StepHash> byStep_{&arena_};
   std::array<Node, gcn::userDataCount> userData_;
   Vec<ResourcePlan::Requirement> conditions_;
+  Vec<std::array<Node, 4>> doubtful_;
   // Most accesses follow one through the same V#.
   std::array<Node, 4> lastValidBuffer_{Node::None};
   std::pair<ir::Id, std::optional<std::array<Node, 4>>> lastBuffer_;

@@ -1,5 +1,7 @@
 #include "transform/resources/resource_tracer.hpp"
 
+#include "gcn/memory_operations.hpp"
+
 // The tracer's part in descriptors that hold junk, or are known only as the shader runs.
 
 namespace gcnspv {
@@ -34,6 +36,31 @@ bool ResourceTracer::validate(DescriptorType type, std::span<Node> words) {
   listAsInvalid(type, words);
   std::ranges::fill(words, constant(0));
   return false;
+}
+
+bool ResourceTracer::keepForScalarLoads(std::span<const Node, 4> words) {
+  const std::array buffer = {words[0], words[1], words[2], words[3]};
+  if (isDoubtful(buffer)) {
+    return true;
+  }
+  const auto isListed = [&](const std::array<Node, 9>& entry) {
+    return std::ranges::equal(words, std::span(entry).subspan(1, words.size()));
+  };
+  if (std::ranges::any_of(plan.invalid, isListed)) {
+    return false;
+  }
+  for (ir::Id id{}; indexOf(id) < module_.idCount(); id = ir::Id{indexOf(id) + 1}) {
+    if (std::array<Node, 4> other{};
+        gcn::isBufferOperation(module_[id].op) &&
+        traceWords(gcn::MemoryOperation(module_, id).descriptor(), other, 0) && other == buffer) {
+      return false;
+    }
+  }
+  if (specialize(apply(ir::Op::ValidBuffer, 1, words[1], constant(0)), {0, 1}) == 0U) {
+    return false;
+  }
+  doubtful_.push_back(buffer);
+  return true;
 }
 
 void ResourceTracer::listAsInvalid(DescriptorType type, std::span<const Node> words) {

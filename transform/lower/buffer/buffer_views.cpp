@@ -150,7 +150,8 @@ BufferView BufferViews::viewOf(Id descriptor, Id instruction) {
   }
   ResourcePlan& plan = pass_.tracer.plan;
   bool& mustBeMapped = plan.buffers[view.planned].mustBeMapped;
-  mustBeMapped = mustBeMapped || pass_.tracer.alwaysRuns(instruction);
+  mustBeMapped = mustBeMapped || (pass_.tracer.alwaysRuns(instruction) &&
+                                  !pass_.tracer.isDoubtful(plan.buffers[view.planned].words));
   if (!view.base.exists()) {
     // To an access of whole words, it makes no difference where in its word the base lies.
     view.base = bound_[view.planned].base = plan.bufferAlignment == 4 && !view.isPadded
