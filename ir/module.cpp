@@ -76,13 +76,12 @@ Id Module::constant(Id type, u64 bits) {
   if (type == type::Bool) {
     return (bits & 1) != 0 ? constantTrue : constantFalse;
   }
-  if (widthOf(type) == 64) {
-    return intern(Op::Constant, type, {Literal(bits), Literal(bits >> 32)});
-  }
-  const auto word = static_cast<u32>(bits);
-  Id& recent = recentWords_[(word + indexOf(type)) * 0x9e3779b9 >> 24];
-  if ((*this)[recent].type != type || literal(recent, 0) != word) {
-    recent = intern(Op::Constant, type, {Literal(word)});
+  const bool isWide = widthOf(type) == 64;
+  bits = isWide ? bits : static_cast<u32>(bits);
+  Id& recent = recentConstants_[(static_cast<u32>(bits) + indexOf(type)) * 0x9e3779b9 >> 24];
+  if ((*this)[recent].type != type || bitsOf(recent) != bits) {
+    recent = isWide ? intern(Op::Constant, type, {Literal(bits), Literal(bits >> 32)})
+                    : intern(Op::Constant, type, {Literal(bits)});
   }
   return recent;
 }

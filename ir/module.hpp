@@ -153,8 +153,8 @@ private:
   Pool<Id> operandPool_;
   std::array<Vec<Id>, indexOf(Section::Count)> sections_;
   Numbering interned_{63};
-  /// A direct-mapped cache of 32-bit constants, which saves about 2% on engines' shaders.
-  std::array<Id, 256> recentWords_{};
+  /// A direct-mapped cache of constants, which saves about 2% on engines' shaders.
+  std::array<Id, 256> recentConstants_{};
   Vec<u64> guestAddresses_;
 };
 

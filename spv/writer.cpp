@@ -150,30 +150,32 @@ private:
     const std::span<const Id> operands = module_.operands(id);
     const Op op = instruction.op;
     const bool isExtended = has(op, trait::Glsl | trait::Guest);
-    put(to, isExtended ? Op::ExtInst : op, id, 4 + operands.size() + textWords, [&](u32* out) {
-      if (instruction.type != Id::None) {
-        *out++ = number(instruction.type);
-      }
-      if (has(op, trait::Result)) {
-        *out++ = numbers_[id] != 0 ? numbers_[id] : numbers_[id] = bound_++;
-      }
-      if (isExtended) {
-        *out++ = importFor(op);
-        *out++ = opcodeOf(op);
-      }
-      auto literals = static_cast<i32>(instruction.literalMask);
-      for (const Id operand : operands) {
-        if ((literals & 1) != 0) {
-          *out++ = indexOf(operand);
-        } else if (textWords != 0 && module_[operand].op == Op::Text) {
-          out = copyLiterals(module_.operands(operand), out);
-        } else {
-          *out++ = number(operand);
-        }
-        literals >>= 1;
-      }
-      return out;
-    });
+    put(
+        to, isExtended ? Op::ExtInst : op, id,
+        4 + operands.size() + textWords, [&](u32 * out) __attribute__((always_inline)) {
+          if (instruction.type != Id::None) {
+            *out++ = number(instruction.type);
+          }
+          if (has(op, trait::Result)) {
+            *out++ = numbers_[id] != 0 ? numbers_[id] : numbers_[id] = bound_++;
+          }
+          if (isExtended) {
+            *out++ = importFor(op);
+            *out++ = opcodeOf(op);
+          }
+          auto literals = static_cast<i32>(instruction.literalMask);
+          for (const Id operand : operands) {
+            if ((literals & 1) != 0) {
+              *out++ = indexOf(operand);
+            } else if (textWords != 0 && module_[operand].op == Op::Text) {
+              out = copyLiterals(module_.operands(operand), out);
+            } else {
+              *out++ = number(operand);
+            }
+            literals >>= 1;
+          }
+          return out;
+        });
   }
 
   u32 importFor(Op op) {

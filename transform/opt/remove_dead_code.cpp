@@ -20,15 +20,21 @@ void removeDeadCode(const Module& module, Function& function) {
       }
     });
   };
-  for (const Block& block : std::views::reverse(function.blocks)) {
+  Vec<Vec<Id>*> withDead;
+  for (Block& block : std::views::reverse(function.blocks)) {
     keepOperandsOf(block.terminator);
-    for (const Vec<Id>* list : {&block.body, &block.phis}) {
+    for (Vec<Id>* list : {&block.body, &block.phis}) {
+      bool hasDead = false;
       for (const Id id : std::views::reverse(*list)) {
         if (liveness[id] == Liveness::Live || has(module[id].op, trait::Effect)) {
           keepOperandsOf(id);
         } else {
           liveness[id] = Liveness::Dead;
+          hasDead = true;
         }
+      }
+      if (hasDead) {
+        withDead.push_back(list);
       }
     }
   }
@@ -38,10 +44,8 @@ void removeDeadCode(const Module& module, Function& function) {
     keepOperandsOf(id);
   }
 
-  const auto isDead = [&](Id id) { return liveness[id] == Liveness::Dead; };
-  for (Block& block : function.blocks) {
-    std::erase_if(block.phis, isDead);
-    std::erase_if(block.body, isDead);
+  for (Vec<Id>* list : withDead) {
+    std::erase_if(*list, [&](Id id) { return liveness[id] == Liveness::Dead; });
   }
 }
 
