@@ -21,6 +21,15 @@ bool isDraw(Compilation& c) {
   return c.shader.stage != Stage::Compute;
 }
 
+bool mayHoldStaleValues(Compilation& c) {
+  using enum ir::Op;
+  const Uniformity& uniformity = c.lifted.uniformity();
+  // Lanes without a thread must not count, as they do in a workgroup's last wave.
+  return (uniformity.picksBits() || uniformity.keepsBarycentrics()) && isDraw(c) &&
+         !uniformity.usesMaskAsData() &&
+         !uniformity.hasAny(ReadLane, ReadFirstLane, WriteLane, LaneId);
+}
+
 void refreshIf(Compilation& c, bool changed) {
   if (changed) {
     c.lifted.refresh();
@@ -42,6 +51,9 @@ constexpr Pass allPasses[] = {
        c.lifted.refresh();
      },
      [](Compilation& c) { return c.shader.verticesHavePrimitiveId(); }},
+    {"drop-stale-values", "takes out the barycentrics and stray masks that no lane can see",
+     [](Compilation& c) { refreshIf(c, dropStaleValues(c.module, c.function, c.lifted.uniformity())); },
+     mayHoldStaleValues},
     {"choose-wave-model", "picks the cheapest wave model that is exact",
      [](Compilation& c) { c.waveChoice(); }},
     {"find-transfer", "finds out whether a compute shader is a plain fill or copy",

@@ -83,6 +83,50 @@ const Idiom idioms[] = {
     end:
       v_add_i32 v1, vcc, s16, v1)",
      40},
+    {"UniformConditionsJoined", WaveModel::Lane, R"(
+      s_mov_b32 s16, 3
+      v_cmp_lt_u32 s[20:21], s12, 64
+      v_cmp_gt_i32 s[22:23], s13, 0
+      s_andn2_b64 s[20:21], exec, s[20:21]
+      s_xor_b64 vcc, s[20:21], s[22:23]
+      s_cbranch_vccnz end
+      s_mov_b32 s16, 4
+    end:
+      v_add_i32 v1, vcc, s16, v1)",
+     40},
+    {"ScalarOfABranchUsedUnderItsMask", WaveModel::Lane, R"(
+      v_cmp_gt_u32 s[22:23], 9, v0
+      s_and_saveexec_b64 s[20:21], s[22:23]
+      s_cbranch_execz end
+      s_mul_i32 s13, s12, 3
+    end:
+      s_add_i32 s13, s13, 1
+      s_and_b64 exec, s[20:21], s[22:23]
+      v_xor_b32 v1, s13, v1)",
+     100},
+    {"ScalarOfABranchUsedUnderAnotherMask", WaveModel::Folded, R"(
+      v_cmp_gt_u32 s[22:23], 9, v0
+      v_cmp_gt_u32 s[24:25], 19, v0
+      s_and_saveexec_b64 s[20:21], s[22:23]
+      s_cbranch_execz end
+      s_mul_i32 s13, s12, 3
+    end:
+      s_and_b64 exec, s[20:21], s[24:25]
+      v_xor_b32 v1, s13, v1)",
+     100},
+    {"ScalarOfABranchUsedInTheNextIteration", WaveModel::Folded, R"(
+      s_mov_b32 s16, 2
+    top:
+      v_and_b32 v2, 3, v0
+      v_cmp_eq_u32 vcc, s16, v2
+      s_and_saveexec_b64 s[20:21], vcc
+      v_xor_b32 v1, s13, v1
+      s_cbranch_execz end
+      s_mul_i32 s13, s13, 3
+    end:
+      s_mov_b64 exec, s[20:21]
+      s_sub_u32 s16, s16, 1
+      s_cbranch_scc0 top)"},
     {"ScalarsSpilledToLanes", WaveModel::Lane, R"(
       v_writelane_b32 v9, s12, 3
       v_writelane_b32 v9, s13, 40
@@ -333,6 +377,24 @@ TEST(WaveModel, SumsOfThreadIdsAreRightInEveryShapeOfWorkgroup) {
     built.addUserData(std::array{1000U});
     expectInterpretersAnswer(built);
     EXPECT_EQ(failuresInEveryModel(built), "") << x << " by " << y << " by " << z;
+  }
+}
+
+TEST(WaveModel, ManyExitsAndManyReadsTakeTheLaneModel) {
+  std::string exits;
+  std::string reads;
+  for (u32 i = 0; i < 2000; ++i) {
+    exits += fmt::format(
+        "v_cmpx_ne_u32 vcc, {}, v1\n s_cbranch_execz end\n v_mul_lo_u32 v1, v1, 3\n", i);
+    reads += fmt::format("ds_read_b32 v3, v2 offset:{}\n v_xor_b32 v1, v3, v1\n", 4 * (i % 60));
+  }
+  const std::string again = "v_cmpx_lt_i32 vcc, 0, v1\n s_cbranch_execnz top\n";
+  const std::string written =
+      "s_mov_b32 m0, -1\n v_lshlrev_b32 v2, 2, v0\n ds_write_b32 v2, v1\n s_barrier\n";
+  for (const std::string& body :
+       {exits + "end:", "top:" + exits + again + "end:", written + reads}) {
+    const Translation made = orThrow(translate(kernel(body).shader(gcn::Stage::Compute), {}));
+    EXPECT_EQ(made.reflection.waveModel, WaveModel::Lane) << made.reflection.waveModelReason;
   }
 }
 

@@ -69,7 +69,8 @@ bool PartedThreads::differs(Id value) const {
   const auto look = [&](Id use) { found |= differs_[use] != 0; };
   if (module_[value].op == Op::AnyBit && uniformity_.comesFromLanes(module_.operand(value, 0))) {
     found = areAlone_ && ignoresOwnBit_.getOr(value) == 0;
-    uniformity_.withoutUniformFactors(module_.operand(value, 0), look);
+    const Id mask = module_.operand(value, 0);
+    uniformity_.forEachUniformFactor(mask, uniformity_.withoutUniformFactors(mask), look);
   } else {
     module_.forEachUse(value, look);
   }

@@ -59,17 +59,17 @@ std::optional<BufferAccess> BufferTraffic::add(Id instruction) {
 }
 
 u32 BufferTraffic::viewOf(const std::array<ResourcePlan::Node, 4>& words) {
-  const auto view = static_cast<u32>(
-      std::ranges::find(views_, words, [](const View& known) { return known.used.words; }) -
-      views_.begin());
-  if (view == views_.size()) {
+  const auto [view, isNew] = viewsByWords_.emplace(words, static_cast<u32>(views_.size()));
+  if (isNew) {
     views_.push_back({{words}});
   }
-  return view;
+  return view->second;
 }
 
 void BufferTraffic::noteUse(const BufferAccess& access, Id instruction) {
-  views_[access.view].isWritten |= access.writes;
+  if (access.writes && !std::exchange(views_[access.view].isWritten, true)) {
+    written_.push_back(access.view);
+  }
   BufferUse& use = views_[access.view].used.use;
   use.isIndexed |= access.isIndexed;
   if (!access.isTyped) {
@@ -107,10 +107,10 @@ std::optional<UsedBuffer> BufferTraffic::valueOf(u32 view) const {
 }
 
 Relation BufferTraffic::relateViews(u32 first, u32 second) {
-  relations_.resize(views_.size() * views_.size());
-  auto& relation = relations_[std::min(first, second) * views_.size() + std::max(first, second)];
-  if (relation) {
-    return *relation;
+  const auto [entry, isNew] = relations_.emplace(std::minmax(first, second), Relation::Unknown);
+  Relation& relation = entry->second;
+  if (!isNew) {
+    return relation;
   }
   if (Observations::Trace* observed = tracer_.observed()) {
     observed->bufferPairs.push_back({views_[first].used, views_[second].used});
@@ -125,7 +125,7 @@ Relation BufferTraffic::relateViews(u32 first, u32 second) {
   } else {
     relation = a->isLaidOutLike(*b) ? Relation::LaidOutAlike : Relation::Unknown;
   }
-  return *relation;
+  return relation;
 }
 
 Relation BufferTraffic::relate(const BufferAccess& a, const BufferAccess& b) {
@@ -141,31 +141,26 @@ bool BufferTraffic::mayMeetWrite(const BufferAccess& access) {
   }
   View& view = views_[access.view];
   if (!view.mayMeetWrite) {
-    bool meets = view.isWritten;
-    for (u32 other = 0; other < views_.size() && !meets; ++other) {
-      meets = views_[other].isWritten && relateViews(access.view, other) != Relation::Apart;
-    }
-    view.mayMeetWrite = meets;
+    view.mayMeetWrite = view.isWritten || std::ranges::any_of(written_, [&](u32 other) {
+                          return relateViews(access.view, other) != Relation::Apart;
+                        });
   }
   return *view.mayMeetWrite;
 }
 
 void BufferTraffic::requireAnswers() {
-  for (u32 pair = 0; pair < relations_.size(); ++pair) {
-    if (const Relation relation = relations_[pair].value_or(Relation::Unknown);
-        relation != Relation::Unknown) {
-      tracer_.plan.aliasing.push_back({views_[pair / views_.size()].used,
-                                       views_[pair % views_.size()].used,
-                                       relation == Relation::Apart});
+  for (const auto& [pair, relation] : relations_) {
+    if (relation != Relation::Unknown) {
+      tracer_.plan.aliasing.push_back(
+          {views_[pair.first].used, views_[pair.second].used, relation == Relation::Apart});
     }
   }
 }
 
 void BufferTraffic::requireReadsApartFromWrites() {
   for (u32 read = 0; read < views_.size(); ++read) {
-    for (u32 written = 0; written < views_.size(); ++written) {
-      if (!views_[read].isWritten && views_[written].isWritten &&
-          relateViews(read, written) == Relation::Apart) {
+    for (const u32 written : written_) {
+      if (!views_[read].isWritten && relateViews(read, written) == Relation::Apart) {
         tracer_.plan.aliasing.push_back({views_[read].used, views_[written].used, true});
       }
     }

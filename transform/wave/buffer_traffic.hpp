@@ -3,6 +3,8 @@
 #include "transform/resources/resource_tracer.hpp"
 #include "transform/wave/address_analysis.hpp"
 
+#include <map>
+
 namespace gcnspv {
 
 /// A buffer operation or a scalar load, as far as its address goes.
@@ -62,7 +64,9 @@ private:
   const AddressAnalysis& addresses_;
   ResourceTracer& tracer_;
   Vec<View> views_;
-  Vec<std::optional<Relation>> relations_; ///< For each pair of views.
+  std::map<std::array<ResourcePlan::Node, 4>, u32> viewsByWords_;
+  Vec<u32> written_;                                  ///< Views.
+  std::map<std::pair<u32, u32>, Relation> relations_; ///< Of pairs of views, the lower first.
   bool writes_ = false;
   bool writesAnywhere_ = false;
 };

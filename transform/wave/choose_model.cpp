@@ -68,8 +68,10 @@ LaneProof tryLaneModel(Module& module, Function& lifted, const Uniformity& unifo
     return {.obstacle = use};
   }
   const bool isCompute = shader.stage == Stage::Compute;
-  if (isCompute && reliesOnLockstep(module, lifted, uniformity, shader, tracer)) {
-    return {.obstacle = "lanes may pass data through memory without a barrier"};
+  if (const auto why =
+          isCompute ? whyLockstepMatters(module, lifted, uniformity, shader, tracer) : "";
+      !why.empty()) {
+    return {.obstacle = why};
   }
   if (shader.stage == Stage::Hull && hasLdsAtomic(module, lifted)) {
     return {.obstacle = "threads take turns at a word of their patch"};

@@ -27,7 +27,8 @@ IdleLane::IdleLane(Module& module, Function& lifted, const Uniformity& uniformit
                    const LiveValues& live, const Loops& loops, i64& budget)
     : module_(module), lifted_(lifted), uniformity_(uniformity), live_(live), loops_(loops),
       budget_(budget), scratch_(module, lifted), zero_(module.constant(type::U64, 0)),
-      current_(module.idCount()), onEntry_(lifted.blockCount()), isReached_(lifted.blockCount()) {
+      current_(module.idCount()), onEntry_(lifted.blockCount()), isReached_(lifted.blockCount()),
+      settled_(lifted.blockCount()) {
   scratch_.setBlock(BlockId::None);
 }
 
@@ -69,12 +70,20 @@ bool IdleLane::runUnlaunched() {
              [&] { return runBlock(BlockId::Entry, lifted_[BlockId::Entry].body); });
 }
 
-bool IdleLane::runsAgree() const {
+bool IdleLane::runsAgree(const std::function<bool(Id)>& isHidden) const {
   if (merge_ == BlockId::None) {
     return keepsPixel_ != unknown;
   }
-  return !reachedExit_ && isReached_[merge_] != 0 &&
-         std::ranges::find(onEntry_[merge_], unknown) == onEntry_[merge_].end();
+  if (reachedExit_ || isReached_[merge_] == 0) {
+    return false;
+  }
+  const Vec<Id>& phis = lifted_[merge_].phis;
+  for (std::size_t i = onEntry_[merge_].size(); i-- > 0;) {
+    if (onEntry_[merge_][i] == unknown && (i >= phis.size() || !isHidden(phis[i]))) {
+      return false;
+    }
+  }
+  return true;
 }
 
 /// A forward data-flow analysis. A value can only change to unknown, so it ends.
@@ -167,9 +176,11 @@ bool IdleLane::leave(BlockId block) {
     const Id condition = module_.operand(lifted_[block].terminator, 0);
     const bool onLanes = module_[condition].op == Op::AnyBit &&
                          uniformity_.comesFromLanes(module_.operand(condition, 0));
-    const Id taken = onLanes && module_[condition].block == block
-                         ? directionOf(valueOf(module_.operand(condition, 0)))
-                         : valueOf(condition);
+    const bool isOwnTest = onLanes && module_[condition].block == block;
+    const Id tested = valueOf(isOwnTest ? module_.operand(condition, 0) : condition);
+    const bool skips = isOwnTest && tested == zero_ && settled_[block] != 0;
+    encountered |= skips && scenario_ != Scenario::Alone ? settled_[block] & ~Settled : 0;
+    const Id taken = skips ? constantFalse : isOwnTest ? directionOf(tested) : tested;
     const auto leaves = [&](BlockId to) { return leavesLoop(loops_, block, to); };
     const bool lanesEndLoop = onLanes && std::ranges::any_of(targets, leaves);
     if (taken == constantTrue || taken == constantFalse) {

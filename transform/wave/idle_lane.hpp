@@ -4,6 +4,8 @@
 #include "ir/builder.hpp"
 #include "transform/wave/uniformity.hpp"
 
+#include <functional>
+
 namespace gcnspv {
 
 /// Runs the lifted program symbolically for one lane whose bit of some mask is clear, along every
@@ -38,10 +40,14 @@ public:
   /// From the start, for a lane that holds no thread: it may pass barriers.
   bool runUnlaunched();
 
-  /// Whether all runs since `assume` ended alike.
-  bool runsAgree() const;
+  /// Whether all runs since `assume` ended alike, but for phis of the merge that are `isHidden`.
+  bool runsAgree(const std::function<bool(ir::Id)>& isHidden) const;
+  /// The branch that ends the block is known to make no difference to a lane that is not in its
+  /// mask. Later runs skip it, and meet what these did. So nested branches cost no more than
+  /// others.
+  void settle(ir::BlockId block, u8 met) { settled_[block] = Settled | met; }
 
-  enum Encounter : u8 { Derivative = 1, Loop = 2, DivergentLoopExit = 4 };
+  enum Encounter : u8 { Derivative = 1, Loop = 2, DivergentLoopExit = 4, Settled = 8 };
   /// What those runs met.
   u8 encountered = 0;
   /// The first mask that a branch was made on and that the assumption says nothing about.
@@ -91,6 +97,7 @@ private:
   Table<ir::Id, Versioned> clear_;          ///< Valid during one assumption: a bool constant.
   Table<ir::BlockId, Vec<ir::Id>> onEntry_; ///< Beside live_, for the blocks reached.
   Table<ir::BlockId, u8> isReached_;
+  Table<ir::BlockId, u8> settled_;
   Vec<ir::BlockId> reached_;
   Vec<ir::BlockId> worklist_; ///< A heap, earliest block first.
   /// Blocks before this one wait until the iteration under way is done: see `beginOuterLoop`.
@@ -100,9 +107,11 @@ private:
 };
 
 /// For each block, its phis and then the values from outside that it or a later block uses.
-/// Empty if finding them takes more than `budget` steps, which are taken from it.
-std::optional<Table<ir::BlockId, Vec<ir::Id>>>
-findLiveValues(const ir::Module& module, const ir::Function& function, i64& budget);
+/// Values of the blocks before `first` are left out. Empty if finding them takes more than `budget`
+/// steps, which are taken from it.
+std::optional<Table<ir::BlockId, Vec<ir::Id>>> findLiveValues(const ir::Module& module,
+                                                              const ir::Function& function,
+                                                              ir::BlockId first, i64& budget);
 
 enum class KilledLane : u8 {
   NotShown,

@@ -3,13 +3,16 @@
 #include "ir/analysis/dominators.hpp"
 #include "ir/mask_logic.hpp"
 #include "transform/wave/idle_lane.hpp"
+#include "transform/wave/lane_observers.hpp"
+
+#include <ranges>
 
 namespace gcnspv {
 namespace {
 
 using namespace ir;
 
-/// Keeps the proof linear: nested branches are each run to their own end.
+/// Real shaders stay far below it.
 constexpr i64 stepsPerInstruction = 96;
 constexpr int postDominatorsTried = 3;
 constexpr int mostCaseSplits = 3;
@@ -20,19 +23,21 @@ class Prover {
 public:
   Prover(Module& module, Function& lifted, const Uniformity& uniformity)
       : module_(module), lifted_(lifted), uniformity_(uniformity),
-        budget_(stepsPerInstruction * (module.idCount() + 1000)) {}
+        budget_(stepsPerInstruction * (module.idCount() + 1000)), shortCutBudget_(budget_ / 8) {}
 
   LaneProof run(bool unlaunchedLanesMatter) {
     if (!unlaunchedLanesMatter && !uniformity_.hasAny(Op::AnyBit, Op::WholeQuads)) {
       return {};
     }
     survey();
+    unlaunchedLanesMatter_ = unlaunchedLanesMatter;
     if (!crossLaneTests_.empty()) {
       proof_.ignoresOwnBit.assign(module_.idCount());
       countUses();
       findMasksKnownSet();
     }
-    for (const Id test : crossLaneTests_) {
+    // Inner and later branches come first, for the runs from others to skip.
+    for (const Id test : std::views::reverse(crossLaneTests_)) {
       proof_.obstacle = obstacleAt(test);
       if (!proof_.obstacle.empty()) {
         break;
@@ -123,14 +128,14 @@ private:
     const bool isAny = module_[test].op == Op::AnyBit;
     // Where a uniform factor is clear, so is every lane's bit.
     const Id whole = module_.operand(test, 0);
-    const Id mask = isAny ? uniformity_.withoutUniformFactors(whole, [](Id) {}) : whole;
+    const Id mask = isAny ? uniformity_.withoutUniformFactors(whole) : whole;
     if (contains(mask, knownSet_[block])) {
       proof_.ignoresOwnBit[test] = 1;
       return {};
     }
-    const bool onlyBranches = test == laneBranchOf(block) && useCounts_[test] == 1;
-    const KilledLane killed = onlyBranches
-                                  ? followKilledLane(module_, lifted_, block, mask, budget_)
+    const bool onlyBranches = isOnlyBranchedOn(test);
+    const KilledLane killed = onlyBranches && shortCutBudget_ > 0
+                                  ? followKilledLane(module_, lifted_, block, mask, shortCutBudget_)
                                   : KilledLane::NotShown;
     if (killed != KilledLane::NotShown) {
       proof_.ignoresOwnBit[test] = killed == KilledLane::StaysIdlePastDerivatives ? 1 : 0;
@@ -160,6 +165,9 @@ private:
         })) {
       return "a lane's result may depend on which other lanes take a branch";
     }
+    if (mask == module_.operand(condition, 0)) {
+      idle_->settle(block, encountered_);
+    }
     if ((encountered_ & IdleLane::Derivative) == 0) {
       proof_.divergesInLoop |= loops_->inLoop(block);
       return {};
@@ -177,7 +185,12 @@ private:
     for (const BlockId merge : mergeCandidatesAfter(from)) {
       idle_->assume(mask, assumedSet_, merge);
       const bool idle = runAllWays();
-      if (idle && idle_->runsAgree()) {
+      const auto isHidden = [&](Id phi) {
+        // After a jump back, the lane's bit of the mask may be another.
+        return merge > from && (idle_->encountered & IdleLane::Loop) == 0 &&
+               !observers().shows(phi, mask, assumedSet_);
+      };
+      if (idle && idle_->runsAgree(std::ref(isHidden))) {
         encountered_ |= idle_->encountered;
         return true;
       }
@@ -220,10 +233,39 @@ private:
     return idle_->runUnlaunched();
   }
 
+  LaneObservers& observers() {
+    return observers_ ? *observers_ : observers_.emplace(module_, lifted_, uniformity_);
+  }
+
+  /// No run computes anything anew in the blocks before it.
+  BlockId firstBlockRun() const {
+    if (unlaunchedLanesMatter_) {
+      return BlockId::Entry;
+    }
+    u32 first = lifted_.blockCount();
+    for (const Id test : crossLaneTests_) {
+      const BlockId block = module_[test].block;
+      if (!contains(module_.operand(test, 0), knownSet_[block])) {
+        first = std::min(first, indexOf(block) + u32{isOnlyBranchedOn(test)});
+      }
+    }
+    for (u32 block = first; block-- > 0;) {
+      const auto isRun = [&](BlockId from) {
+        return indexOf(from) + 1 >= first && indexOf(from) >= block;
+      };
+      first = std::ranges::any_of(lifted_[BlockId{block}].predecessors, isRun) ? block : first;
+    }
+    return BlockId{first};
+  }
+
+  bool isOnlyBranchedOn(Id test) const {
+    return test == laneBranchOf(module_[test].block) && useCounts_[test] == 1;
+  }
+
   /// Most shaders need none of this.
   bool prepare() {
     if (!idle_ && budget_ >= 0) {
-      live_ = findLiveValues(module_, lifted_, budget_);
+      live_ = findLiveValues(module_, lifted_, firstBlockRun(), budget_);
       if (live_) {
         loops_.emplace(lifted_);
         postDominators_.emplace(lifted_);
@@ -237,6 +279,7 @@ private:
   Function& lifted_;
   const Uniformity& uniformity_;
   i64 budget_;
+  i64 shortCutBudget_; ///< It goes to the end each time, so a row of many exits must do without.
   LaneProof proof_;
   Id launchMask_ = Id::None;
   u8 encountered_ = 0; ///< Of the runs that settled the current test.
@@ -248,6 +291,8 @@ private:
   std::optional<Loops> loops_;
   std::optional<PostDominators> postDominators_;
   std::optional<IdleLane> idle_;
+  std::optional<LaneObservers> observers_;
+  bool unlaunchedLanesMatter_ = false;
 };
 
 } // namespace

@@ -28,12 +28,12 @@ struct LaneProof {
 LaneProof proveLanesIndependent(ir::Module& module, ir::Function& lifted,
                                 const Uniformity& uniformity, bool unlaunchedLanesMatter);
 
-/// Whether a compute shader's lanes may pass data through memory with no barrier, as only lanes of
-/// one wave can. Any doubt means yes. A no may rest on how the V#s lie, which the plan then
-/// requires.
-bool reliesOnLockstep(const ir::Module& module, const ir::Function& lifted,
-                      const Uniformity& uniformity, const gcn::Shader& shader,
-                      ResourceTracer& tracer);
+/// Empty unless a compute shader's lanes may pass data through memory with no barrier, as only
+/// lanes of one wave can. Any doubt counts. That answer may rest on how the V#s lie, which the plan
+/// then requires.
+std::string_view whyLockstepMatters(const ir::Module& module, const ir::Function& lifted,
+                                    const Uniformity& uniformity, const gcn::Shader& shader,
+                                    ResourceTracer& tracer);
 
 /// Whether the waves of a workgroup may wait at different barriers, or some end while others wait.
 /// The hardware only counts arrivals; Vulkan wants all invocations at one instruction.

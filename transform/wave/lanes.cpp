@@ -159,9 +159,7 @@ Value Lanes::any(Id instruction) {
     if (choice_.ignoresOwnBit[instruction] == 0) {
       return bitOf(mask);
     }
-    Value uniform = builder_.boolean(true);
-    uniformity_.withoutUniformFactors(mask, [&](Id factor) { uniform = bitOf(factor) & uniform; });
-    return uniform;
+    return bitIfSetIn(mask, uniformity_.withoutUniformFactors(mask));
   }
   Value inInvocation = builder_.boolean(false);
   if (isPacked(mask)) {
@@ -172,6 +170,22 @@ Value Lanes::any(Id instruction) {
     }
   }
   return group_.any(inInvocation);
+}
+
+/// The bit of `mask` in a lane that is in `base`, from which it differs by uniform factors.
+Value Lanes::bitIfSetIn(Id mask, Id base) {
+  if (mask == base || !uniformity_.bitsDiffer(mask)) {
+    return mask == base ? builder_.boolean(true) : bitOf(mask);
+  }
+  const Op op = module_[mask].op;
+  const Value a = bitIfSetIn(module_.operand(mask, 0), base);
+  if (op == Op::Not) {
+    return !a;
+  }
+  const Value b = bitIfSetIn(module_.operand(mask, 1), base);
+  return op == Op::BitwiseAnd  ? a & b
+         : op == Op::BitwiseOr ? a | b
+                               : a.apply(Op::LogicalNotEqual, b);
 }
 
 Value Lanes::branchCondition(Value condition) {

@@ -36,6 +36,7 @@ public:
   ir::Value branchCondition(ir::Value condition);
 
 private:
+  ir::Value bitIfSetIn(ir::Id mask, ir::Id base);
   /// What `perLane` returns for each of the invocation's lanes.
   Vec<ir::Value> inEachCopy(auto perLane);
   ir::Value bitOf(ir::Id mask);

@@ -6,20 +6,21 @@ namespace gcnspv {
 
 using namespace ir;
 
-std::optional<Table<BlockId, Vec<Id>>> findLiveValues(const Module& module,
-                                                      const Function& function, i64& budget) {
+std::optional<Table<BlockId, Vec<Id>>>
+findLiveValues(const Module& module, const Function& function, BlockId first, i64& budget) {
   Table<BlockId, Vec<Id>> live(function.blockCount());
   Lists<Id, BlockId> usedIn(module.idCount());
   Vec<Id> escaping;
   const auto noteUse = [&](Id value, BlockId block) {
-    if (module[value].block != block && module[value].block != BlockId::Interned) {
+    const BlockId home = module[value].block;
+    if (home != block && home >= first && home != BlockId::Interned) {
       if (usedIn.isEmpty(value)) {
         escaping.push_back(value);
       }
       usedIn.add(value, block);
     }
   };
-  for (const BlockId id : function.layout) {
+  for (const BlockId id : std::span(function.layout).subspan(indexOf(first))) {
     const Block& block = function[id];
     live[id].reserve(block.phis.size() + 64);
     live[id] = block.phis;

@@ -18,8 +18,8 @@ using gcn::MemoryOperation;
 using gcn::TextureAction;
 using gcn::TextureOperation;
 
-/// Blocks visited and pairs compared, after which the search takes a hazard for granted.
-constexpr u32 mostSteps = 20000;
+/// Blocks visited and pairs compared for each access, after which the search gives up.
+constexpr u64 stepsPerEvent = 1024;
 
 /// Whether a run of such updates ends the same in any order.
 bool commutes(AtomicOperation operation) {
@@ -55,16 +55,22 @@ public:
       facts.firstEvent = facts.endEvent == 0 ? event : facts.firstEvent;
       facts.endEvent = event + 1;
     }
+    for (auto event = static_cast<u32>(events_.size()), next = event; event-- > 0;) {
+      Event& each = events_[event];
+      next = each.nextStop = each.writes || each.memory == Memory::Barrier ? event : next;
+    }
+    mostSteps_ = stepsPerEvent * (events_.size() + 16);
     markCycles();
   }
+
+  bool gaveUp() const { return steps_ > mostSteps_; }
 
   bool findsHazard() {
     if (mixesLayouts_) {
       return true;
     }
     for (u32 first = 0; first < events_.size(); ++first) {
-      if (events_[first].memory != Memory::Barrier &&
-          (hasHazardAfter(first) || steps_ > mostSteps)) {
+      if (events_[first].memory != Memory::Barrier && (hasHazardAfter(first) || gaveUp())) {
         return true;
       }
     }
@@ -82,6 +88,7 @@ private:
     bool writes = false;
     BufferAccess access; ///< In guest memory.
     u32 footprint = 0;   ///< In footprints_, plus one, once it is needed.
+    u32 nextStop = 0;    ///< The first write or barrier from here on.
   };
   struct BlockFacts {
     u32 firstEvent = 0;
@@ -144,11 +151,16 @@ private:
 
   bool hasHazardAfter(u32 first) {
     worklist_.assign(1, {module_[events_[first].id].block, first + 1});
-    for (bool inSameRun = true; !worklist_.empty() && ++steps_ <= mostSteps; inSameRun = false) {
+    for (bool inSameRun = true; !worklist_.empty() && ++steps_ <= mostSteps_; inSameRun = false) {
       auto [block, event] = worklist_.back();
       worklist_.pop_back();
       const u32 end = blocks_[block].endEvent;
-      for (; event < end && events_[event].memory != Memory::Barrier; ++event, ++steps_) {
+      // Two reads never meet.
+      const auto from = [&](u32 next) {
+        return events_[first].writes || next >= end ? next : std::min(events_[next].nextStop, end);
+      };
+      for (event = from(event); event < end && events_[event].memory != Memory::Barrier;
+           event = from(event + 1), ++steps_) {
         if (isHazard(events_[first], events_[event], inSameRun)) {
           return true;
         }
@@ -379,15 +391,24 @@ private:
   Vec<std::optional<Footprint>> footprints_;
   Vec<std::pair<BlockId, u32>> worklist_;
   Table<Id, u8> used_;
-  u32 steps_ = 0;
+  u64 steps_ = 0;
+  u64 mostSteps_ = 0;
 };
 
 } // namespace
 
-bool reliesOnLockstep(const Module& module, const Function& lifted, const Uniformity& uniformity,
-                      const gcn::Shader& shader, ResourceTracer& tracer) {
-  return shader.threadsPerWorkgroup() > 1 &&
-         HazardSearch(module, lifted, uniformity, shader, tracer).findsHazard();
+std::string_view whyLockstepMatters(const Module& module, const Function& lifted,
+                                    const Uniformity& uniformity, const gcn::Shader& shader,
+                                    ResourceTracer& tracer) {
+  if (shader.threadsPerWorkgroup() == 1) {
+    return {};
+  }
+  HazardSearch search(module, lifted, uniformity, shader, tracer);
+  if (!search.findsHazard()) {
+    return {};
+  }
+  return search.gaveUp() ? "the search for data that lanes pass through memory took too long"
+                         : "lanes may pass data through memory without a barrier";
 }
 
 } // namespace gcnspv

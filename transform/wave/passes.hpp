@@ -63,4 +63,9 @@ void loopOverWorkgroups(ir::Module& module, ir::Function& function, const Bindin
 /// shuffles. A structured module meets the mode's rules, as each of its joins is a merge.
 void declareMaximalReconvergence(ir::Module& module, WaveModel model);
 
+/// Puts zero in place of a barycentric, or of a scalar that is taken for a mask, wherever no lane
+/// can see it. Either would cost a feature or the lane model. Lanes must read no values of others.
+/// True if anything changed.
+bool dropStaleValues(ir::Module& module, ir::Function& lifted, const Uniformity& uniformity);
+
 } // namespace gcnspv

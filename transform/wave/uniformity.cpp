@@ -1,5 +1,7 @@
 #include "transform/wave/uniformity.hpp"
 
+#include "gcn/guest_operations.hpp"
+
 #include <utility>
 
 namespace gcnspv {
@@ -51,17 +53,41 @@ bool Uniformity::isOpaque(Id mask) const {
   return !isBitwise(mask) && !comesFromLanes(mask) && bitsDiffer(mask);
 }
 
+Id Uniformity::withoutUniformFactors(Id mask, u32 depth) const {
+  const Op op = module_[mask].op;
+  if (depth == 0 || (op != Op::BitwiseAnd && op != Op::BitwiseOr && op != Op::BitwiseXor)) {
+    return mask;
+  }
+  std::array<Id, 2> bases{};
+  for (u32 side = 0; side < 2; ++side) {
+    Id operand = module_.operand(mask, side);
+    if (!bitsDiffer(operand)) {
+      return op == Op::BitwiseAnd
+                 ? withoutUniformFactors(module_.operand(mask, 1 - side), depth - 1)
+                 : mask;
+    }
+    // `a & ~b` is clear wherever `a` is.
+    if (op == Op::BitwiseAnd && module_[operand].op == Op::Not &&
+        module_[module_.operand(mask, 1 - side)].op != Op::Not) {
+      operand = module_.operand(operand, 0);
+    }
+    bases[side] = withoutUniformFactors(operand, depth - 1);
+  }
+  return bases[0] == bases[1] ? bases[0] : mask;
+}
+
 [[gnu::always_inline]] inline u32 Uniformity::flagsOfOperands(Id id) const {
   u32 operands = 0;
   module_.forEachUse(id, [&](Id use) { operands |= flags_[use]; });
   return operands;
 }
 
-u8 Uniformity::flagsFrom(Id id, u32 operands) const {
+u16 Uniformity::flagsFrom(Id id, u32 operands) const {
   const Instruction& instruction = module_[id];
   return flagsOfMaskOperation(id, operands & (Varies | BitsDiffer | FromLanes)) |
          (instruction.type == type::U64 ? Wide : 0) | ((operands & Wide) != 0 ? ReadsWide : 0) |
-         (instruction.op == Op::AnyBit ? Vote : 0);
+         (instruction.op == Op::AnyBit ? Vote : 0) |
+         (instruction.op == Op::Bitcast ? operands & Barycentric : 0);
 }
 
 u8 Uniformity::flagsOfMaskOperation(Id instruction, u8 operands) const {
@@ -92,16 +118,21 @@ void Uniformity::classifyEach(std::span<const Id> instructions) {
     const Instruction& instruction = module_[id];
     const Op op = instruction.op;
     u32 operands = flagsOfOperands(id);
-    if ((operands & (Wide | Vote)) != 0 || instruction.type == type::U64 || op == Op::ReadLane)
-        [[unlikely]] {
+    if ((operands & (Wide | Vote | Barycentric)) != 0 || instruction.type == type::U64 ||
+        op == Op::ReadLane) [[unlikely]] {
       guestOps |= op >= Op::Text ? bitOf(op) : 0;
       flags_[id] = flagsFrom(id, operands);
+      keepsBarycentrics_ |= (operands & Barycentric) != 0 && (op == Op::Phi || op == Op::Select);
       maskWork_.push_back(id);
       continue;
     }
     if (op >= Op::Text) {
       guestOps |= bitOf(op);
       operands |= has(op, trait::PerLane) ? Varies : 0;
+      if (op == Op::LaneInput && module_.literal(id, 0) == indexOf(gcn::SystemValue::Barycentric)) {
+        flags_[id] = Varies | Barycentric;
+        continue;
+      }
     }
     flags_[id] = operands & Varies;
   }

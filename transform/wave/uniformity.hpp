@@ -37,7 +37,13 @@ public:
   /// Whether each bit of the mask follows from the same bit of its operands.
   bool isBitwise(ir::Id mask) const;
 
-  /// In order, the instructions that make or read a u64, or read an AnyBit. Phis may be missing.
+  /// Whether it is a pixel's I or J as it was launched, perhaps cast.
+  bool isBarycentric(ir::Id value) const { return (flagsOf(value) & Barycentric) != 0; }
+  /// Whether a phi or a select has one of those.
+  bool keepsBarycentrics() const { return keepsBarycentrics_; }
+
+  /// In order, the instructions that make or read a u64, or read an AnyBit or a barycentric. Phis
+  /// may be missing.
   std::span<const ir::Id> maskWork() const { return maskWork_; }
   bool needsValue(ir::Id value) const { return !isMask(value) || is(value, NeedsValue); }
   bool needsLaneBit(ir::Id mask) const { return is(mask, NeedsLaneBit); }
@@ -48,21 +54,20 @@ public:
   /// Whether the lane's bit must be picked out of the value, for want of a shorter way.
   bool isOpaque(ir::Id mask) const;
 
-  /// Strips from a mask the uniform conditions that it was and-ed with, handing each to `visit`.
-  ir::Id withoutUniformFactors(ir::Id mask, auto visit) const {
-    while (module_[mask].op == ir::Op::BitwiseAnd) {
-      const u32 uniform = bitsDiffer(module_.operand(mask, 0)) ? 1 : 0;
-      if (bitsDiffer(module_.operand(mask, uniform))) {
-        break;
-      }
-      visit(module_.operand(mask, uniform));
-      mask = module_.operand(mask, 1 - uniform);
+  /// The mask from which this one differs only by conditions that are the same in all lanes: its
+  /// bits are those, or all clear.
+  ir::Id withoutUniformFactors(ir::Id mask, u32 depth = 6) const;
+  /// Calls `visit` for each of those conditions.
+  void forEachUniformFactor(ir::Id mask, ir::Id base, auto visit) const {
+    if (mask != base && !bitsDiffer(mask)) {
+      visit(mask);
+    } else if (mask != base) {
+      module_.forEachUse(mask, [&](ir::Id use) { forEachUniformFactor(use, base, visit); });
     }
-    return mask;
   }
 
 private:
-  enum Flag : u8 {
+  enum Flag : u16 {
     Varies = 1,
     BitsDiffer = 2,
     FromLanes = 4,
@@ -71,6 +76,7 @@ private:
     Wide = 32,      ///< It is a u64.
     ReadsWide = 64, ///< One of its operands is.
     Vote = 128,     ///< It is an AnyBit.
+    Barycentric = 256,
   };
 
   static constexpr u64 bitOf(ir::Op op) {
@@ -84,7 +90,7 @@ private:
   u8 flagsOfConstant(ir::Id value) const;
   bool isMask(ir::Id value) const { return (flagsOf(value) & (Wide | Varies)) == Wide; }
   u32 flagsOfOperands(ir::Id id) const;
-  u8 flagsFrom(ir::Id id, u32 operands) const;
+  u16 flagsFrom(ir::Id id, u32 operands) const;
   u8 flagsOfMaskOperation(ir::Id instruction, u8 operands) const;
   void classify(const ir::Function& lifted);
   void classifyEach(std::span<const ir::Id> instructions);
@@ -99,6 +105,7 @@ private:
   u64 guestOps_ = 0;
   bool usesMaskAsData_ = false;
   bool picksBits_ = false;
+  bool keepsBarycentrics_ = false;
 };
 
 } // namespace gcnspv

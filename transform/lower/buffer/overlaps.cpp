@@ -3,6 +3,8 @@
 #include "transform/wave/buffer_traffic.hpp"
 #include "transform/wave/scratch_accesses.hpp"
 
+#include <set>
+
 namespace gcnspv::lower {
 namespace {
 
@@ -23,15 +25,6 @@ void planApartness(MemoryPass& pass) {
   traffic.requireReadsApartFromWrites();
 }
 
-bool areKeptApart(const ResourcePlan& plan, const BufferView& a, const BufferView& b) {
-  const auto& ofA = plan.buffers[a.planned].words;
-  const auto& ofB = plan.buffers[b.planned].words;
-  return std::ranges::any_of(plan.aliasing, [&](const ResourcePlan::Aliasing& pair) {
-    return pair.areApart && ((pair.first.words == ofA && pair.second.words == ofB) ||
-                             (pair.first.words == ofB && pair.second.words == ofA));
-  });
-}
-
 } // namespace
 
 void noteOverlapsWithWrites(Storage& storage, std::span<const BufferView> bound) {
@@ -46,11 +39,21 @@ void noteOverlapsWithWrites(Storage& storage, std::span<const BufferView> bound)
       pass.shader.stage == gcn::Stage::Compute && pass.shader.hasUserData) {
     planApartness(pass);
   }
+  using Words = std::array<ResourcePlan::Node, 4>;
+  std::set<std::pair<Words, Words>> apart;
+  for (const ResourcePlan::Aliasing& pair : plan.aliasing) {
+    if (pair.areApart) {
+      apart.emplace(std::minmax(pair.first.words, pair.second.words));
+    }
+  }
+  Vec<BufferView> written;
+  std::ranges::copy_if(bound, std::back_inserter(written), isWritten);
   for (const BufferView& view : bound) {
     const auto mayOverlap = [&](const BufferView& other) {
-      return isWritten(other) && !areKeptApart(plan, view, other);
+      return !apart.contains(
+          std::minmax(plan.buffers[view.planned].words, plan.buffers[other.planned].words));
     };
-    if (!isWritten(view) && (writesAnywhere || std::ranges::any_of(bound, mayOverlap))) {
+    if (!isWritten(view) && (writesAnywhere || std::ranges::any_of(written, mayOverlap))) {
       storage.noteOverlap(view.region);
     }
   }
