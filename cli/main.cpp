@@ -362,6 +362,7 @@ ExitStatus runCommandLine(int argc, char** argv) {
 } // namespace
 } // namespace gcnspv::cli
 
+// NOLINTNEXTLINE(bugprone-exception-escape): a Result throws only if it is read unchecked
 int main(int argc, char** argv) {
   using namespace gcnspv;
   cli::reserveStandardStreams();

@@ -33,7 +33,7 @@ public:
   E& error() { return std::get<1>(held_); }
   const E& error() const { return std::get<1>(held_); }
 
-  Value value_or(Value other) const { return has_value() ? **this : std::move(other); }
+  Value value_or(const Value& other) const { return has_value() ? **this : other; }
 
   /// What `next` makes of the value, or else the error.
   template <typename Next>

@@ -7,7 +7,7 @@
 namespace gcnspv::vulkan {
 
 /// Throws as a Failure what the public API or the reference host throws in `work`.
-auto withHostErrors(auto work) {
+auto withHostErrors(const auto& work) {
   try {
     return work();
   } catch (const Exception& thrown) {

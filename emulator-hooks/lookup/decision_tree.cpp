@@ -1,6 +1,7 @@
 #include "emulator-hooks/lookup/decision_tree.hpp"
 
 #include <numeric>
+#include <ranges>
 #include <set>
 
 namespace gcnspv::lookup {
@@ -65,8 +66,8 @@ public:
     auto node = std::make_shared<Node>();
     node->outcomes = outcomes;
     std::set<const Family*> seen;
-    for (auto newer = outcomes.rbegin(); newer != outcomes.rend(); ++newer) {
-      if (const Family* family = (*newer)->family.get(); seen.insert(family).second) {
+    for (const auto* newer : std::views::reverse(outcomes)) {
+      if (const Family* family = newer->family.get(); seen.insert(family).second) {
         node->families.push_back(family);
       }
     }

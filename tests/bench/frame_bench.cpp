@@ -68,6 +68,11 @@ gcnspv_vk_graphics_state stateOf(VkFormat format) {
 
 enum class Frame : u8 { Watched, Rechecked, Hashed, Refused };
 
+/// A shader's length in words, with short ones more likely.
+u32 anyLength(std::mt19937& random) {
+  return static_cast<u32>(64 * std::pow(24, static_cast<double>(random() % 1000) / 1000));
+}
+
 /// 5,000 draws in no order, of 100 vertex and 130 pixel shaders of 0.3 to 6 KB, under two states.
 void frame(benchmark::State& state, Frame kind) {
   SampleDraw draw;
@@ -75,7 +80,7 @@ void frame(benchmark::State& state, Frame kind) {
   std::vector<u32> shaders;
   const u32 refused = assemble("s_getreg_b32 s0, hwreg(HW_REG_HW_ID)")[0];
   for (u32 i = 0; i < 230; ++i) {
-    const auto words = static_cast<u32>(64 * std::pow(24, random() % 1000 / 1000.0));
+    const u32 words = anyLength(random);
     Words code = lengthened(draw, i < 100 ? Stage::Vertex : Stage::Pixel, words, random);
     if (kind == Frame::Refused && i >= 100) {
       code.insert(code.end() - 1, refused);
@@ -131,7 +136,7 @@ void coldFrame(benchmark::State& state, u32 flags) {
   std::mt19937 random(1);
   std::vector<u32> shaders;
   for (u32 i = 0; i < 230; ++i) {
-    const auto words = static_cast<u32>(64 * std::pow(24, random() % 1000 / 1000.0));
+    const u32 words = anyLength(random);
     shaders.push_back(
         placeTightly(draw, lengthened(draw, i < 30 ? Stage::Vertex : Stage::Pixel, words, random)));
   }

@@ -82,6 +82,7 @@ int run(u64 seed, u64 count, const Kind& kind) {
 } // namespace
 } // namespace gcnspv::fuzz
 
+// NOLINTNEXTLINE(bugprone-exception-escape): a Result throws only if it is read unchecked
 int main(int argc, char** argv) {
   using gcnspv::fuzz::kinds;
   const std::string_view name = argc == 4 ? argv[3] : "compute";

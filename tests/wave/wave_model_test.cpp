@@ -392,7 +392,7 @@ TEST(WaveModel, ManyExitsAndManyReadsTakeTheLaneModel) {
   const std::string written =
       "s_mov_b32 m0, -1\n v_lshlrev_b32 v2, 2, v0\n ds_write_b32 v2, v1\n s_barrier\n";
   for (const std::string& body :
-       {exits + "end:", "top:" + exits + again + "end:", written + reads}) {
+       {exits + "end:", fmt::format("top:{}{}end:", exits, again), written + reads}) {
     const Translation made = orThrow(translate(kernel(body).shader(gcn::Stage::Compute), {}));
     EXPECT_EQ(made.reflection.waveModel, WaveModel::Lane) << made.reflection.waveModelReason;
   }
