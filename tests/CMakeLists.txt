@@ -114,6 +114,8 @@ add_test(NAME coverage-page COMMAND sh -c "\"$0\" | diff \"$1\" -"
   $<TARGET_FILE:coverage_page> ${PROJECT_SOURCE_DIR}/docs/instructions.md)
 add_test(NAME passes COMMAND Python3::Interpreter
   ${CMAKE_CURRENT_SOURCE_DIR}/transform/check_passes.py $<TARGET_FILE:gcnspv>)
+add_test(NAME walk-throughs COMMAND Python3::Interpreter
+  ${CMAKE_CURRENT_SOURCE_DIR}/docs/run_pages.py $<TARGET_FILE:gcnspv>)
 add_test(NAME conformance COMMAND gcnspv conform --validation-layer)
 add_test(NAME archive
   COMMAND ${PROJECT_SOURCE_DIR}/cli/conformance/archive/check.sh $<TARGET_FILE:gcnspv>)
