@@ -9,7 +9,9 @@ namespace gcnspv::cli {
 namespace {
 
 DeviceProfile radeonProfile() {
-  return {.bufferAlignment = 4, .narrowSrgb = true, .truncatesColorExports = true};
+  DeviceProfile profile{.bufferAlignment = 4, .narrowSrgb = true, .truncatesColorExports = true};
+  profile.floats.setHardwareAnswers(true);
+  return profile;
 }
 
 /// What RADV 22.3 reports for a Bonaire, and what the probe finds in its code.
@@ -91,8 +93,11 @@ void Target::choose(const std::string& nameOrPath) {
     fail(ErrorCode::BadInput, "\"{}\" is no file, and none of {}", nameOrPath, builtInNames());
   }
   constexpr u64 largestProfile = 64 << 10;
+  // A file may be of any device, so it keeps each guard that it does not do without.
+  DeviceProfile defaults = radeonProfile();
+  defaults.floats.setHardwareAnswers(false);
   const Result<DeviceProfile> read =
-      guarded([&] { return parseProfile(readFile(nameOrPath, largestProfile), radeonProfile()); });
+      guarded([&] { return parseProfile(readFile(nameOrPath, largestProfile), defaults); });
   if (!read) {
     fail(read.error().code, "{}: {}", nameOrPath, read.error().message);
   }

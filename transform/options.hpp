@@ -36,6 +36,22 @@ struct FloatProfile {
   bool floatControls2 = false;
   /// Doubles lack SignedZeroInfNanPreserve or RoundingModeRTE, as on GFX7 and SwiftShader.
   bool controlsOnlySingles = false;
+
+  // Where Vulkan leaves the answer open and the probe finds the hardware's, for singles. The
+  // device's operation is then used with no guard.
+  bool ordersExtremes = false;    ///< NMin, NMax and NClamp put -0 below +0, and pass over any NaN.
+  bool saturatesIntegers = false; ///< Conversions saturate, and give 0 for a NaN.
+  bool boundsFractions = false;   ///< Fract stays below 1.
+  bool preciseReciprocals = false; ///< 1 / x is within 1 ulp.
+  bool exactRootsAndLogs = false;  ///< Also of -0, denormals, infinities and NaNs.
+  bool reducesAngles = false;      ///< Sin and Cos take the fraction of a product with 1 / 2pi.
+  bool computesWithZeros = false;  ///< Sums and products with a constant 0 are carried out.
+
+  /// Sets all seven, which a Radeon has.
+  constexpr void setHardwareAnswers(bool has) {
+    ordersExtremes = saturatesIntegers = boundsFractions = preciseReciprocals = has;
+    exactRootsAndLogs = reducesAngles = computesWithZeros = has;
+  }
 };
 
 /// Which stages pay for the hardware's answer on denormals, signed zeros and undefined results.

@@ -46,6 +46,13 @@ constexpr void forEachNamedFeature(auto& profile, auto visit) {
   GCNSPV_VISIT(NARROW_SRGB, profile, narrowSrgb);
   GCNSPV_VISIT(IMAGE_INT64_ATOMICS, profile, imageInt64Atomics);
   GCNSPV_VISIT(DESCRIPTOR_INDEXING, profile, descriptorIndexing);
+  GCNSPV_VISIT(ORDERED_EXTREMES, profile.floats, ordersExtremes);
+  GCNSPV_VISIT(SATURATED_INTEGERS, profile.floats, saturatesIntegers);
+  GCNSPV_VISIT(BOUNDED_FRACTIONS, profile.floats, boundsFractions);
+  GCNSPV_VISIT(PRECISE_RECIPROCALS, profile.floats, preciseReciprocals);
+  GCNSPV_VISIT(EXACT_ROOTS_AND_LOGS, profile.floats, exactRootsAndLogs);
+  GCNSPV_VISIT(REDUCED_ANGLES, profile.floats, reducesAngles);
+  GCNSPV_VISIT(COMPUTES_WITH_ZEROS, profile.floats, computesWithZeros);
 #undef GCNSPV_VISIT
 }
 

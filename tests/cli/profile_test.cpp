@@ -31,10 +31,10 @@ protected:
 TEST_F(Profiles, EachKeyIsReadBackAndIsInTheFingerprint) {
   folder.write("in/wave.bin", machineCode("s_endpgm"));
   translate();
-  const json radeon = profileOf({"radeon"});
+  const json defaults = profileOf({saved("{}")[1]});
   std::set<std::string> fingerprints = {fingerprint()};
-  for (const auto& [key, value] : radeon.items()) {
-    json changed = radeon;
+  for (const auto& [key, value] : defaults.items()) {
+    json changed = defaults;
     changed[key] = value.is_boolean()  ? json(value == false)
                    : value.is_string() ? json("kept")
                                        : json(16);
@@ -43,6 +43,17 @@ TEST_F(Profiles, EachKeyIsReadBackAndIsInTheFingerprint) {
     ASSERT_EQ(translate(flags).out, "1 translated, 0 failed\n") << key;
     EXPECT_TRUE(fingerprints.insert(fingerprint()).second) << key;
   }
+}
+
+TEST_F(Profiles, AFileKeepsTheGuardsThatItDoesNotMention) {
+  json expected = profileOf({"radeon"});
+  for (const char* key :
+       {"ordersExtremes", "saturatesIntegers", "boundsFractions", "preciseReciprocals",
+        "exactRootsAndLogs", "reducesAngles", "computesWithZeros"}) {
+    EXPECT_EQ(expected[key], true) << key;
+    expected[key] = false;
+  }
+  EXPECT_EQ(profileOf({saved("{}")[1]}), expected);
 }
 
 TEST_F(Profiles, ABuiltInNameIsTheSameAsItsFile) {

@@ -320,6 +320,22 @@ enum {
 #define GCNSPV_FEATURE_IMAGE_INT64_ATOMICS (UINT64_C(1) << 35)
 /// All of it that docs/descriptors.md lists.
 #define GCNSPV_FEATURE_DESCRIPTOR_INDEXING (UINT64_C(1) << 36)
+// What the device does with singles where Vulkan leaves it open. gcnspv_vk_describe_device probes
+// for these. Each spares a guard, so leaving them out costs only speed.
+/// NMin, NMax and NClamp put -0 below +0, and pass over any NaN.
+#define GCNSPV_FEATURE_ORDERED_EXTREMES (UINT64_C(1) << 37)
+/// Conversions to integers saturate, and give 0 for a NaN.
+#define GCNSPV_FEATURE_SATURATED_INTEGERS (UINT64_C(1) << 38)
+/// Fract stays below 1.
+#define GCNSPV_FEATURE_BOUNDED_FRACTIONS (UINT64_C(1) << 39)
+/// 1 / x is within 1 ulp.
+#define GCNSPV_FEATURE_PRECISE_RECIPROCALS (UINT64_C(1) << 40)
+/// Roots and logarithms are also IEEE's for -0, denormals, infinities and NaNs.
+#define GCNSPV_FEATURE_EXACT_ROOTS_AND_LOGS (UINT64_C(1) << 41)
+/// Sin and Cos take the fraction of a product with 1 / 2pi, as a Radeon does.
+#define GCNSPV_FEATURE_REDUCED_ANGLES (UINT64_C(1) << 42)
+/// Sums and products with a constant 0 are carried out.
+#define GCNSPV_FEATURE_COMPUTES_WITH_ZEROS (UINT64_C(1) << 43)
 
 /// What is enabled on the device, beside robustBufferAccess, which must be.
 /// gcnspv_vk_describe_device fills one in.
