@@ -20,7 +20,7 @@ DeviceProfile seaIslandsProfile() {
   profile.sharedMemoryBytes = 65536;
   profile.fragmentBarycentrics = false;
   profile.floats.canKeepDoubles = profile.floats.fusesSingles = false;
-  profile.floats.controlsOnlySingles = true;
+  profile.floats.controlsOnlySingles = profile.floats.extremesPassDenormals = true;
   profile.floats.singlesUnasked = gcn::Denormals::Flushed;
   profile.floats.doublesUnasked = gcn::Denormals::Kept;
   profile.avoidSignedZeroChoices = true;

@@ -46,8 +46,11 @@ struct FloatProfile {
   bool exactRootsAndLogs = false;  ///< Also of -0, denormals, infinities and NaNs.
   bool reducesAngles = false;      ///< Sin and Cos take the fraction of a product with 1 / 2pi.
   bool computesWithZeros = false;  ///< Sums and products with a constant 0 are carried out.
+  /// In compute shaders that ask for no denormal mode, NMin and NMax pass denormals, as on GFX7.
+  bool extremesPassDenormals = false;
 
-  /// Sets all seven, which a Radeon has.
+  bool operator==(const FloatProfile&) const = default;
+  /// Sets the seven that any Radeon has.
   constexpr void setHardwareAnswers(bool has) {
     ordersExtremes = saturatesIntegers = boundsFractions = preciseReciprocals = has;
     exactRootsAndLogs = reducesAngles = computesWithZeros = has;

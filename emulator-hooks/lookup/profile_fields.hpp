@@ -53,6 +53,7 @@ constexpr void forEachNamedFeature(auto& profile, auto visit) {
   GCNSPV_VISIT(EXACT_ROOTS_AND_LOGS, profile.floats, exactRootsAndLogs);
   GCNSPV_VISIT(REDUCED_ANGLES, profile.floats, reducesAngles);
   GCNSPV_VISIT(COMPUTES_WITH_ZEROS, profile.floats, computesWithZeros);
+  GCNSPV_VISIT(EXTREMES_PASS_DENORMALS, profile.floats, extremesPassDenormals);
 #undef GCNSPV_VISIT
 }
 

@@ -336,6 +336,8 @@ enum {
 #define GCNSPV_FEATURE_REDUCED_ANGLES (UINT64_C(1) << 42)
 /// Sums and products with a constant 0 are carried out.
 #define GCNSPV_FEATURE_COMPUTES_WITH_ZEROS (UINT64_C(1) << 43)
+/// In compute shaders that ask for no denormal mode, NMin and NMax pass denormals.
+#define GCNSPV_FEATURE_EXTREMES_PASS_DENORMALS (UINT64_C(1) << 31)
 
 /// What is enabled on the device, beside robustBufferAccess, which must be.
 /// gcnspv_vk_describe_device fills one in.
