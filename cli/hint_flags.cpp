@@ -1,8 +1,8 @@
 #include "cli/hint_flags.hpp"
 
 #include "cli/files.hpp"
-#include "emulator-hooks/cases/spelling.hpp"
 #include "gcn/isa/register_map.hpp"
+#include "ir/spelling.hpp"
 
 #include <fmt/ranges.h>
 

@@ -1,8 +1,8 @@
 #include "cli/profile_json.hpp"
 
 #include "emulator-hooks/cases/json_field.hpp"
-#include "emulator-hooks/cases/spelling.hpp"
 #include "emulator-hooks/lookup/profile_fields.hpp"
+#include "ir/spelling.hpp"
 
 #include <nlohmann/json.hpp>
 

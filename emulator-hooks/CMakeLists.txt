@@ -26,7 +26,7 @@ endif()
 
 # All that the installed cache needs of cases: a capture writes one.
 gcnspv_library(gcnspv_case_writer
-  GLOBS cases/draw.cpp cases/format_case.cpp cases/register_names.cpp cases/spelling.cpp
+  GLOBS cases/draw.cpp cases/format_case.cpp cases/register_names.cpp
   USES gcnspv_core ${gcnspv_json})
 add_subdirectory(store)
 

@@ -1,6 +1,6 @@
 #include "emulator-hooks/cases/json_field.hpp"
 
-#include "emulator-hooks/cases/spelling.hpp"
+#include "ir/spelling.hpp"
 
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>

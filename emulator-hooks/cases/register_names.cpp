@@ -1,8 +1,8 @@
 #include "emulator-hooks/cases/register_names.hpp"
 
-#include "emulator-hooks/cases/spelling.hpp"
 #include "gcn/isa/register_map.hpp"
 #include "ir/error.hpp"
+#include "ir/spelling.hpp"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 #include "emulator-hooks/vulkan/formats.hpp"
 
-#include "emulator-hooks/cases/spelling.hpp"
 #include "gcn/isa/texel_formats.hpp"
+#include "ir/spelling.hpp"
 
 namespace gcnspv::vulkan {
 namespace {

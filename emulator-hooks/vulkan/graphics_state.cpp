@@ -1,6 +1,6 @@
 #include "emulator-hooks/vulkan/graphics_state.hpp"
 
-#include "emulator-hooks/cases/spelling.hpp"
+#include "ir/spelling.hpp"
 
 #include <algorithm>
 #include <bit>

@@ -1,4 +1,4 @@
-#include "emulator-hooks/cases/spelling.hpp"
+#include "ir/spelling.hpp"
 
 #include <algorithm>
 #include <cctype>
