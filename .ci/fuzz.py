@@ -33,6 +33,7 @@ FLAGS = (
 TARGETS = {
     "translation": (1024, 0.05),
     "code": (64, 1.0),
+    "listing": (1024, 0.25),
     "container": (2048, 1.0),
     "spirv": (4096, 0.25),
     "ir-text": (4096, 0.5),
@@ -89,6 +90,12 @@ def make_seeds(gcnspv: Path, folders: list[Path], scratch: Path) -> dict[str, li
     kinds = {"cs": 0, "vs": 1, "fs": 2}
     return {
         "code": [dump.code[:64] for dump in dumps],
+        "listing": [
+            b"\n".join(lines[first:first + 12])
+            for listing in contents(folders, "*.s")
+            for lines in [listing.splitlines()[:240]]
+            for first in range(0, len(lines), 12)
+        ] + contents([ROOT / "tests/fuzz/seeds/listing"], "*.txt"),
         "container": contents(folders, "*.sb") + [f for dump in dumps[:20] for f in in_formats(dump)],
         "spirv": contents([made], "*.spv"),
         "ir-text": contents([made], "*.ir"),

@@ -2,39 +2,56 @@
 #include "cli/listing.hpp"
 #include "cli/shader_inputs.hpp"
 #include "cli/shader_source.hpp"
-#include "gcn/isa/disassembler.hpp"
+#include "gcn/dumps/formats.hpp"
 
 #include <sstream>
 
 namespace gcnspv::cli {
 namespace {
 
-std::string listCase(const Case& testCase, bool asksForNeo) {
+std::string textOfCode(const gcn::Code& code) {
+  return gcn::formatListing(gcn::listCode(code));
+}
+
+std::string listCase(Case testCase, bool asksForNeo) {
+  testCase.registers.neo |= u32{asksForNeo};
   std::string text;
+  std::vector<CodeSection> listed;
   for (const gcn::Stage stage : testCase.stages()) {
-    for (const CodeSection& section : codeOf(testCase.shader(stage))) {
-      text += fmt::format("; the {} at {:#x}\n", section.isFetchShader ? "fetch shader" : "program",
-                          section.address);
-      text += gcn::disassembleCode(section.words, asksForNeo || testCase.registers.neo != 0);
+    for (CodeSection& section : codeOf(testCase.shader(stage))) {
+      // Stages may share code, and labels must differ.
+      if (std::ranges::any_of(listed, [&](const auto& other) { return section.overlaps(other); })) {
+        section.labelPrefix = section.name.value_or(gcn::ProgramName{}).role + '_';
+      }
+      listed.push_back(section);
+      text += (text.empty() ? "" : "\n") + textOfCode(section);
     }
   }
   return text;
 }
 
 /// The fetch shader is a comment, so that the listing assembles to the shader's own bytes.
-std::string listFile(const ShaderBytes& loaded) {
+std::string listFile(const Input& input, bool asksForNeo) {
+  const ShaderBytes loaded(input, {});
   gcn::ShaderFile file = orThrow(gcn::parseShaderFile(loaded.bytes()));
+  file.registers.neo |= u32{asksForNeo};
+  file.statedStage = file.statedStage ? file.statedStage : loaded.hints.stage;
+  if (file.statedStage) {
+    gcn::runAs(file, *file.statedStage);
+  }
   if (file.fetchShader.empty()) {
     file.fetchShader = loaded.hints.fetchShader;
   }
-  const std::vector<CodeSection> sections = codeOf(file);
-  const bool isNeo = loaded.hints.neo || file.registers.neo != 0;
-  std::string text = gcn::disassembleCode(sections.front().words, isNeo);
+  std::vector<CodeSection> sections = codeOf(file);
+  if (CodeSection& own = sections.front(); input.part && own.name) {
+    own.name->offset = input.part->offset;
+    own.labelPrefix += fmt::format("{:x}_", input.part->offset);
+  }
+  std::string text = textOfCode(sections.front());
   if (sections.back().isFetchShader) {
-    text += "; the fetch shader\n";
-    std::istringstream lines(gcn::disassembleCode(sections.back().words, isNeo));
+    std::istringstream lines(textOfCode(sections.back()));
     for (std::string line; std::getline(lines, line);) {
-      text += fmt::format(";   {}\n", line);
+      text += fmt::format("; {}\n", line);
     }
   }
   return text;
@@ -42,14 +59,15 @@ std::string listFile(const ShaderBytes& loaded) {
 
 std::string listing(const Input& input, const DisasmOptions& options) {
   if (options.raw) {
-    return gcn::disassembleCode(wordsOf(input.read(gcn::largestShaderFile)), options.neo);
+    return textOfCode({gcn::ShaderFile::loadAddress, wordsOf(input.read(gcn::largestShaderFile)),
+                       std::nullopt, options.neo});
   }
   if (namesCase(input.path)) {
     return listCase(orThrow(parseCase(input.read())), options.neo);
   }
   const std::string title =
       input.part ? fmt::format("; the shader at byte {:#x}\n", input.part->offset) : "";
-  return title + listFile(ShaderBytes(input, {.neo = options.neo}));
+  return title + listFile(input, options.neo);
 }
 
 } // namespace

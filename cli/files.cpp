@@ -116,6 +116,15 @@ std::string readFile(const std::string& path, u64 limit) {
   return readFile(path, Extent{0, size});
 }
 
+std::string readText(const std::string& path) {
+  constexpr std::string_view byteOrderMark = "\xef\xbb\xbf";
+  const std::string text = readFile(path);
+  if (text.find('\0') != std::string::npos) {
+    fail(ErrorCode::BadInput, "it has zero bytes, so it is binary or UTF-16; save it as UTF-8");
+  }
+  return text.substr(text.starts_with(byteOrderMark) ? byteOrderMark.size() : 0);
+}
+
 std::vector<u32> wordsOf(std::string_view bytes) {
   if (bytes.size() % 4 != 0) {
     fail(ErrorCode::BadInput,

@@ -39,7 +39,23 @@ struct Extent {
 u64 sizeOfFile(const std::string& path);
 std::string readFile(const std::string& path, u64 limit = largestFile);
 std::string readFile(const std::string& path, Extent extent);
+/// Less any byte order mark.
+std::string readText(const std::string& path);
 std::vector<u32> wordsOf(std::string_view bytes);
+
+/// Puts the path in front of what `work` throws, for a command that reads several kinds of file.
+auto inFile(const std::string& path, const auto& work) {
+  try {
+    return work();
+  } catch (Failure& failure) {
+    failure.error.message.insert(0, path + ": ");
+    throw;
+  }
+}
+
+inline std::string readNamedFile(const std::string& path) {
+  return inFile(path, [&] { return readFile(path); });
+}
 
 inline std::string_view textOf(std::span<const u32> words) {
   return {reinterpret_cast<const char*>(words.data()), words.size_bytes()};

@@ -229,9 +229,13 @@ ShaderInputs findShaders(std::span<const std::string> paths, const ShaderSearch&
   return inputs;
 }
 
-std::vector<Input> shadersOfFile(const std::string& path) {
-  const Input file{path, nameOfInput(std::string(fileNameIn(path)))};
-  std::vector<Input> shaders = partsOf(file);
+std::vector<Input> shadersOfFile(const std::string& path, bool scans) {
+  Input file{path, nameOfInput(std::string(fileNameIn(path)))};
+  Result<Sorted> sorted = guarded([&] { return sortOut(file, scans); });
+  if (!sorted) {
+    file.problem = sorted.error();
+  }
+  std::vector<Input> shaders = sorted ? std::move(sorted->inside) : std::vector<Input>();
   if (shaders.empty()) {
     shaders.push_back(file);
   }

@@ -21,8 +21,9 @@ struct ShaderInputs {
 /// or else by their contents. A fetch shader goes with its vertex shader.
 ShaderInputs findShaders(std::span<const std::string> paths, const ShaderSearch& search);
 
-/// The shaders of one file, at least one, with the fetch shader that lies beside it.
-std::vector<Input> shadersOfFile(const std::string& path);
+/// The shaders of one file, at least one, with the fetch shader that lies beside it. With `scans`
+/// they may lie inside a larger file.
+std::vector<Input> shadersOfFile(const std::string& path, bool scans = false);
 
 /// Reports what `work` throws for an input, and goes on with the next.
 ExitStatus attemptEach(std::span<const Input> inputs, auto work) {

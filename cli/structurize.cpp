@@ -9,16 +9,6 @@
 namespace gcnspv::cli {
 namespace {
 
-std::vector<u32> assembleText(std::string_view text) {
-  constexpr std::string_view byteOrderMark = "\xef\xbb\xbf";
-  if (text.find('\0') != std::string_view::npos) {
-    fail(ErrorCode::BadInput,
-         "it has zero bytes, so it is binary or UTF-16; assembly must be UTF-8");
-  }
-  text.remove_prefix(text.starts_with(byteOrderMark) ? byteOrderMark.size() : 0);
-  return orThrow(spv::assemble(text));
-}
-
 /// The validator sees the output, but its complaint should lead to the input.
 void requireValidOutput(const ir::Module& module, std::span<const u32> words) {
   const Result<void> valid = spv::validate(words);
@@ -43,9 +33,13 @@ std::string describe(const StructurizeStats& stats) {
                      stats.variables);
 }
 
+std::vector<u32> readSpirvWords(const std::string& path) {
+  return hasSuffix(path, ".spvasm") ? orThrow(spv::assemble(readText(path)))
+                                    : wordsOf(readFile(path));
+}
+
 ir::Module readSpirvFile(const std::string& path) {
-  const std::string bytes = readFile(path);
-  return orThrow(spv::read(hasSuffix(path, ".spvasm") ? assembleText(bytes) : wordsOf(bytes)));
+  return orThrow(spv::read(readSpirvWords(path)));
 }
 
 ExitStatus structurizeCommand(const StructurizeOptions& options) {

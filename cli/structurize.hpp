@@ -18,7 +18,8 @@ ExitStatus structurizeCommand(const StructurizeOptions& options);
 
 std::string describe(const StructurizeStats& stats);
 
-/// Assembly if the name ends in ".spvasm", and otherwise a binary. Throws.
+/// Assembly if the name ends in ".spvasm", and otherwise a binary. Both throw.
+std::vector<u32> readSpirvWords(const std::string& path);
 ir::Module readSpirvFile(const std::string& path);
 
 } // namespace gcnspv::cli

@@ -8,3 +8,8 @@ if(NOT MSVC)
     interpreter/half_lane.cpp
     PROPERTIES COMPILE_OPTIONS -frounding-math)
 endif()
+
+if(GCNSPV_BUILD_PROGRAM)
+  find_package(ZLIB REQUIRED)
+  gcnspv_library(gcnspv_listing GLOBS listing/*.cpp USES gcnspv_gcn ZLIB::ZLIB)
+endif()

@@ -26,7 +26,7 @@ gcnspv_library(gcnspv_test_support
 target_compile_definitions(gcnspv_test_support PRIVATE GCNSPV_GLSLANG="${GCNSPV_GLSLANG}")
 target_compile_options(gcnspv_test_support PRIVATE -O0)
 
-gcnspv_test_suite(gcn gcnspv_cases gcnspv_test_assembler)
+gcnspv_test_suite(gcn gcnspv_listing gcnspv_cases gcnspv_test_assembler)
 gcnspv_test_suite(ir gcnspv_ir gcnspv_test_graphs)
 gcnspv_test_suite(emulator-hooks gcnspv_test_support)
 
@@ -90,7 +90,7 @@ target_link_libraries(translation_bench PRIVATE gcnspv_test_guest benchmark::ben
 # Every build compiles the libFuzzer targets. Only that of .ci/fuzz.py can link them.
 find_package(VulkanHeaders REQUIRED)
 gcnspv_library(gcnspv_fuzz_targets GLOBS fuzz/targets/*.cpp
-  USES gcnspv_cases gcnspv_spv_tools Vulkan::Headers)
+  USES gcnspv_cases gcnspv_listing gcnspv_spv_tools Vulkan::Headers)
 if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
   # The one file, and not its whole library, which would take minutes to build.
   add_executable(fuzz_targets ${PROJECT_SOURCE_DIR}/emulator-hooks/host/records.cpp)

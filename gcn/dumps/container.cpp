@@ -2,25 +2,14 @@
 
 #include "gcn/dumps/cursor.hpp"
 #include "gcn/dumps/formats.hpp"
+#include "gcn/dumps/layout.hpp"
 
 #include <algorithm>
 
 namespace gcnspv::gcn {
 namespace {
 
-// Offsets from the signature, in front of which a whole `.sb` has an outer header.
-constexpr u64 stageAt = 0x08;
-constexpr u64 headerDwordsAt = 0x09;
-constexpr u64 consolesAt = 0x0b;
-constexpr u64 headerAt = 0x10;
-constexpr u64 slotCountAt = 0x13;
-constexpr u64 rsrc1At = 0x20;
-
-// In the outer header.
-constexpr u64 compilerAt = 0x0f;
-constexpr u64 bodySizeAt = 0x10; ///< The bytes from the signature to the reflection data.
-
-constexpr u64 pigletSourceSizeAt = 12;
+using namespace file_layout;
 
 std::optional<HardwareStage> stageInHeader(u8 number) {
   using enum HardwareStage;
@@ -182,6 +171,15 @@ ShaderFile readContainer(std::span<const std::byte> bytes, bool isInPiglet) {
     readReflectionData(file, bytes, outerHeaderBytes + bodySize);
   }
   return file;
+}
+
+std::optional<u64> startOfPigletBinary(std::span<const std::byte> bytes) {
+  for (const u64 position : {0, 4}) {
+    if (hasText(bytes, position, pigletSignature)) {
+      return position;
+    }
+  }
+  return std::nullopt;
 }
 
 std::optional<u64> containerInPiglet(std::span<const std::byte> bytes, u64 position) {

@@ -1,6 +1,7 @@
 #include "gcn/dumps/formats.hpp"
 
 #include "gcn/dumps/cursor.hpp"
+#include "gcn/dumps/layout.hpp"
 
 namespace gcnspv::gcn {
 
@@ -12,13 +13,12 @@ std::optional<Footer> footerAt(std::span<const std::byte> bytes, u64 position) {
   constexpr HardwareStage stages[] = {Pixel,    Vertex, Export, Local,  Compute,
                                       Geometry, Copy,   Hull,   Domain, Domain};
   constexpr BitField stageNumber{2, 4};
-  constexpr BitField length{8, 24};
   Cursor fields(bytes, position + footerSignature.size());
   const u8 version = fields.next<u8>();
   const u32 kind = fields.next<u32>();
   const auto [maskDwords, slots, flags, spare] = fields.next<std::array<u8, 4>>();
   Footer footer{.position = position,
-                .codeBytes = length.of(kind),
+                .codeBytes = file_layout::footerCodeBytes.of(kind),
                 .maskBytes = 4U * maskDwords,
                 .slotBytes = 4U * slots,
                 .hash = fields.next<u64>()};

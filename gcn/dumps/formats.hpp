@@ -33,6 +33,8 @@ void readReflectionData(ShaderFile& file, std::span<const std::byte> bytes, u64 
 
 ShaderFile readContainer(std::span<const std::byte> bytes, bool isInPiglet = false);
 ShaderFile readInnerContainer(std::span<const std::byte> inner);
+/// Programs also store one behind its GL format word.
+std::optional<u64> startOfPigletBinary(std::span<const std::byte> bytes);
 /// Where the `.sb` of the Piglet binary at `position` is said to start.
 std::optional<u64> containerInPiglet(std::span<const std::byte> bytes, u64 position);
 ShaderFile readPigletBinary(std::span<const std::byte> bytes, u64 position);

@@ -2,6 +2,7 @@
 
 #include "gcn/dumps/cursor.hpp"
 #include "gcn/dumps/formats.hpp"
+#include "gcn/dumps/layout.hpp"
 #include "gcn/isa/register_map.hpp"
 
 #include <algorithm>
@@ -13,12 +14,7 @@ namespace {
 constexpr std::array<u16, 3> codeRegisters = {0x2e0c, 0x2c48, 0x2c08};
 constexpr std::array<u16, 3> firstUserData = {0x2e40, 0x2c4c, 0x2c0c};
 
-struct Record {
-  u16 number;
-  u16 laterDwords;
-
-  u64 contentBytes() const { return 4 * (u64{laterDwords} + 1); }
-};
+using file_layout::Record;
 
 u32 stageIndexOf(std::span<const std::byte> bytes) {
   return static_cast<u32>(std::ranges::find(codeRegisters, valueAt<u16>(bytes, 0)) -

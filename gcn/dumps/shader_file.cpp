@@ -11,16 +11,6 @@
 namespace gcnspv::gcn {
 namespace {
 
-/// Programs also store one behind its GL format word.
-std::optional<u64> startOfPigletBinary(std::span<const std::byte> bytes) {
-  for (const u64 position : {0, 4}) {
-    if (hasText(bytes, position, pigletSignature)) {
-      return position;
-    }
-  }
-  return std::nullopt;
-}
-
 ShaderFile as(FileFormat format, ShaderFile file) {
   file.format = format;
   return file;

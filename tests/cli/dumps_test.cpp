@@ -62,7 +62,7 @@ TEST_F(Dumps, AFetchShaderIsFoundByEachOfItsNames) {
     const json attribute = stageOf(stem).at("vertexAttributes").at(0);
     EXPECT_EQ(attribute["semantic"], 5) << name;
     EXPECT_EQ(attribute["instancesPerStep"], 1);
-    EXPECT_TRUE(holds(runCommand({"disasm", path}).out, ";   buffer_load_format_xyz v[4:6]"));
+    EXPECT_TRUE(holds(runCommand({"disasm", path}).out, ";     buffer_load_format_xyz v[4:6]"));
   }
   EXPECT_EQ(folder.list("out").size(), 6U);
 
@@ -79,8 +79,9 @@ TEST_F(Dumps, DisasmListsTheFetchShaderOfACase) {
                     gcn::Stage::Vertex);
   const std::string listing =
       runCommand({"disasm", folder.write("A.CASE.JSON", formatCase(built))}).out;
-  EXPECT_TRUE(holds(listing, fmt::format("; the fetch shader at {:#x}\ns_load_dwordx4", address)));
-  EXPECT_TRUE(holds(listing, "s_setpc_b64 s[0:1]\n; the program"));
+  EXPECT_TRUE(holds(listing, "fetch_shader:\n    s_load_dwordx4"));
+  EXPECT_TRUE(holds(listing, fmt::format(" ; {:#x}\n", address)));
+  EXPECT_LT(listing.find("s_setpc_b64 s[0:1]"), listing.find("\n\npixel_shader:"));
 }
 
 TEST_F(Dumps, FlagsTakeThePlaceOfAssumptions) {

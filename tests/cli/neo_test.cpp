@@ -40,9 +40,10 @@ TEST_F(NeoFlag, IsAllThatADumpLacks) {
 }
 
 TEST_F(NeoFlag, TurnsDataIntoInstructionsInAListing) {
-  EXPECT_TRUE(runCommand({"disasm", dump}).out.starts_with(".long"));
-  EXPECT_TRUE(runCommand({"disasm", dump, "--neo"}).out.starts_with("v_add3_u32"));
-  EXPECT_TRUE(runCommand({"disasm", dump, "--raw", "--neo"}).out.starts_with("v_add3_u32"));
+  EXPECT_TRUE(holds(runCommand({"disasm", dump}).out, ":\n    .long"));
+  EXPECT_TRUE(holds(runCommand({"disasm", dump, "--neo"}).out, ":\n    v_add3_u32"));
+  EXPECT_TRUE(
+      runCommand({"disasm", dump, "--raw", "--neo"}).out.starts_with(".neo\n    v_add3_u32"));
 }
 
 TEST_F(NeoFlag, IsNotNeededForACaseThatHasTheKey) {
@@ -55,7 +56,7 @@ TEST_F(NeoFlag, IsNotNeededForACaseThatHasTheKey) {
 
   built.registers.neo = 1;
   folder.write("sum.case.json", formatCase(built));
-  EXPECT_TRUE(holds(runCommand({"disasm", path}).out, "\nv_add3_u32"));
+  EXPECT_TRUE(holds(runCommand({"disasm", path}).out, "\n    v_add3_u32"));
   for (const char* backend : {"vulkan", "interpreter"}) {
     EXPECT_TRUE(holds(runCommand({"run", path, "--backend", backend}).out, "1 passed, 0 failed"));
   }

@@ -1,6 +1,7 @@
 #include "gcn/isa/decoder.hpp"
 #include "gcn/isa/disassembler.hpp"
 #include "gcn/isa/encoder.hpp"
+#include "tests/gcn/listings.hpp"
 #include "tests/support/assembler.hpp"
 
 #include <gtest/gtest.h>
@@ -68,9 +69,10 @@ TEST(Decoder, NamesTheCauseAndTheWords) {
 TEST(Disassembler, GivesBackWhatLlvmAssembled) {
   const std::string source = R"(s_bfe_i64 s[2:3], exec, 0x100010
 s_setreg_imm32_b32 hwreg(HW_REG_MODE, 4, 2), 0x3
+label_10:
 s_waitcnt vmcnt(1) lgkmcnt(0)
 s_sendmsg sendmsg(MSG_GS, GS_OP_EMIT, 1)
-s_cbranch_execz -3
+s_cbranch_execz label_10
 s_buffer_load_dwordx8 s[8:15], ttmp[4:7], 0x1234
 v_cmpx_lt_f32_e32 vcc, 0.5, v1
 v_fma_f64 v[1:2], -|v[3:4]|, neg(1.0), s[4:5] clamp div:2
@@ -79,16 +81,16 @@ v_interp_mov_f32 v1, p0, attr3.z
 ds_write2st64_b64 v1, v[2:3], v[4:5] offset0:1 offset1:2 gds
 buffer_atomic_cmpswap v[1:2], v[3:4], s[4:7], m0 idxen offen offset:12 glc
 tbuffer_load_format_x v1, off, s[4:7], 0 format:[BUF_DATA_FORMAT_16,BUF_NUM_FORMAT_SINT]
-image_sample_c v[1:3], v[4:5], s[8:15], s[0:3] dmask:0xb da
+image_sample_c v[1:3], v[4:7], s[8:15], s[0:3] dmask:0xb da
 flat_atomic_add v0, v[1:2], v3 glc
 exp mrt1 v1, v1, off, off done compr vm
 s_endpgm
 )";
-  EXPECT_EQ(disassembleCode(assemble(source)), source);
+  EXPECT_EQ(test::plainListing(assemble(source)), source);
 }
 
 TEST(Disassembler, KeepsWhatLlvmWouldChangeAsData) {
-  EXPECT_EQ(disassembleCode(std::array{0xbeeb03ffU, 8U, 0xbf9f0000U}),
+  EXPECT_EQ(test::plainListing({0xbeeb03ffU, 8U, 0xbf9f0000U}),
             ".long 0xbeeb03ff, 0x00000008 ; s_mov_b32 vcc_hi, 0x8\n"
             ".long 0xbf9f0000 ; an unknown opcode in the instruction 0xbf9f0000\n");
 }
@@ -101,7 +103,9 @@ TEST(Disassembler, RandomWordsAssembleToThemselves) {
     word = random();
     word &= random() | 0xfffc0000;
   }
-  EXPECT_TRUE(assemble(disassembleCode(words)) == words);
+  const std::string listing = test::plainListing(words);
+  EXPECT_TRUE(assemble(listing) == words);
+  EXPECT_TRUE(test::ownWords(listing) == words);
 }
 
 /// The simplest instruction that an opcode has.

@@ -1,6 +1,7 @@
 #include "gcn/isa/decoder.hpp"
 #include "gcn/isa/disassembler.hpp"
 #include "gcn/isa/encoder.hpp"
+#include "tests/gcn/listings.hpp"
 #include "tests/support/assembler.hpp"
 
 #include <gtest/gtest.h>
@@ -38,7 +39,7 @@ TEST(NeoOpcodes, HaveTheNumbersAndOperandsOfGfx10) {
 TEST(NeoListing, GivesBackWhatLlvmAssembled) {
   for (const std::string line : {
            "v_add_f16_e32 v1, 0.15915494, v3",
-           "v_ldexp_f16_e32 v1, 0x1234, v3",
+           "v_ldexp_f16_e32 v1, 0.3, v3",
            "v_mul_f16_e64 v1, -v2, |s3| clamp mul:2",
            "v_cmp_lt_u16_e64 s[4:5], v1, 7",
            "v_add_nc_u16 v1, v2, v3 op_sel:[1,0,1] clamp",
@@ -62,8 +63,9 @@ TEST(NeoListing, GivesBackWhatLlvmAssembled) {
            "v_sub_f16_dpp v1, |v2|, -v3 row_ror:15 row_mask:0xf bank_mask:0x1 fi:1",
        }) {
     const std::vector<u32> words = neoWords(line);
-    EXPECT_EQ(disassembleCode(words, true), line + '\n');
-    const std::string data = disassembleCode(words);
+    EXPECT_EQ(test::plainListing(words, true), ".neo\n" + line + '\n');
+    EXPECT_EQ(test::ownWords(line, true), words) << line;
+    const std::string data = test::plainListing(words);
     EXPECT_TRUE(data.starts_with(".long") && data.ends_with("Neo mode would accept it\n")) << data;
   }
 }
@@ -74,7 +76,7 @@ TEST(NeoListing, NamesEachDppPatternAsLlvmDoes) {
         "row_mirror", "row_half_mirror", "row_bcast:15", "row_bcast:31"}) {
     const std::string line =
         fmt::format("v_mov_b32_dpp v1, v2 {} row_mask:0xa bank_mask:0xf", pattern);
-    EXPECT_EQ(disassembleCode(neoWords(line), true), line + '\n');
+    EXPECT_EQ(test::plainListing(neoWords(line), true), ".neo\n" + line + '\n');
   }
 }
 

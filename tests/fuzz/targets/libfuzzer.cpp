@@ -16,6 +16,7 @@ struct Target {
 
 constexpr Target targets[] = {
     {"code", checkCode},
+    {"listing", checkListing},
     {"container", checkContainer},
     {"spirv", checkSpirv},
     {"ir-text", checkIrText},

@@ -4,6 +4,8 @@
 #include "gcn/isa/decoder.hpp"
 #include "gcn/isa/disassembler.hpp"
 #include "gcn/isa/encoder.hpp"
+#include "gcn/listing/listing.hpp"
+#include "gcn/listing/patching.hpp"
 #include "ir/text.hpp"
 #include "ir/verifier.hpp"
 #include "spv/reader.hpp"
@@ -19,6 +21,12 @@ std::string_view textOf(Input input) {
   return {reinterpret_cast<const char*>(input.data()), input.size()};
 }
 
+void requireRoundTrip(const std::vector<u32>& words, bool isNeo) {
+  const std::string listing = gcn::formatListing(gcn::listCode({.words = words, .isNeo = isNeo}));
+  require(words.empty() || mustWork(gcn::assembleListing(listing))[0].words == words,
+          "a listing assembles to its code");
+}
+
 } // namespace
 
 std::vector<u32> wordsOf(Input input) {
@@ -30,7 +38,7 @@ std::vector<u32> wordsOf(Input input) {
 void checkCode(Input input) {
   const std::vector<u32> words = wordsOf(input);
   for (const bool isNeo : {false, true}) {
-    require(gcn::disassembleCode(words, isNeo).empty() == words.empty(), "all code has a listing");
+    requireRoundTrip(words, isNeo);
   }
   if (const Result<gcn::Instruction> first = gcn::decode(words); isAccepted(first)) {
     const u64 bits = gcn::encode(*first);
@@ -40,10 +48,20 @@ void checkCode(Input input) {
   }
 }
 
+void checkListing(Input input) {
+  const auto programs = gcn::assembleListing(textOf(input));
+  if (isAccepted(programs) && programs->front().words.size() < 0x1000) {
+    requireRoundTrip(programs->front().words, true);
+  }
+}
+
 void checkContainer(Input input) {
   const Result<gcn::ShaderFile> file = gcn::readShaderFile(input);
   if (isAccepted(file)) {
     require(file->codeDwords <= file->words.size(), "the code lies in the file");
+    std::vector<u32> longer(file->code().begin(), file->code().end());
+    longer.push_back(0xbf810000);
+    isAccepted(guarded([&] { return gcn::withNewCode(input, longer); }));
   }
   const bool looksLikeOne = gcn::looksLikeShader(input);
   require(looksLikeOne || !file || !file->statesRegisters(), "a search passes over no container");

@@ -43,6 +43,7 @@ T mustWork(Result<T> result) {
 std::vector<u32> wordsOf(Input input);
 
 void checkCode(Input input);
+void checkListing(Input input);
 void checkContainer(Input input);
 void checkSpirv(Input input);
 void checkIrText(Input input);

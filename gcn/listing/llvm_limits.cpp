@@ -1,10 +1,6 @@
-// Decides which instructions can be written as text without changing their bytes. LLVM's assembler
-// refuses much that the hardware runs, and always picks the shortest encoding.
+#include "gcn/listing/llvm_limits.hpp"
 
-#include "gcn/isa/decoder.hpp"
-#include "gcn/isa/disassembler.hpp"
-#include "gcn/isa/encoder.hpp"
-#include "gcn/isa/encodings.hpp"
+#include "gcn/isa/syntax.hpp"
 
 #include <algorithm>
 
@@ -53,30 +49,6 @@ bool isState(Operand operand) {
 
 bool isRegister(Operand operand) {
   return operand.isScalarRegister() || isState(operand);
-}
-
-/// A vector instruction may read one scalar value, however often.
-bool fitsConstantBus(const Instruction& in) {
-  const OpcodeInfo& info = in.info();
-  std::optional<std::pair<u16, u32>> onBus;
-  if (info.has(trait::ReadsVcc)) {
-    onBus = {Operand::vcc, 2};
-  } else if (info.has(trait::ReadsM0)) {
-    onBus = {Operand::m0, 1};
-  }
-  for (u32 index = 0; index < 3; ++index) {
-    const Operand source = in.src[index];
-    const bool isLaneInM0 =
-        info.has(trait::SelectsLane) && index == 1 && source.code == Operand::m0;
-    if ((isRegister(source) && !isLaneInM0) || source.code == Operand::literal) {
-      const std::pair value{source.code, source.isScalarRegister() ? dwordsOf(info.src[index]) : 1};
-      if (onBus.value_or(value) != value) {
-        return false;
-      }
-      onBus = value;
-    }
-  }
-  return true;
 }
 
 bool isSpellableSource(const Instruction& in, u32 index) {
@@ -152,7 +124,8 @@ bool isSpellableDs(const Instruction& in) {
 bool isSpellableImage(const Instruction& in) {
   const OpcodeInfo& info = in.info();
   const u32 fileEnd = in.src[1].code < Operand::sgprCount ? Operand::sgprCount : Operand::m0;
-  if (in.src[0].vgpr() + leastImageAddressDwords(info) > 256 || in.src[1].code + 8U > fileEnd) {
+  if (in.src[0].vgpr() + syntax::leastImageAddressDwords(info) > 256 ||
+      in.src[1].code + 8U > fileEnd) {
     return false;
   }
   if (info.has(trait::Atomic)) {
@@ -174,6 +147,31 @@ bool isSpellableExport(const Instruction& in) {
     }
   }
   return in.target < 10 || (in.target >= 12 && in.target < 16) || in.target >= 32;
+}
+
+} // namespace
+
+bool fitsConstantBus(const Instruction& in) {
+  const OpcodeInfo& info = in.info();
+  std::optional<std::pair<u16, u32>> onBus;
+  if (info.has(trait::ReadsVcc)) {
+    onBus = {Operand::vcc, 2};
+  } else if (info.has(trait::ReadsM0)) {
+    onBus = {Operand::m0, 1};
+  }
+  for (u32 index = 0; index < 3; ++index) {
+    const Operand source = in.src[index];
+    const bool isLaneInM0 =
+        info.has(trait::SelectsLane) && index == 1 && source.code == Operand::m0;
+    if ((isRegister(source) && !isLaneInM0) || source.code == Operand::literal) {
+      const std::pair value{source.code, source.isScalarRegister() ? dwordsOf(info.src[index]) : 1};
+      if (onBus.value_or(value) != value) {
+        return false;
+      }
+      onBus = value;
+    }
+  }
+  return true;
 }
 
 bool isSpellable(const Instruction& in) {
@@ -202,34 +200,6 @@ bool isSpellable(const Instruction& in) {
   default:
     return keepsItsLiteral(in) && isSpellableScalarAlu(in);
   }
-}
-
-std::string asData(std::span<const u32> words, std::string_view comment) {
-  const std::string second = words.size() > 1 ? fmt::format(", {:#010x}", words[1]) : "";
-  return fmt::format(".long {:#010x}{} ; {}", words[0], second, comment);
-}
-
-std::string lineFor(const Instruction& in, std::span<const u32> words, bool isNeo) {
-  if (in.neo == NeoUse::Needed && !isNeo) {
-    return asData(words, fmt::format("{}: {}", disassemble(in), needsNeoMode));
-  }
-  const bool hasStrayBits = encode(in) != join64(words[0], words.size() > 1 ? words[1] : 0);
-  const bool isText = !hasStrayBits && (in.neo == NeoUse::Needed || isSpellable(in));
-  return isText ? disassemble(in) : asData(words, disassemble(in));
-}
-
-} // namespace
-
-std::string disassembleCode(std::span<const u32> words, bool isNeo) {
-  std::string text;
-  while (!words.empty()) {
-    const Result<Instruction> in = decode(words);
-    const auto own = words.first(in ? in->size / 4 : 1);
-    text += in ? lineFor(*in, own, isNeo) : asData(own, in.error().message);
-    text += '\n';
-    words = words.subspan(own.size());
-  }
-  return text;
 }
 
 } // namespace gcnspv::gcn
