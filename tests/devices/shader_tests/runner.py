@@ -125,9 +125,9 @@ class Runner:
         results: dict[str, Result] = {}
         while rest := tests[len(results):]:
             outputs = split_by_test(self.output_of(device, program, rest))
-            for index, (test, result) in enumerate(zip(rest, map(result_of, outputs))):
+            for test, result in zip(rest, map(result_of, outputs)):
                 # The runner leaves state behind, so only a test that fails by itself has failed.
-                if index > 0 and result.verdict == "fail" and not COMPLAINT.search(result.output):
+                if rest[1:] and result.verdict == "fail" and not COMPLAINT.search(result.output):
                     result = self.run_batch(device, program, [test])[test]
                 results[test] = result
         return results
