@@ -5,6 +5,8 @@ Each block gets a new shell at the root of that copy, with gcnspv on the PATH. I
 ```text block, the commands must print just that, standard error included, and they may fail. In it,
 a line `...` stands for any lines, and `...` within a line for any characters. Otherwise every command
 must succeed.
+
+A page with the comment `<!-- needs an installation` is followed only if it is named.
 """
 
 import argparse
@@ -35,7 +37,7 @@ def steps_of(page):
             if kind == "sh"]
 
 
-def follow(steps, gcnspv):
+def follow(steps, gcnspv, keep):
     """What went wrong, or None."""
     with tempfile.TemporaryDirectory() as scratch:
         copy, programs = Path(scratch, "gcnspv"), Path(scratch, "bin")
@@ -52,6 +54,8 @@ def follow(steps, gcnspv):
                 return f"{commands}-- failed with status {run.returncode}:\n{run.stdout}"
             if expected is not None and not matches(expected, run.stdout):
                 return f"{commands}-- printed:\n{run.stdout}-- and the page shows:\n{expected}"
+        if keep:
+            shutil.move(copy, keep)
     return None
 
 
@@ -59,12 +63,14 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("gcnspv", type=Path)
     parser.add_argument("pages", type=Path, nargs="*", help="by default, all of docs/ that have commands")
+    parser.add_argument("--keep", type=Path, metavar="DIR", help="for one page: move the copy here afterwards")
     arguments = parser.parse_args()
-    pages = arguments.pages or [page for page in sorted(ROOT.glob("docs/*.md")) if steps_of(page)]
+    pages = arguments.pages or [page for page in sorted(ROOT.glob("docs/*.md")) if steps_of(page)
+                                and "<!-- needs an installation" not in page.read_text(encoding="utf-8")]
     passed = 0
     for page in pages:
         steps = steps_of(page)
-        fault = follow(steps, arguments.gcnspv) if steps else "it has no ```sh block"
+        fault = follow(steps, arguments.gcnspv, arguments.keep) if steps else "it has no ```sh block"
         print(f"FAIL {page.name}:\n{fault}" if fault else f"PASS {page.name}: {len(steps)} blocks")
         passed += fault is None
     return 0 if pages and passed == len(pages) else 1
