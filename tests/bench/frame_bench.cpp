@@ -1,4 +1,4 @@
-// A frame's requests, and memory under a budget: see docs/embedding.md.
+// A frame's requests, and memory under a budget: see docs/performance.md.
 
 #include "emulator-hooks/executor/own_device.hpp"
 #include "gcn/isa/register_map.hpp"

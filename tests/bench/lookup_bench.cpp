@@ -1,4 +1,4 @@
-// The cost of a warm draw through the C API: see docs/embedding.md.
+// The cost of a warm draw through the C API: see docs/performance.md.
 
 #include "gcn/isa/register_map.hpp"
 #include "tests/api/texture_tables.hpp"
