@@ -1,6 +1,7 @@
-// The reflection data at the end of a `.sb`: the types of textures, and the names of varyings.
+// The reflection data at the end of a `.sb`: the types of textures, and names.
 
 #include "gcn/dumps/cursor.hpp"
+#include "gcn/dumps/declared_names.hpp"
 #include "gcn/dumps/formats.hpp"
 
 #include <algorithm>
@@ -9,6 +10,8 @@ namespace gcnspv::gcn {
 namespace {
 
 constexpr u64 bufferRecordBytes = 24;
+constexpr u64 constantRecordBytes = 32;
+constexpr u64 samplerRecordBytes = 16;
 constexpr u64 variableRecordBytes = 16;
 
 struct ReflectionHeader {
@@ -24,9 +27,10 @@ struct ReflectionHeader {
   u32 stringBytes;
 
   u64 constantsAt() const { return sizeof(ReflectionHeader) + bufferRecordBytes * buffers; }
-  u64 inputsAt() const {
-    return constantsAt() + u64{32} * constants + u64{36} * elements + u64{16} * samplers;
+  u64 samplersAt() const {
+    return constantsAt() + constantRecordBytes * constants + u64{36} * elements;
   }
+  u64 inputsAt() const { return samplersAt() + samplerRecordBytes * samplers; }
   u64 outputsAt() const { return inputsAt() + variableRecordBytes * inputs; }
   u64 end() const {
     return outputsAt() + variableRecordBytes * (outputs + streamOuts) + valueBytes + stringBytes;
@@ -102,7 +106,101 @@ void nameVaryings(ShaderFile& file, std::span<const std::byte> bytes, u64 first,
   }
 }
 
+/// Calls `visit(record, name)` for each record that has a name. Long ones are cut, as any number of
+/// records may share one.
+void forEachNamed(std::span<const std::byte> bytes, u64 first, u64 count, u64 size, u64 nameField,
+                  auto visit) {
+  constexpr std::size_t longestName = 128;
+  for (u64 record = first; record < first + size * count; record += size) {
+    const u64 start = record + nameField + valueAt<u32>(bytes, record + nameField);
+    const std::string_view rest =
+        asText(bytes).substr(std::min<u64>(start, bytes.size()), longestName);
+    if (start != record + nameField && !rest.empty() && rest[0] != '\0') {
+      visit(bytes.subspan(record, size), std::string(rest.substr(0, rest.find('\0'))));
+    }
+  }
+}
+
+void addResourceName(DeclaredNames& names, std::span<const std::byte> record,
+                     const std::string& name) {
+  enum Binding : u8 { Writable = 0, ReadOnly = 1, Constants = 4, TextureWithSampler = 5 };
+  const u32 slot = valueAt<u32>(record, 0);
+  const u8 binding = valueAt<u8>(record, 9);
+  if (binding == Writable) {
+    names.resources[{UsageKind::WritableResource, slot}] = name;
+  } else if (binding == Constants) {
+    names.resources[{UsageKind::ConstantBuffer, slot}] = name;
+  } else if (binding == ReadOnly || binding == TextureWithSampler) {
+    names.resources[{UsageKind::Resource, slot}] = name;
+  }
+  if (binding == TextureWithSampler) {
+    names.resources[{UsageKind::Sampler, slot}] = name + "_sampler";
+  }
+}
+
+/// Whether an input or output is the program's own, and no system value such as the position.
+bool hasOwnSemantic(std::span<const std::byte> record) {
+  constexpr u8 lastTextureCoordinate = 14;
+  constexpr u8 userDefined = 36;
+  const u8 semantic = valueAt<u8>(record, 1);
+  return semantic <= lastTextureCoordinate || semantic == userDefined;
+}
+
+/// By their indices.
+std::map<u32, std::string> ownVariables(std::span<const std::byte> bytes, u64 first, u32 count) {
+  std::map<u32, std::string> names;
+  forEachNamed(bytes, first, count, variableRecordBytes, 8, [&](auto record, std::string name) {
+    if (hasOwnSemantic(record)) {
+      names[valueAt<u8>(record, 3)] = std::move(name);
+    }
+  });
+  return names;
+}
+
+void addVaryingNames(DeclaredNames& names, const ShaderFile& file,
+                     const std::map<u32, std::string>& declared) {
+  auto next = declared.begin();
+  for (const Varying& varying : file.varyings) {
+    if (!varying.name.empty()) {
+      names.varyings[varying.index] = varying.element == 0
+                                          ? varying.name
+                                          : fmt::format("{}[{}]", varying.name, varying.element);
+    } else if (!file.linksByName && declared.size() == file.varyings.size()) {
+      names.varyings[varying.index] = next++->second;
+    }
+  }
+}
+
 } // namespace
+
+DeclaredNames declaredNames(const ShaderFile& file) {
+  DeclaredNames names;
+  const std::span<const std::byte> bytes = file.reflectionData;
+  if (bytes.empty()) {
+    return names;
+  }
+  const auto header = valueAt<ReflectionHeader>(bytes, 0);
+  forEachNamed(bytes, sizeof header, header.buffers, bufferRecordBytes, 20,
+               [&](auto record, const std::string& name) { addResourceName(names, record, name); });
+  forEachNamed(bytes, header.samplersAt(), header.samplers, samplerRecordBytes, 12,
+               [&](auto record, std::string name) {
+                 names.resources[{UsageKind::Sampler, valueAt<u32>(record, 8)}] = std::move(name);
+               });
+  forEachNamed(bytes, header.constantsAt(), header.constants, constantRecordBytes, 28,
+               [&](auto record, std::string name) {
+                 // Types come in runs of four, from one component to four.
+                 names.constants[valueAt<u8>(record, 8)][valueAt<u32>(record, 0)] = {
+                     std::move(name), valueAt<u8>(record, 9) % 4U + 1};
+               });
+  const auto inputs = ownVariables(bytes, header.inputsAt(), header.inputs);
+  if (file.stage == Stage::Pixel) {
+    addVaryingNames(names, file, inputs);
+  } else if (file.stage == Stage::Vertex) {
+    names.vertexInputs = inputs;
+    addVaryingNames(names, file, ownVariables(bytes, header.outputsAt(), header.outputs));
+  }
+  return names;
+}
 
 u64 sizeOfReflectionData(std::span<const std::byte> bytes) {
   if (bytes.size() < sizeof(ReflectionHeader)) {
@@ -121,7 +219,12 @@ void readReflectionData(ShaderFile& file, std::span<const std::byte> bytes, u64 
   readTextures(file, cursor, header.buffers);
   matchTexturesToSlots(file);
   // Only a pair needs names, and it says so if they are missing.
-  if (file.linksByName && position + header.end() <= bytes.size()) {
+  if (position + header.end() > bytes.size()) {
+    return;
+  }
+  const auto whole = bytes.subspan(position, header.end());
+  file.reflectionData.assign(whole.begin(), whole.end());
+  if (file.linksByName) {
     const bool isPixel = file.stage == Stage::Pixel;
     nameVaryings(file, bytes.subspan(position), isPixel ? header.inputsAt() : header.outputsAt(),
                  isPixel ? header.inputs : header.outputs);

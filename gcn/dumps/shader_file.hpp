@@ -117,6 +117,7 @@ struct ShaderFile final : GuestMemory {
   std::vector<u32> words;   ///< The code, then its tables, footer and embedded constants.
   u32 codeDwords = 0;
   std::vector<u32> fetchShader;
+  std::vector<std::byte> reflectionData; ///< For `declaredNames`.
   /// By user SGPR, the start of what it points to. Only an fpPS4 dump has these.
   std::array<std::vector<u32>, userDataCount> tables;
 
