@@ -125,7 +125,8 @@ void Batch::convertUnlessRepeated(Indices run) {
 
 bool Batch::claim(std::size_t index, const ShaderSource& source) {
   Conversion& conversion = conversions[index];
-  const Hash fingerprint = conversion.fingerprint.emplace(fingerprintOf(source, settings_));
+  const Hash fingerprint =
+      conversion.fingerprint.emplace(fingerprintOf(source, settings_, options.emitsGlsl));
   removeLeftoversBeside(stemOf(index));
   const bool isCurrent =
       !options.forces && loadOutputs(stemOf(index), fingerprint, !options.skipValidation);
@@ -156,9 +157,9 @@ void Batch::write(std::size_t index, const Outputs& outputs) {
   requireNoCaseName(stemOf(index) + std::string(reflectionSuffix));
   const std::vector<std::string> kept = writeOutputs(
       stemOf(index), outputs, [this](const std::string& path) { return mayReplace(path); });
-  conversion.failedInWriting = !kept.empty();
-  if (outputs.error) {
-    Error error = *outputs.error;
+  conversion.failedInWriting = !kept.empty() || outputs.glslError;
+  if (outputs.error || outputs.glslError) {
+    Error error = outputs.error ? *outputs.error : *outputs.glslError;
     error.message += kept.empty() ? "" : "; " + keptError(kept).message;
     throw Failure(std::move(error));
   }

@@ -25,7 +25,7 @@ struct Conversion {
   /// The first input with the same fingerprint, unless that is this one.
   std::optional<std::size_t> sameAs;
   std::optional<Error> error;
-  bool failedInWriting = false;
+  bool failedInWriting = false; ///< Some file is missing or was kept, whatever the translation did.
 };
 
 /// Names files that were left as they are.

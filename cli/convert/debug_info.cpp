@@ -7,6 +7,20 @@
 #include <sstream>
 
 namespace gcnspv::cli {
+namespace {
+
+std::optional<u64> addressOfOpLine(const std::string& line) {
+  if (!line.starts_with("OpLine ")) {
+    return std::nullopt;
+  }
+  std::string word;
+  u32 low = 0;
+  u32 high = 0;
+  std::istringstream(line) >> word >> word >> low >> high;
+  return join64(low, high);
+}
+
+} // namespace
 
 Vec<u32> writeWithGuestLines(ir::Module module) {
   using namespace ir;
@@ -41,15 +55,43 @@ std::string disassembleWithGuestLines(std::span<const u32> spirv, const gcn::Gue
   std::string text;
   for (std::string line; std::getline(lines, line);) {
     text += line;
-    if (line.starts_with("OpLine ")) {
-      std::string word;
-      u32 low = 0;
-      u32 high = 0;
-      std::istringstream(line) >> word >> word >> low >> high;
-      text +=
-          fmt::format(" ; {:#x}  {}", join64(low, high), instructionAt(memory, join64(low, high)));
+    if (const auto address = addressOfOpLine(line)) {
+      text += fmt::format(" ; {:#x}  {}", *address, instructionAt(memory, *address));
     }
     text += '\n';
+  }
+  return text;
+}
+
+AddressedText disassembleByAddress(std::span<const u32> spirv) {
+  std::istringstream lines(orThrow(spv::disassemble(spirv)));
+  AddressedText assembly;
+  std::optional<u64> current;
+  for (std::string line; std::getline(lines, line);) {
+    const std::optional<u64> address = addressOfOpLine(line);
+    const bool isMark = address || line == "OpNoLine";
+    if (isMark || line.ends_with("OpLabel") || line == "OpFunctionEnd") {
+      current = address;
+    }
+    if (!isMark) {
+      assembly.addLine(line, current);
+    }
+  }
+  return assembly;
+}
+
+std::string withGuestComments(const AddressedText& glsl, const gcn::GuestMemory& memory) {
+  std::istringstream lines(glsl.text);
+  std::string text;
+  std::optional<u64> current;
+  for (const std::optional<u64>& address : glsl.addresses) {
+    std::string line;
+    std::getline(lines, line);
+    if (address && std::exchange(current, address) != address) {
+      text += fmt::format("{}// {:#x}  {}\n", line.substr(0, line.find_first_not_of(' ')), *address,
+                          instructionAt(memory, *address));
+    }
+    text += line + '\n';
   }
   return text;
 }

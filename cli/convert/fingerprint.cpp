@@ -34,6 +34,15 @@ void addFile(WordWriter& digest, const gcn::ShaderFile& file) {
   }
 }
 
+void addNames(WordWriter& digest, const gcn::ShaderFile& file) {
+  digest.add(hashAll(std::span(file.reflectionData)));
+  digest.add(hashAll(file.usageSlots));
+  addNumbers(digest, {file.linksByName});
+  for (const gcn::Varying& varying : file.varyings) {
+    addNumbers(digest, {varying.index, varying.semantic});
+  }
+}
+
 } // namespace
 
 Hash fingerprintOf(const TranslateOptions& options) {
@@ -45,7 +54,7 @@ Hash fingerprintOf(const TranslateOptions& options) {
   return digest.hash();
 }
 
-Hash fingerprintOf(const ShaderSource& source, const Hash& settings) {
+Hash fingerprintOf(const ShaderSource& source, const Hash& settings, bool seesNames) {
   WordWriter digest;
   digest.add(settings);
   if (source.testCase() != nullptr) {
@@ -53,6 +62,9 @@ Hash fingerprintOf(const ShaderSource& source, const Hash& settings) {
   }
   for (const gcn::ShaderFile& file : source.files()) {
     addFile(digest, file);
+    if (seesNames) {
+      addNames(digest, file);
+    }
   }
   return digest.hash();
 }

@@ -1,13 +1,12 @@
 #pragma once
 
-#include "ir/integers.hpp"
-
-#include <span>
-#include <string>
+#include "cli/convert/debug_info.hpp"
+#include "cli/convert/interface_names.hpp"
 
 namespace gcnspv::cli {
 
-/// The module as Vulkan GLSL, by SPIRV-Cross. Throws.
-std::string toGlsl(std::span<const u32> spirv);
+/// A module from `writeWithGuestLines` as Vulkan GLSL that means the same, by SPIRV-Cross. Throws.
+AddressedText toGlsl(std::span<const u32> spirv, const InterfaceNames& names,
+                     const gcn::GuestMemory& memory);
 
 } // namespace gcnspv::cli

@@ -2,7 +2,7 @@
 
 #include "cli/convert/checksum.hpp"
 #include "cli/convert/debug_info.hpp"
-#include "cli/convert/glsl.hpp"
+#include "cli/convert/linked_stages.hpp"
 #include "cli/convert/pass_record.hpp"
 #include "cli/module_checks.hpp"
 #include "ir/text.hpp"
@@ -15,46 +15,37 @@ namespace {
 /// Returns their description.
 Json addModules(Outputs& outputs, const ShaderSource& source, const TranslateOptions& options,
                 PassRecord& record) {
-  const auto add = [&](std::string_view stage, std::string_view form, std::string contents) {
-    outputs.files.push_back({fmt::format(".{}.{}", stage, form), std::move(contents)});
-  };
-  const auto addModule = [&](std::string_view stage, std::span<const u32> spirv) {
+  const bool needsLines = options.addsDebugInfo || options.emitsGlsl;
+  const bool needsIr = options.dumpsPasses || options.emitsIr || needsLines;
+  const LinkedStages linked(source, options.forTranslator(), needsIr ? &record : nullptr,
+                            needsLines);
+  for (std::size_t i = 0; i < linked.size(); ++i) {
+    const std::string_view stage = stageExtension(linked.reflection(i).stage);
+    const auto add = [&](std::string_view form, std::string contents) {
+      outputs.files.push_back({fmt::format(".{}.{}", stage, form), std::move(contents)});
+    };
+    const std::span<const u32> spirv = linked.spirv(i, options.addsDebugInfo);
     if (!options.skipValidation) {
       requireValid(spirv);
     }
-    add(stage, "spv", std::string(textOf(spirv)));
+    add("spv", std::string(textOf(spirv)));
     if (options.emitsAssembly) {
-      add(stage, "spvasm", disassembleWithGuestLines(spirv, source.shaders()[0].memory));
+      add("spvasm", disassembleWithGuestLines(spirv, linked.memory(i)));
     }
-    if (options.emitsGlsl) {
-      add(stage, "glsl", toGlsl(spirv));
+    if (options.emitsIr && i < linked.translated.size()) {
+      add("ir", ir::print(record.modules[i]));
     }
-  };
-  const bool needsIr = options.dumpsPasses || options.emitsIr || options.addsDebugInfo;
-  std::vector<Translation> stages =
-      source.translate(options.forTranslator(), needsIr ? &record : nullptr);
-  source.requireDescriptors(stages);
-  const StageLink link = source.link(stages);
-  for (std::size_t i = 0; i < stages.size(); ++i) {
-    const GeneratedStage* edited = link.editOf(stages[i].reflection.stage);
-    if (edited != nullptr) {
-      stages[i].spirv = edited->spirv;
-      stages[i].reflection = edited->reflection;
+    if (!options.emitsGlsl) {
+      continue;
     }
-    const std::string_view stage = stageExtension(stages[i].reflection.stage);
-    if (options.addsDebugInfo && edited == nullptr) {
-      addModule(stage, writeWithGuestLines(record.modules[i]));
+    if (const Result<AddressedText> glsl = linked.glsl(i)) {
+      add("glsl", options.addsDebugInfo ? withGuestComments(*glsl, linked.memory(i)) : glsl->text);
     } else {
-      addModule(stage, stages[i].spirv);
-    }
-    if (options.emitsIr) {
-      add(stage, "ir", ir::print(record.modules[i]));
+      outputs.glslError = glsl.error();
+      outputs.glslError->message += fmt::format("; the {} module was written without it", stage);
     }
   }
-  for (const GeneratedStage& stage : link.between) {
-    addModule(stageExtension(stage.reflection.stage), stage.spirv);
-  }
-  return reflectionOf(source, stages, link.between, options.forTranslator().device);
+  return reflectionOf(source, linked.translated, linked.generated, options.forTranslator().device);
 }
 
 } // namespace
@@ -73,7 +64,9 @@ Outputs makeOutputs(const ShaderSource& source, const Hash& fingerprint,
                              irChecksum.addedTo(std::move(dump.text))});
   }
   if (described) {
-    outputs.seal(std::move(*described), fingerprint, !options.skipValidation);
+    // What lacks a file is never up to date.
+    outputs.seal(std::move(*described), outputs.glslError ? Hash{} : fingerprint,
+                 !options.skipValidation);
   }
   return outputs;
 }

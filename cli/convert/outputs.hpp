@@ -23,6 +23,8 @@ struct Outputs {
   std::string reflection;
   /// With this there is no reflection, and the files are only the passes that led up to it.
   std::optional<Error> error;
+  /// Why a stage has no GLSL. All else is there.
+  std::optional<Error> glslError;
 
   /// Makes the reflection, which ends with the members of `description`.
   void seal(Json description, const Hash& fingerprint, bool isValidated);
@@ -48,6 +50,6 @@ Outputs makeOutputs(const ShaderSource& source, const Hash& fingerprint,
 Hash fingerprintOf(const TranslateOptions& options);
 
 /// Of those settings and all that translation can see of the source, however its file spells it.
-Hash fingerprintOf(const ShaderSource& source, const Hash& settings);
+Hash fingerprintOf(const ShaderSource& source, const Hash& settings, bool seesNames);
 
 } // namespace gcnspv::cli
