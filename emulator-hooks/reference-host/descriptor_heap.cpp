@@ -1,5 +1,6 @@
 #include "descriptor_heap.hpp"
 
+#include <algorithm>
 #include <bit>
 
 namespace reference {

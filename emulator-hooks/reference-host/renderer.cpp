@@ -2,6 +2,7 @@
 
 #include "render_pass.hpp"
 
+#include <algorithm>
 #include <bit>
 
 namespace reference {

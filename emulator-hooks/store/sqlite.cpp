@@ -185,6 +185,7 @@ Database::Database(Path path, Mode mode) : path_(std::move(path)), isFrozen_(mod
   execute("PRAGMA trusted_schema = OFF; PRAGMA cell_size_check = ON");
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): a Result throws only if it is read unchecked
 Database::~Database() {
   // Merely reading makes an empty log, which an ordinary close clears away.
   const bool keepsLog = !emptiesLogOnClose_ && guarded([&] { return logSize(); }).value_or(1) > 0;

@@ -2,6 +2,8 @@
 
 #include "../pm4/errors.hpp"
 
+#include <algorithm>
+
 namespace emulator {
 namespace {
 
