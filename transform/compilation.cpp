@@ -22,10 +22,21 @@ Compilation::Compilation(const gcn::Shader& shader, const TranslationOptions& op
   lifted.tracer().plan.bufferAlignment = options.device.bufferAlignment;
 }
 
+LaneTrial& Compilation::laneTrial() {
+  if (!trial_) {
+    trial_ = tryLaneModel(module, function, lifted.uniformity(), shader, options, lifted.tracer());
+  }
+  return *trial_;
+}
+
+void Compilation::refresh() {
+  lifted.refresh();
+  trial_.reset();
+}
+
 WaveChoice& Compilation::waveChoice() {
   if (!choice_) {
-    choice_ =
-        chooseWaveModel(module, function, lifted.uniformity(), shader, options, lifted.tracer());
+    choice_ = chooseWaveModel(std::move(laneTrial()), function, shader, options);
     reflection.waveModel = choice_->model;
     reflection.waveModelReason = choice_->reason;
     if (!shader.hasUserData && !lifted.tracer().plan.aliasing.empty()) {

@@ -80,9 +80,9 @@ void LiftedShader::refresh() {
 
 const Uniformity& LiftedShader::uniformity() {
   std::optional<Uniformity>& known = state_->uniformity;
-  if (!known && known.emplace(module(), function()).usesMaskAsData() &&
+  if (!known && known.emplace(module(), function(), state_->uniformLoads).usesMaskAsData() &&
       keepMasksWhole(module(), function(), *known)) {
-    known.emplace(module(), function());
+    known.emplace(module(), function(), state_->uniformLoads);
   }
   return *known;
 }

@@ -22,6 +22,8 @@ public:
   void adopt(ir::Module program);
   /// After a pass has rewritten the function: drops dead code, and forgets its uniformity.
   void refresh();
+  /// See `findUniformLoads`. It holds from the next `refresh`.
+  void takeAsUniform(ir::Id load) { state_->uniformLoads.grownTo(load) = 1; }
 
   ir::Module& module() { return state_->module; }
   ir::Function& function() { return module().functions[0]; }
@@ -44,6 +46,7 @@ private:
     ResourcePlan plan;
     std::optional<ResourceTracer> tracer;
     std::optional<Uniformity> uniformity;
+    Table<ir::Id, u8> uniformLoads;
   };
 
   void lift(bool omitsGuards);

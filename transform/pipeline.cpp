@@ -32,8 +32,23 @@ bool mayHoldStaleValues(Compilation& c) {
 
 void refreshIf(Compilation& c, bool changed) {
   if (changed) {
-    c.lifted.refresh();
+    c.refresh();
   }
+}
+
+void findUniformValues(Compilation& c) {
+  // One load's address may come from another.
+  constexpr u32 mostRounds = 4;
+  for (u32 round = 0; round < mostRounds; ++round) {
+    const Vec<ir::Id> loads =
+        findUniformLoads(c.module, c.function, c.lifted.uniformity(), c.shader.stage, c.tracer());
+    if (loads.empty()) {
+      break;
+    }
+    std::ranges::for_each(loads, [&](ir::Id load) { c.lifted.takeAsUniform(load); });
+    c.refresh();
+  }
+  refreshIf(c, bypassFirstLaneReads(c.module, c.function, c.lifted.uniformity()));
 }
 
 // clang-format off
@@ -51,9 +66,15 @@ constexpr Pass allPasses[] = {
        c.lifted.refresh();
      },
      [](Compilation& c) { return c.shader.verticesHavePrimitiveId(); }},
+    {"drop-stale-masks", "takes out the halves of masks that are left in scalars and never seen",
+     [](Compilation& c) { refreshIf(c, dropStaleMasks(c.module, c.function, c.lifted.uniformity())); },
+     [](Compilation& c) { return c.lifted.uniformity().usesMaskAsData(); }},
     {"drop-stale-values", "takes out the barycentrics and stray masks that no lane can see",
      [](Compilation& c) { refreshIf(c, dropStaleValues(c.module, c.function, c.lifted.uniformity())); },
      mayHoldStaleValues},
+    {"find-uniform-values", "finds the loads and reads of a lane that give all lanes the same",
+     findUniformValues,
+     [](Compilation& c) { return (!isDraw(c) || c.shader.stage == Stage::Pixel) && !c.laneTrial().proof.obstacle.empty(); }},
     {"choose-wave-model", "picks the cheapest wave model that is exact",
      [](Compilation& c) { c.waveChoice(); }},
     {"find-transfer", "finds out whether a compute shader is a plain fill or copy",

@@ -29,6 +29,10 @@ public:
   ir::Id missedTexture = ir::Id::None; ///< See lower::lowerImages.
 
   ResourceTracer& tracer() { return lifted.tracer(); }
+  /// Of the program as it is, until the model is chosen.
+  LaneTrial& laneTrial();
+  /// After a pass has rewritten the program of the wave.
+  void refresh();
   WaveChoice& waveChoice();
   WaveLayout& waveLayout();
   const FloatTarget& floatTarget();
@@ -39,6 +43,7 @@ public:
   const rings::StageRings* rings();
 
 private:
+  std::optional<LaneTrial> trial_;
   std::optional<WaveChoice> choice_;
   std::optional<WaveLayout> layout_;
   std::optional<FloatTarget> floatTarget_;

@@ -174,7 +174,80 @@ const Idiom idioms[] = {
       s_mov_b32 s16, 5
       s_mov_b64 exec, s[10:11]
       v_add_i32 v1, vcc, s16, v1)"},
+    {"WordThatAllLanesLoad", WaveModel::Lane, R"(
+      v_mov_b32 v2, 5
+      buffer_load_dword v2, v2, s[0:3], 0 idxen
+      v_and_b32 v2, 63, v2
+      buffer_load_dword v2, v2, s[0:3], 0 idxen
+      v_readfirstlane_b32 s16, v2
+      v_cmp_lt_i32 vcc, 0, v2
+      s_cbranch_vccz end
+      s_not_b32 s16, s16
+    end:
+      v_add_i32 v1, vcc, s16, v1)",
+     100},
+    {"WordOfLdsReadInABranch", WaveModel::Lane, R"(
+      s_mov_b32 m0, -1
+      v_lshlrev_b32 v2, 2, v0
+      ds_write_b32 v2, v1
+      s_barrier
+      v_cmpx_lt_i32 vcc, 0, v1
+      s_cbranch_execz end
+      v_mov_b32 v2, 280
+      ds_read_b32 v2, v2
+      v_readfirstlane_b32 s16, v2
+      v_add_i32 v1, vcc, s16, v1
+    end:)",
+     128},
+    {"FirstLaneOfAMaskThatMayBeEmpty", WaveModel::Lane, R"(
+      v_mov_b32 v2, v1
+      v_cmpx_lt_u32 vcc, 70, v0
+      v_cvt_f32_u32 v2, s12
+      v_readfirstlane_b32 s16, v2
+      v_add_i32 v1, vcc, s16, v1)",
+     128},
+    {"HalfAMaskLeftWhereAConstantRulesItOut", WaveModel::Lane, R"(
+      v_cmp_lt_i32 s[20:21], 0, v1
+      s_mov_b32 s16, 1
+      s_bitcmp1_b32 s14, 0
+      s_cbranch_scc0 join
+      s_mov_b32 s16, 2
+      s_mov_b32 s20, s13
+    join:
+      s_cmp_gt_u32 s16, 1
+      s_cbranch_scc0 end
+      v_add_i32 v1, vcc, s20, v1
+    end:)",
+     100},
 
+    {"HalfAMaskLeftWhereAConstantLetsItThrough", WaveModel::Folded, R"(
+      v_cmp_lt_i32 s[20:21], 0, v1
+      s_mov_b32 s16, 2
+      s_bitcmp1_b32 s14, 0
+      s_cbranch_scc0 join
+      s_mov_b32 s16, 1
+      s_mov_b32 s20, s13
+    join:
+      s_cmp_gt_u32 s16, 1
+      s_cbranch_scc0 end
+      v_add_i32 v1, vcc, s20, v1
+    end:)",
+     100},
+    {"FirstLaneOfAnEmptyMaskIsSeen", WaveModel::Folded, R"(
+      v_mov_b32 v2, v1
+      v_cmpx_lt_u32 vcc, 70, v0
+      v_cvt_f32_u32 v2, s12
+      v_readfirstlane_b32 s16, v2
+      s_mov_b64 exec, s[10:11]
+      v_add_i32 v1, vcc, s16, v1)",
+     128},
+    {"LoadThatAddsTheLanesNumber", WaveModel::Folded, R"(
+      s_mov_b64 s[20:21], s[0:1]
+      s_mov_b32 s22, s2
+      s_mov_b32 s23, 0x807fac
+      buffer_load_dword v2, off, s[20:23], 0
+      v_readfirstlane_b32 s16, v2
+      v_xor_b32 v1, s16, v2)"},
     {"ScalarSetIfAnyLaneRan", WaveModel::Folded, R"(
       s_mov_b32 s16, 1
       v_cmpx_eq_u32 vcc, 50, v0

@@ -61,10 +61,9 @@ std::optional<AffineForm> AddressAnalysis::formOfSum(std::initializer_list<Id> v
 }
 
 std::optional<AffineForm> AddressAnalysis::formOfTexel(std::span<const Id> coordinates) const {
-  constexpr std::array<u32, 3> pitches = {1, 1 << 9, 1 << 15};
   std::optional<AffineForm> sum(std::in_place);
   for (u32 axis = 0; sum && axis < coordinates.size(); ++axis) {
-    sum = sum->plus(formOf(coordinates[axis]), pitches[axis]);
+    sum = sum->plus(formOf(coordinates[axis]), texelPitches[axis]);
   }
   return sum;
 }

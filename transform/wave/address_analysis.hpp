@@ -20,6 +20,9 @@ public:
   /// Stands for the wave's number among the terms.
   static constexpr ir::Id waveNumber = ir::constantTrue;
 
+  /// Of the texture that `formOfTexel` supposes.
+  static constexpr std::array<u32, 3> texelPitches = {1, 1 << 9, 1 << 15};
+
   /// Outside compute shaders, lanes count as the threads of a row of 64.
   const std::array<u32, 3> threads;
 

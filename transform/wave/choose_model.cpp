@@ -59,8 +59,8 @@ bool hasLdsAtomic(const Module& module, const Function& lifted) {
   });
 }
 
-LaneProof tryLaneModel(Module& module, Function& lifted, const Uniformity& uniformity,
-                       const gcn::Shader& shader, ResourceTracer& tracer) {
+LaneProof proveLaneModel(Module& module, Function& lifted, const Uniformity& uniformity,
+                         const gcn::Shader& shader, ResourceTracer& tracer) {
   if (uniformity.usesMaskAsData()) {
     return {.obstacle = "a mask is used as data"};
   }
@@ -105,44 +105,59 @@ u32 presentLanesOf(const gcn::Shader& shader) {
                                         : 1;
 }
 
+/// The hardware packs vertices and pixels into waves as it likes, so partial ones are exact.
+WaveModel alwaysExactFor(const gcn::Shader& shader) {
+  return shader.stage == Stage::Compute ? WaveModel::Folded : WaveModel::Partial;
+}
+
 } // namespace
 
 bool hullThreadsAreIndependent(Module& module, Function& lifted, const Uniformity& uniformity,
                                const gcn::Shader& shader, ResourceTracer& tracer) {
-  return tryLaneModel(module, lifted, uniformity, shader, tracer).obstacle.empty();
+  return proveLaneModel(module, lifted, uniformity, shader, tracer).obstacle.empty();
 }
 
-WaveChoice chooseWaveModel(Module& module, Function& lifted, const Uniformity& uniformity,
-                           const gcn::Shader& shader, const TranslationOptions& options,
-                           ResourceTracer& tracer) {
+LaneTrial tryLaneModel(Module& module, Function& lifted, const Uniformity& uniformity,
+                       const gcn::Shader& shader, const TranslationOptions& options,
+                       ResourceTracer& tracer) {
+  const bool wavesPart = shader.stage == Stage::Compute &&
+                         shader.threadsPerWorkgroup() > gcn::waveSize &&
+                         wavesMayPartAtBarriers(module, lifted);
+  if (options.forcedWaveModel == alwaysExactFor(shader)) {
+    return {{.obstacle = "forced"}, wavesPart};
+  }
+  if (wavesPart) {
+    return {{.obstacle = "waves may not all reach the same barriers"}, wavesPart};
+  }
+  LaneProof proof = proveLaneModel(module, lifted, uniformity, shader, tracer);
+  if (!proof.obstacle.empty()) {
+    tracer.plan.aliasing.clear();
+  }
+  return {std::move(proof)};
+}
+
+WaveChoice chooseWaveModel(LaneTrial trial, const Function& lifted, const gcn::Shader& shader,
+                           const TranslationOptions& options) {
   const bool isCompute = shader.stage == Stage::Compute;
   const std::optional<WaveModel> forced = options.forcedWaveModel;
   if (forced == WaveModel::Folded && !isCompute) {
     fail(ErrorCode::Unsupported, "the folded wave model does not apply: it is for compute shaders");
   }
-  // The hardware packs vertices and pixels into waves as it likes, so partial ones are exact.
-  const WaveModel alwaysExact = isCompute ? WaveModel::Folded : WaveModel::Partial;
-  const bool wavesPart = isCompute && shader.threadsPerWorkgroup() > gcn::waveSize &&
-                         wavesMayPartAtBarriers(module, lifted);
+  const WaveModel alwaysExact = alwaysExactFor(shader);
   const DeviceProfile& device = options.device;
   const auto withoutProof = [&](std::string_view reason) {
     if (isCompute) {
-      return WaveChoice{.model = alwaysExact, .reason = reason, .wavesPartAtBarriers = wavesPart};
+      return WaveChoice{
+          .model = alwaysExact, .reason = reason, .wavesPartAtBarriers = trial.wavesPartAtBarriers};
     }
     return WaveChoice{.model = alwaysExact,
                       .reason = reason,
                       .presentLanes = presentLanesOf(shader),
                       .leavesLoopsAtHeaders = device.avoidDivergentLoops};
   };
-  if (forced == alwaysExact) {
-    return withoutProof("forced");
-  }
-
-  LaneProof proof = wavesPart ? LaneProof{.obstacle = "waves may not all reach the same barriers"}
-                              : tryLaneModel(module, lifted, uniformity, shader, tracer);
+  LaneProof& proof = trial.proof;
   if (!proof.obstacle.empty()) {
-    tracer.plan.aliasing.clear();
-    if (forced) {
+    if (forced && forced != alwaysExact) {
       fail(ErrorCode::Unsupported, "the {} wave model does not apply: {}",
            forced == WaveModel::Lane ? "lane" : "partial", proof.obstacle);
     }

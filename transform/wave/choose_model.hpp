@@ -27,10 +27,19 @@ bool hullThreadsAreIndependent(ir::Module& module, ir::Function& lifted,
                                const Uniformity& uniformity, const gcn::Shader& shader,
                                ResourceTracer& tracer);
 
-/// The cheapest model that gives the hardware's answer, or the one that `options` force. Needs the
-/// program of a whole wave, with no dead code, and leaves it as it is.
-WaveChoice chooseWaveModel(ir::Module& module, ir::Function& lifted, const Uniformity& uniformity,
-                           const gcn::Shader& shader, const TranslationOptions& options,
-                           ResourceTracer& tracer);
+struct LaneTrial {
+  LaneProof proof;
+  bool wavesPartAtBarriers = false;
+};
+
+/// Whether the lane model gives the hardware's answer. Needs the program of a whole wave, with no
+/// dead code, and leaves it as it is.
+LaneTrial tryLaneModel(ir::Module& module, ir::Function& lifted, const Uniformity& uniformity,
+                       const gcn::Shader& shader, const TranslationOptions& options,
+                       ResourceTracer& tracer);
+
+/// The cheapest model that gives the hardware's answer, or the one that `options` force.
+WaveChoice chooseWaveModel(LaneTrial trial, const ir::Function& lifted, const gcn::Shader& shader,
+                           const TranslationOptions& options);
 
 } // namespace gcnspv

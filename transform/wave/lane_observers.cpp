@@ -1,7 +1,9 @@
 #include "transform/wave/lane_observers.hpp"
 
 #include "gcn/guest_operations.hpp"
-#include "transform/wave/passes.hpp"
+#include "ir/evaluate.hpp"
+
+#include <ranges>
 
 namespace gcnspv {
 
@@ -15,8 +17,9 @@ constexpr std::size_t mostFacts = 48;
 } // namespace
 
 LaneObservers::LaneObservers(const Module& module, const Function& lifted,
-                             const Uniformity& uniformity)
-    : module_(module), lifted_(lifted), uses_(module.idCount()), followedIn_(module.idCount()) {
+                             const Uniformity& uniformity, Lanes lanes)
+    : module_(module), lifted_(lifted), uniformity_(uniformity), uses_(module.idCount()),
+      followedIn_(module.idCount()) {
   const auto addUsesBy = [&](Id user) {
     for (u32 i = 0; i < module[user].operandCount; ++i) {
       if (!module[user].isLiteral(i)) {
@@ -27,6 +30,9 @@ LaneObservers::LaneObservers(const Module& module, const Function& lifted,
   forEachInstruction(lifted, addUsesBy);
   for (const Block& block : lifted.blocks) {
     addUsesBy(block.terminator);
+  }
+  if (lanes == Lanes::All) {
+    return;
   }
   const bool hasHelpers = uniformity.hasAny(Op::WholeQuads, Op::Swizzle);
   for (const Id mask : uniformity.maskWork()) {
@@ -39,10 +45,15 @@ LaneObservers::LaneObservers(const Module& module, const Function& lifted,
   }
 }
 
-void LaneObservers::begin() {
-  stepsLeft_ = 512;
+bool LaneObservers::isScalar(Id value) const {
+  return module_[value].type == type::U32 && !uniformity_.varies(value);
+}
+
+void LaneObservers::begin(bool followsEdges) {
+  stepsLeft_ = followsEdges ? 2048 : 512;
   version_ = ++versions_;
   facts_.clear();
+  followsEdges_ = followsEdges;
   if (existingLanes_ != Id::None) {
     facts_.push_back({existingLanes_, true});
   }
@@ -64,16 +75,22 @@ bool LaneObservers::showsIf(Fact fact, auto onwards) {
 }
 
 bool LaneObservers::shows(Id user, u32 operand) {
-  begin();
-  return useShows({user, operand});
+  const auto isSeen = [&](bool followsEdges) {
+    begin(followsEdges);
+    return useShows({user, operand});
+  };
+  return isSeen(false) && (!isScalar(user) || isSeen(true));
 }
 
 bool LaneObservers::shows(Id value, Id clearMask, std::span<const Id> setMasks) {
-  begin();
-  for (const Id mask : setMasks) {
-    assume({mask, true}, deepestFormula);
-  }
-  return showsIf({clearMask, false}, [&] { return valueShows(value); });
+  const auto isSeen = [&](bool followsEdges) {
+    begin(followsEdges);
+    for (const Id mask : setMasks) {
+      assume({mask, true}, deepestFormula);
+    }
+    return showsIf({clearMask, false}, [&] { return valueShows(value); });
+  };
+  return isSeen(false) && (!isScalar(value) || isSeen(true));
 }
 
 bool LaneObservers::valueShows(Id value) {
@@ -91,6 +108,9 @@ bool LaneObservers::useShows(Use use) {
   --stepsLeft_;
   const Id user = use.user;
   const Op op = module_[user].op;
+  if (op != Op::Phi && isRuledOut(module_[user].block)) {
+    return false;
+  }
   const auto onwards = [&] { return valueShows(user); };
   const auto maskOfBit = [&](Id bit) {
     return module_[bit].op == Op::LaneBit ? module_.operand(bit, 0) : Id::None;
@@ -104,9 +124,11 @@ bool LaneObservers::useShows(Use use) {
   }
   case Op::BitwiseAnd:
   case Op::BitwiseOr:
-    return module_[user].type == type::U64
+    return !uniformity_.needsValue(user)
                ? showsIf({module_.operand(user, 1 - use.operand), op == Op::BitwiseAnd}, onwards)
                : onwards();
+  case Op::Ballot:
+    return uniformity_.needsValue(user) || onwards();
   case Op::AnyBit:
   case Op::WholeQuads:
   case Op::ReadLane:
@@ -126,21 +148,85 @@ bool LaneObservers::useShows(Use use) {
   return guard == Id::None || showsIf({guard, true}, [] { return true; });
 }
 
+/// Where a scalar is left undefined, a constant that comes by the same edge often guards its uses.
+bool LaneObservers::showsAlong(Edge edge, auto onwards) {
+  const auto getsConstant = [&](Id phi) {
+    return !uniformity_.varies(phi) && module_.isConstant(module_.operand(phi, edge.index));
+  };
+  if (!followsEdges_ ||
+      (edges_.empty() && std::ranges::none_of(lifted_[edge.to].phis, getsConstant))) {
+    return onwards();
+  }
+  edges_.push_back(edge);
+  const u32 version = std::exchange(version_, ++versions_);
+  const bool found = onwards();
+  edges_.pop_back();
+  version_ = version;
+  return found;
+}
+
+/// Whether a branch on the only way to the block goes elsewhere, after those edges.
+bool LaneObservers::isRuledOut(BlockId block) const {
+  for (u32 i = 0; i < deepestFormula && !edges_.empty(); ++i) {
+    if (lifted_[block].predecessors.size() != 1) {
+      break;
+    }
+    const BlockId from = lifted_[block].predecessors[0];
+    const Block& source = lifted_[from];
+    const auto taken = source.successors.size() == 2
+                           ? bitsOnPath(module_.operand(source.terminator, 0), deepestFormula)
+                           : std::nullopt;
+    if (taken && source.successors[*taken != 0 ? 0 : 1] != block) {
+      return true;
+    }
+    block = from;
+  }
+  return false;
+}
+
+std::optional<u64> LaneObservers::bitsOnPath(Id value, u32 depth) const {
+  for (const Edge& edge : std::views::reverse(edges_)) {
+    if (module_[value].op == Op::Phi && module_[value].block == edge.to) {
+      value = module_.operand(value, edge.index);
+    }
+  }
+  const Instruction& instruction = module_[value];
+  std::array<u64, 3> operands{};
+  if (module_.isConstant(value) || depth == 0 || instruction.op >= Op::Text ||
+      !has(instruction.op, trait::Pure) || widthOf(instruction.type) == 0 ||
+      instruction.operandCount - 1U >= operands.size()) {
+    return module_.constantBits(value);
+  }
+  for (u32 i = 0; i < instruction.operandCount; ++i) {
+    const auto bits =
+        instruction.isLiteral(i) ? std::nullopt : bitsOnPath(module_.operand(value, i), depth - 1);
+    if (!bits) {
+      return std::nullopt;
+    }
+    operands[i] = *bits;
+  }
+  const auto result =
+      evaluate(instruction.op, widthOf(module_[module_.operand(value, 0)].type), operands);
+  return result ? std::optional(*result & allOnes(widthOf(instruction.type))) : std::nullopt;
+}
+
 bool LaneObservers::showsPastEdge(Use ofPhi) {
   const BlockId block = module_[ofPhi.user].block;
   const BlockId from = lifted_[block].predecessors[ofPhi.operand];
   const Block& source = lifted_[from];
   const auto onwards = [&] {
     if (from < block) {
-      return valueShows(ofPhi.user);
+      return showsAlong({block, ofPhi.operand}, [&] { return valueShows(ofPhi.user); });
     }
     // The masks of a loop are others in its next iteration.
     const Vec<Fact> all = facts_;
     std::erase_if(facts_, [&](Fact fact) { return module_[fact.mask].block >= block; });
-    const u32 version =
-        std::exchange(version_, facts_.size() != all.size() ? ++versions_ : version_);
+    const Vec<Edge> edges = std::exchange(edges_, {});
+    const bool forgets = facts_.size() != all.size() || !edges.empty();
+    const u32 version = std::exchange(version_, forgets ? ++versions_ : version_);
     const bool found = valueShows(ofPhi.user);
     facts_ = all;
+    edges_ = edges;
     version_ = version;
     return found;
   };
@@ -168,6 +254,9 @@ bool LaneObservers::deduce(Fact fact, u32 depth) {
   const Op op = module_[fact.mask].op;
   if (op == Op::Not) {
     return assume({module_.operand(fact.mask, 0), !fact.isSet}, depth);
+  }
+  if (op == Op::WholeQuads) {
+    return fact.isSet || assume({module_.operand(fact.mask, 0), false}, depth);
   }
   if (op != Op::BitwiseAnd && op != Op::BitwiseOr && op != Op::BitwiseXor) {
     return true;
@@ -203,33 +292,6 @@ std::optional<bool> LaneObservers::bitOf(Id mask, u32 depth) const {
   }
   const bool decisive = op == Op::BitwiseOr;
   return a == decisive || b == decisive ? std::optional(decisive) : a && b ? a : std::nullopt;
-}
-
-bool dropStaleValues(Module& module, Function& lifted, const Uniformity& uniformity) {
-  Vec<std::pair<Id, u32>> suspects;
-  const auto look = [&](Id user) {
-    const Op op = module[user].op;
-    for (u32 i = 0; i < module[user].operandCount; ++i) {
-      const Id value = module.operand(user, i);
-      if (uniformity.isBitwise(user)
-              ? uniformity.needsLaneBit(user) && !uniformity.needsValue(user) &&
-                    module[value].type == type::U64 && uniformity.isOpaque(value)
-              : (op == Op::Phi || op == Op::Select) && uniformity.isBarycentric(value)) {
-        suspects.emplace_back(user, i);
-      }
-    }
-  };
-  std::ranges::for_each(uniformity.maskWork(), look);
-  if (suspects.empty()) {
-    return false;
-  }
-  LaneObservers observers(module, lifted, uniformity);
-  std::erase_if(suspects, [&](const auto& use) { return observers.shows(use.first, use.second); });
-  for (const auto& [user, operand] : suspects) {
-    const Id zero = module.constant(module[module.operand(user, operand)].type, 0);
-    module.operands(user)[operand] = zero;
-  }
-  return !suspects.empty();
 }
 
 } // namespace gcnspv

@@ -32,6 +32,7 @@ public:
   }
   /// The value of such an operation.
   ir::Value lower(ir::Id instruction);
+  ir::Value reduceOverSubgroup(ir::Op op, ir::Value word) { return group_.reduce(op, word); }
   /// What a branch on this uniform condition tests.
   ir::Value branchCondition(ir::Value condition);
 

@@ -4,9 +4,11 @@
 #include "transform/wave/address_analysis.hpp"
 #include "transform/wave/buffer_traffic.hpp"
 #include "transform/wave/image_traffic.hpp"
+#include "transform/wave/listed_addresses.hpp"
 #include "transform/wave/mixed_layouts.hpp"
 #include "transform/wave/scratch_accesses.hpp"
 
+#include <ranges>
 #include <utility>
 
 namespace gcnspv {
@@ -20,6 +22,8 @@ using gcn::TextureOperation;
 
 /// Blocks visited and pairs compared for each access, after which the search gives up.
 constexpr u64 stepsPerEvent = 1024;
+/// With more, one sweep over all addresses is quicker than a look at each pair.
+constexpr u32 mostWritesPaired = 128;
 
 /// Whether a run of such updates ends the same in any order.
 bool commutes(AtomicOperation operation) {
@@ -40,7 +44,8 @@ public:
   HazardSearch(const Module& module, const Function& lifted, const Uniformity& uniformity,
                const gcn::Shader& shader, ResourceTracer& tracer)
       : module_(module), lifted_(lifted), uniformity_(uniformity), addresses_(module, shader),
-        traffic_(module, addresses_, tracer), images_(tracer), blocks_(lifted.blockCount()) {
+        traffic_(module, addresses_, tracer), images_(tracer), cycles_(lifted),
+        blocks_(lifted.blockCount()) {
     const ScratchAccesses scratch(module, lifted, shader);
     for (const BlockId block : lifted.layout) {
       for (const Id id : lifted[block].body) {
@@ -50,6 +55,11 @@ public:
     const bool usesImages = std::ranges::count(events_, Memory::Image, &Event::memory) != 0;
     mixesLayouts_ = usesImages && readsBackInAnotherLayout(module, lifted, shader, tracer);
     std::erase_if(events_, [&](const Event& event) { return !matters(event); });
+    for (const Memory memory : {Memory::Lds, Memory::Guest, Memory::Image}) {
+      if (hasManyWrites(memory) && lanesKeepApartIn(memory)) {
+        std::erase_if(events_, [&](const Event& event) { return event.memory == memory; });
+      }
+    }
     for (u32 event = 0; event < events_.size(); ++event) {
       BlockFacts& facts = blocks_[module[events_[event].id].block];
       facts.firstEvent = facts.endEvent == 0 ? event : facts.firstEvent;
@@ -60,10 +70,9 @@ public:
       next = each.nextStop = each.writes || each.memory == Memory::Barrier ? event : next;
     }
     mostSteps_ = stepsPerEvent * (events_.size() + 16);
-    markCycles();
   }
 
-  bool gaveUp() const { return steps_ > mostSteps_; }
+  bool gaveUp() const { return steps_ > mostSteps_ || (listed_ && listed_->gaveUp()); }
 
   bool findsHazard() {
     if (mixesLayouts_) {
@@ -86,15 +95,15 @@ private:
     Id id;
     Memory memory;
     bool writes = false;
-    BufferAccess access; ///< In guest memory.
-    u32 footprint = 0;   ///< In footprints_, plus one, once it is needed.
-    u32 nextStop = 0;    ///< The first write or barrier from here on.
+    BufferAccess access;     ///< In guest memory.
+    u32 footprint = 0;       ///< In footprints_, plus one, once it is needed.
+    std::optional<u32> list; ///< In listed_.
+    u32 nextStop = 0;        ///< The first write or barrier from here on.
   };
   struct BlockFacts {
     u32 firstEvent = 0;
     u32 endEvent = 0;
     u32 visitor = ~0U;
-    bool mayRepeat = false;
   };
 
   void collect(Id id, const ScratchAccesses& scratch) {
@@ -138,15 +147,43 @@ private:
     }
   }
 
-  /// Each block of a cycle lies between the ends of an edge that goes back.
-  void markCycles() {
-    u32 openUntil = 0;
-    for (const BlockId block : lifted_.layout) {
-      for (const BlockId predecessor : lifted_[block].predecessors) {
-        openUntil = std::max(openUntil, indexOf(predecessor) + 1);
+  bool hasManyWrites(Memory memory) const {
+    return std::ranges::count_if(events_, [&](const Event& event) {
+             return event.writes && event.memory == memory;
+           }) > mostWritesPaired;
+  }
+
+  /// Whether no two lanes share anything there, so that order plays no part.
+  bool lanesKeepApartIn(Memory memory) {
+    struct Group {
+      BufferAccess first;
+      Vec<u32> lists;
+    };
+    std::map<u32, Group> byView;
+    for (Event& event : events_) {
+      if (event.memory != memory) {
+        continue;
       }
-      blocks_[block].mayRepeat = indexOf(block) < openUntil;
+      const BufferAccess& access = event.access;
+      Group& group = byView.try_emplace(access.view, Group{access}).first->second;
+      const auto list = listOf(event);
+      if (!list || byView.size() > mostWritesPaired ||
+          ((access.isIndexed || group.first.isIndexed) &&
+           !haveSameRecords(group.first, access, false))) {
+        return false;
+      }
+      group.lists.push_back(*list);
     }
+    return std::ranges::all_of(byView | std::views::values, [&](const Group& group) {
+      const auto isAsNeeded = [&](const Group& other) {
+        using enum BufferTraffic::Relation;
+        return traffic_.relate(group.first, other.first) ==
+               (&group == &other ? LaidOutAlike : Apart);
+      };
+      return (memory != Memory::Guest ||
+              std::ranges::all_of(byView | std::views::values, isAsNeeded)) &&
+             !listed_->lanesMayMeet(group.lists);
+    });
   }
 
   bool hasHazardAfter(u32 first) {
@@ -243,6 +280,51 @@ private:
   }
 
   bool footprintsMeet(Event& first, Event& second, bool inSameRun) {
+    if (!formsMeet(first, second, inSameRun)) {
+      return false;
+    }
+    const auto a = listOf(first);
+    const auto b = a ? listOf(second) : std::nullopt;
+    return !b || listed_->lanesMayMeet(*a, *b);
+  }
+
+  std::optional<u32> listOf(Event& event) {
+    if (const auto place = event.list ? std::nullopt : placeOf(event)) {
+      if (!listed_) {
+        listed_.emplace(module_, lifted_, uniformity_, cycles_, addresses_.threads, events_.size());
+      }
+      event.list = listed_->add(event.id, *place);
+    }
+    return event.list;
+  }
+
+  /// In the units of `measure`.
+  std::optional<AccessedPlace> placeOf(const Event& event) {
+    if (event.memory == Memory::Image) {
+      const TextureOperation image(module_, event.id);
+      const u32 axes = image.control.hasSampler() ? 0 : images_.axesOf(image);
+      AccessedPlace place;
+      for (u32 axis = 0; axis < axes; ++axis) {
+        place.address[axis] = {image.address(axis), AddressAnalysis::texelPitches[axis]};
+      }
+      return axes != 0 ? std::optional(place) : std::nullopt;
+    }
+    if (event.memory != Memory::Guest) {
+      const MemoryOperation shared(module_, event.id);
+      const u32 bytes = shared.access.bytes;
+      return AccessedPlace{{{{shared.address()}}}, bytes, std::bit_ceil(bytes)};
+    }
+    const BufferAccess& access = event.access;
+    if (access.mayGoAnywhere) {
+      return std::nullopt;
+    }
+    return access.isIndexed ? AccessedPlace{{{{access.index}}}}
+                            : AccessedPlace{{{{access.offset}, {access.scalarOffset}}},
+                                            access.bytes,
+                                            access.unit};
+  }
+
+  bool formsMeet(Event& first, Event& second, bool inSameRun) {
     std::optional<Footprint> a = footprintOf(first);
     std::optional<Footprint> b = footprintOf(second);
     if (!a || !b) {
@@ -282,7 +364,7 @@ private:
   /// Whether a value is the same for all of a wave's lanes, at both accesses.
   bool isUniformAcross(Id value, bool inSameRun) const {
     return value == AddressAnalysis::waveNumber || module_.constantBits(value) ||
-           (!uniformity_.varies(value) && (inSameRun || !blocks_[module_[value].block].mayRepeat));
+           (!uniformity_.varies(value) && (inSameRun || !cycles_.mayRepeat(module_[value].block)));
   }
 
   const std::optional<Footprint>& footprintOf(Event& event) {
@@ -328,7 +410,7 @@ private:
       return value;
     }
     if (instruction.op == Op::Phi && instruction.operandCount == 2 &&
-        !blocks_[instruction.block].mayRepeat) {
+        !cycles_.mayRepeat(instruction.block)) {
       const Id first = of(0);
       return first == of(1) ? first : value;
     }
@@ -384,6 +466,8 @@ private:
   AddressAnalysis addresses_;
   BufferTraffic traffic_;
   ImageTraffic images_;
+  CycleSpans cycles_;
+  std::optional<ListedAddresses> listed_;
   Table<BlockId, BlockFacts> blocks_;
   std::array<bool, 2> sharedIsWritten_{};
   bool mixesLayouts_ = false;

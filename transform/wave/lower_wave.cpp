@@ -1,9 +1,11 @@
 #include "transform/wave/passes.hpp"
 
 #include "gcn/memory_operations.hpp"
+#include "ir/evaluate.hpp"
 #include "ir/fold.hpp"
 #include "transform/wave/absent_lanes.hpp"
 #include "transform/wave/lanes.hpp"
+#include "transform/wave/wave_reductions.hpp"
 
 #include <ranges>
 
@@ -27,6 +29,9 @@ public:
     marksUniformValues_ = function_.blockCount() > fewBlocks;
     if (marksUniformValues_) {
       function_.uniformValues = uniformity_.uniformValues();
+    }
+    if (layout_.model == WaveModel::Folded && uniformity_.hasAny(Op::Swizzle)) {
+      findReductions();
     }
     for (const BlockId block : function_.layout) {
       values_.block = block;
@@ -57,6 +62,29 @@ private:
     u32 copy;
     bool isView;
   };
+
+  /// Those that cover whole subgroups. Lowering changes operands, so this comes before it.
+  void findReductions() {
+    const u64 subgroup = allOnes(layout_.subgroupSize);
+    forEachInstruction(function_, [&](Id id) {
+      const auto found = uniformity_.varies(id) ? std::nullopt : matchReduction(module_, id);
+      if (found && (found->lanes & ~u64{0} / subgroup) * subgroup == found->lanes) {
+        reductions_.grownTo(id) = *found;
+      }
+    });
+  }
+
+  Value reduced(const WaveReduction& reduction) {
+    Value own;
+    for (values_.copy = 0; values_.copy < layout_.copies; ++values_.copy) {
+      if ((reduction.lanes >> values_.copy * layout_.subgroupSize & 1) != 0) {
+        const Value word = values_.of(reduction.source);
+        own = own.exists() ? own.apply(reduction.combine, word) : word;
+      }
+    }
+    values_.copy = 0;
+    return lanes_.reduceOverSubgroup(reduction.inSubgroup, own).apply(Op::OfOtherLane);
+  }
 
   /// From copy `first` on. Absent lanes that are alike share one value, or have none.
   void forEachCopy(Id id, u32 first, bool varies, auto make, auto define) {
@@ -118,6 +146,9 @@ private:
   }
 
   [[gnu::noinline]] void lowerInstruction(Id id) {
+    if (indexOf(id) < reductions_.size() && reductions_[id].lanes != 0) {
+      return values_.define(id, reduced(reductions_[id]));
+    }
     const Op op = module_[id].op;
     if (Lanes::handles(op) || (module_[id].type == type::U64 && has(op, trait::Pure))) {
       // These are made anew, since a view reads the operands as they were.
@@ -210,6 +241,7 @@ private:
   LaneValues values_;
   Lanes lanes_;
   Vec<Phi> phis_;
+  Table<Id, WaveReduction> reductions_;
   bool marksUniformValues_ = false;
 };
 

@@ -63,6 +63,20 @@ void loopOverWorkgroups(ir::Module& module, ir::Function& function, const Bindin
 /// shuffles. A structured module meets the mode's rules, as each of its joins is a merge.
 void declareMaximalReconvergence(ir::Module& module, WaveModel model);
 
+/// Puts zero in place of half a mask that is left in a scalar's register, where nothing can see it.
+/// True if anything changed.
+bool dropStaleMasks(ir::Module& module, ir::Function& lifted, const Uniformity& uniformity);
+
+/// The loads that `uniformity` takes to vary, but that give every lane the same. The plan then
+/// requires what that rests on. Words of their addresses that go unused become zero.
+Vec<ir::Id> findUniformLoads(ir::Module& module, const ir::Function& lifted,
+                             const Uniformity& uniformity, gcn::Stage stage,
+                             ResourceTracer& tracer);
+
+/// Where v_readfirstlane_b32 reads a uniform value that was just written under the same EXEC, makes
+/// it a copy of that value. True if there were any.
+bool bypassFirstLaneReads(ir::Module& module, ir::Function& lifted, const Uniformity& uniformity);
+
 /// Puts zero in place of a barycentric, or of a scalar that is taken for a mask, wherever no lane
 /// can see it. Either would cost a feature or the lane model. Lanes must read no values of others.
 /// True if anything changed.

@@ -8,8 +8,8 @@ namespace gcnspv {
 
 using namespace ir;
 
-Uniformity::Uniformity(const Module& module, const Function& lifted)
-    : module_(module), flags_(module.idCount()) {
+Uniformity::Uniformity(const Module& module, const Function& lifted, Table<Id, u8> uniformLoads)
+    : module_(module), flags_(module.idCount()), uniformLoads_(std::move(uniformLoads)) {
   for (Id id{}; indexOf(id) < module.idCount(); id = Id{indexOf(id) + 1}) {
     if (module[id].block == BlockId::Interned) {
       flags_[id] = flagsOfConstant(id);
@@ -107,7 +107,7 @@ u8 Uniformity::flagsOfMaskOperation(Id instruction, u8 operands) const {
     if (isBitwise(instruction)) {
       return operands;
     }
-    return (has(module_[instruction].op, trait::PerLane) ? Varies : operands & Varies) |
+    return (isPerLane(instruction, module_[instruction].op) ? Varies : operands & Varies) |
            (module_[instruction].type == type::U64 ? BitsDiffer : 0);
   }
 }
@@ -128,7 +128,7 @@ void Uniformity::classifyEach(std::span<const Id> instructions) {
     }
     if (op >= Op::Text) {
       guestOps |= bitOf(op);
-      operands |= has(op, trait::PerLane) ? Varies : 0;
+      operands |= isPerLane(id, op) ? Varies : 0;
       if (op == Op::LaneInput && module_.literal(id, 0) == indexOf(gcn::SystemValue::Barycentric)) {
         flags_[id] = Varies | Barycentric;
         continue;

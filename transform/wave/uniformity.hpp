@@ -19,7 +19,9 @@ void forEachInstruction(const ir::Function& function, auto visit) {
 /// only ever needed in the second, where they are plain bools.
 class Uniformity {
 public:
-  Uniformity(const ir::Module& module, const ir::Function& lifted);
+  /// `uniformLoads` is 1 for the loads that vary only if their operands do.
+  Uniformity(const ir::Module& module, const ir::Function& lifted,
+             Table<ir::Id, u8> uniformLoads = {});
 
   /// Whether the function has any of these operations, which must be the guest's.
   bool hasAny(std::same_as<ir::Op> auto... ops) const {
@@ -89,6 +91,9 @@ private:
   }
   u8 flagsOfConstant(ir::Id value) const;
   bool isMask(ir::Id value) const { return (flagsOf(value) & (Wide | Varies)) == Wide; }
+  bool isPerLane(ir::Id id, ir::Op op) const {
+    return has(op, ir::trait::PerLane) && uniformLoads_.getOr(id) == 0;
+  }
   u32 flagsOfOperands(ir::Id id) const;
   u16 flagsFrom(ir::Id id, u32 operands) const;
   u8 flagsOfMaskOperation(ir::Id instruction, u8 operands) const;
@@ -100,6 +105,7 @@ private:
 
   const ir::Module& module_;
   Table<ir::Id, u16> flags_; // A store of a byte might change anything, to the compiler.
+  Table<ir::Id, u8> uniformLoads_;
   Vec<ir::Id> maskWork_;
   Vec<std::pair<ir::Id, Flag>> pending_;
   u64 guestOps_ = 0;

@@ -18,6 +18,10 @@ public:
   /// A bit for each invocation, as the low and the high word.
   std::array<ir::Value, 2> ballot(ir::Value truth);
   /// Only in a subgroup.
+  ir::Value reduce(ir::Op inSubgroup, ir::Value word) {
+    return emit(inSubgroup, SpvCapabilityGroupNonUniformArithmetic, ir::type::U32,
+                ir::Literal(SpvGroupOperationReduce), word);
+  }
   ir::Value bitwiseOr(ir::Value word);
 
   /// The word of the invocation that `source` names.
