@@ -208,6 +208,7 @@ gcnspv_vk_surface exportSurface(const Surface& from, VkImageViewType viewType) {
       .size = sizeof surface,
       .flags = from.flags,
       .format = format.vulkan,
+      // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the names are whole literals
       .format_name = format.name.data(),
       .aspects = format.aspect() | (format.isDepthAndStencil() ? VK_IMAGE_ASPECT_STENCIL_BIT : 0),
       .element_bytes = format.elementBytes,

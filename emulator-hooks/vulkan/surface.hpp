@@ -13,6 +13,6 @@ std::vector<gcn::TextureLevel> packedLevels(const gcn::TextureDescriptor& textur
 gcnspv_vk_surface describeTexture(const gcn::TextureDescriptor& texture,
                                   const gcnspv_image_binding& binding,
                                   const u64* packedAddress = nullptr);
-gcnspv_vk_surface describeTarget(VkFormat format, u64 address, VkExtent3D extent, u32 samples);
+gcnspv_vk_surface describeTarget(VkFormat given, u64 address, VkExtent3D extent, u32 samples);
 
 } // namespace gcnspv::vulkan
