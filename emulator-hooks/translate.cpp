@@ -6,6 +6,7 @@
 #include "gcn/isa/graphics_registers.hpp"
 #include "spv/writer.hpp"
 #include "transform/pipeline.hpp"
+#include "transform/trace/probes.hpp"
 
 namespace gcnspv {
 namespace {
@@ -52,14 +53,14 @@ void requireRegisters(ResourcePlan& plan, const gcn::Shader& shader) {
 
 /// The shader notes its reads.
 Translation compile(const gcn::Shader& shader, const TranslationOptions& options,
-                    PassObserver* observer, Observations* observations) {
+                    PassObserver* observer, Observations* observations, Probes* probes = nullptr) {
   if (shader.stage == gcn::Stage::Compute) {
     checkWorkgroup(shader);
   } else if (shader.stage != gcn::Stage::Pixel) {
     checkStages(shader);
   }
   Compilation compilation(shader, options, std::nullopt, observations);
-  runPasses(compilation, observer);
+  shader.hasProbes ? probes->runPasses(compilation) : runPasses(compilation, observer);
   ResourcePlan& plan = compilation.tracer().plan;
   plan.buffers.insert(plan.buffers.end(), compilation.streamOutBuffers.begin(),
                       compilation.streamOutBuffers.end());
@@ -77,14 +78,15 @@ std::string instructionAt(const gcn::GuestMemory& memory, u64 address) {
 }
 
 Result<Translation> translate(const gcn::Shader& shader, const TranslationOptions& options,
-                              PassObserver* observer) {
+                              PassObserver* observer, Probes* probes) {
   const DefaultFloats floats;
   return guarded([&] {
     try {
       gcn::RegisterReads reads{};
       gcn::Shader watched = shader;
       watched.reads = &reads;
-      return compile(watched, options, observer, nullptr);
+      watched.hasProbes = probes != nullptr && probes->subject.stage == shader.stage;
+      return compile(watched, options, observer, nullptr, probes);
     } catch (Failure& failure) {
       if (failure.error.address && failure.error.instruction.empty()) {
         failure.error.instruction = instructionAt(shader.memory, *failure.error.address);

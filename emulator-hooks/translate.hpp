@@ -8,6 +8,7 @@
 namespace gcnspv {
 
 class PassObserver;
+class Probes;
 
 struct Translation {
   Vec<u32> spirv;
@@ -19,9 +20,10 @@ struct Translation {
 std::string instructionAt(const gcn::GuestMemory& memory, u64 address);
 
 /// Guest code to SPIR-V 1.3, not validated. It is specialised for the descriptors that `shader`
-/// has now. Any number of threads may translate at once.
+/// has now. Any number of threads may translate at once. `probes` instrument it if it is their
+/// stage.
 Result<Translation> translate(const gcn::Shader& shader, const TranslationOptions& options,
-                              PassObserver* observer = nullptr);
+                              PassObserver* observer = nullptr, Probes* probes = nullptr);
 
 /// Translates again what has failed, to find what the error depends on: see `planOfError`. Empty if
 /// it does not depend on the guest alone, as when memory ran out.

@@ -52,6 +52,7 @@ struct Shader {
   /// Makes it the copy shader, run for this stream. Its stage is Vertex.
   std::optional<u32> copiedStream;
   const TextureExamples* examples = nullptr;
+  bool hasProbes = false; ///< It is traced: the lifter follows each instruction with an Op::Probe.
 
   ProgramSlot slot() const { return copiedStream ? ProgramSlot::Vs : registers.slotOf(stage); }
   const ProgramRegisters& program() const { return registers.program(slot()); }

@@ -133,3 +133,5 @@ GCNSPV_OP(SendVertex,        0, Guest | Effect | PerLane)
 GCNSPV_OP(BeginVertex,       0, Guest | Effect)
 // guard: the pixels where it is false are killed. It ends a pixel shader.
 GCNSPV_OP(KeepPixels,        0, Guest | Effect | PerLane)
+// guard, [which instruction], values...: what a trace shows of it. See transform/trace/probes.hpp.
+GCNSPV_OP(Probe,             0, Guest | Effect | PerLane)

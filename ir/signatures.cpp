@@ -75,6 +75,7 @@ std::string_view signatureOf(Op op) {
   case Export: return "-bl....";
   case SendVertex: return "-bl";
   case KeepPixels: return "-b";
+  case Probe: return "-bl*";
   case GuestRound: case GuestFract: case GuestClamp: case GuestConvert: case GuestRcp: case GuestSqrt:
   case GuestRcpPrecise: case GuestRsq: case GuestLog2: case GuestExp2: case GuestSin: case GuestCos:
     return "..w";

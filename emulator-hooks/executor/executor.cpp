@@ -1,5 +1,6 @@
 #include "emulator-hooks/executor/executor.hpp"
 
+#include "emulator-hooks/api/boundary.hpp"
 #include "emulator-hooks/executor/draw_state.hpp"
 #include "emulator-hooks/executor/own_device.hpp"
 #include "emulator-hooks/executor/prepared_work.hpp"
@@ -19,6 +20,14 @@ struct Executor::Caches {
     auto found = bySetup.find(key);
     return (found != bySetup.end() ? found : bySetup.emplace(key, open(flags, profile)).first)
         ->second;
+  }
+
+  /// A new one, which no other run finds.
+  Cache& cacheFor(u32 flags, const gcnspv_profile& profile, Probes& probes) {
+    const std::pair key(~0U, Hash{bySetup.size(), 0});
+    Cache& cache = bySetup.emplace(key, open(flags, &profile)).first->second;
+    cache.translator()->translator->instrumentWith(probes);
+    return cache;
   }
 
   Cache open(u32 flags, const gcnspv_profile* profile) const {
@@ -137,6 +146,14 @@ Result<RegionMemory> Executor::runWithFlags(const Case& testCase, u32 flags) {
   });
 }
 
+Result<RegionMemory> Executor::runWithProbes(const Case& testCase, u32 flags, Probes& probes) {
+  const gcnspv_profile profile = lookup::exportProfile(translationOptions().device);
+  return inTurn([&] {
+    return runInAnyOrder(
+        testCase, [&](const Case& each) { return runThroughApi(each, flags, &profile, &probes); });
+  });
+}
+
 Result<RegionMemory> Executor::run(const Case& testCase, std::span<const PreparedStage> stages) {
   return inTurn([&] {
     const Capabilities& device = own_->device().capabilities();
@@ -149,10 +166,11 @@ Result<RegionMemory> Executor::run(const Case& testCase, std::span<const Prepare
   });
 }
 
-RegionMemory Executor::runThroughApi(const Case& testCase, u32 flags,
-                                     const gcnspv_profile* profile) {
-  Cache& cache =
-      caches_->cacheFor(flags | (testCase.registers.neo != 0 ? GCNSPV_NEO_MODE : 0), profile);
+RegionMemory Executor::runThroughApi(const Case& testCase, u32 flags, const gcnspv_profile* profile,
+                                     Probes* probes) {
+  flags |= testCase.registers.neo != 0 ? GCNSPV_NEO_MODE : 0;
+  Cache& cache = probes != nullptr ? caches_->cacheFor(flags, *profile, *probes)
+                                   : caches_->cacheFor(flags, profile);
   running_ = &testCase;
   gcnspv_invalidate(cache.translator(), 0, ~u64{0});
   api::Context context(cache.translator());

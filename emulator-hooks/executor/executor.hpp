@@ -32,6 +32,8 @@ public:
   Result<RegionMemory> run(const Case& testCase, const TranslationOptions& options);
   /// With these flags of a gcnspv_translator_info, and the cache file of the device's options.
   Result<RegionMemory> runWithFlags(const Case& testCase, u32 flags);
+  /// The same, but instrumented, and so with no cache file. The case must have the probes' log.
+  Result<RegionMemory> runWithProbes(const Case& testCase, u32 flags, Probes& probes);
   /// Runs SPIR-V from any source in place of the case's own code.
   Result<RegionMemory> run(const Case& testCase, std::span<const PreparedStage> stages);
 
@@ -47,7 +49,8 @@ private:
   void probeOnce() const;
   /// Takes the lock, and fails `work` if the validation layer complains of it.
   Result<RegionMemory> inTurn(const std::function<RegionMemory()>& work);
-  RegionMemory runThroughApi(const Case& testCase, u32 flags, const gcnspv_profile* profile);
+  RegionMemory runThroughApi(const Case& testCase, u32 flags, const gcnspv_profile* profile,
+                             Probes* probes = nullptr);
   void requireExecution(const gcnspv_vk_pipeline& pipeline) const;
 
   DeviceOptions options_;

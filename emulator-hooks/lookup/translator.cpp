@@ -112,7 +112,7 @@ const Outcome& Translator::translateAnew(Program& program, const Request& reques
   gcn::Shader shader = request.shader;
   shader.examples = &program.examples;
   const TranslationOptions options = settings_.optionsFor(shader.stage, request.generic);
-  Result<Translation> translation = translate(shader, options);
+  Result<Translation> translation = translate(shader, options, nullptr, probes_);
   if (!translation && program.examples.all.size() > program.translatedExamples) {
     // A kind that cannot be translated must not keep the shader from the others for good.
     program.examples.all.resize(program.translatedExamples);

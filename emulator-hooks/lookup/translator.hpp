@@ -79,6 +79,9 @@ public:
   /// Ends a frame, and frees what the last `keptFrames` did not use until `bytes` are left.
   void trim(u64 bytes, u32 keptFrames);
 
+  /// Before the first lookup, and only without an archive: its variants serve one trace alone.
+  void instrumentWith(Probes& probes) { probes_ = &probes; }
+
   /// For a cache that shares the budget. Before any thread trims.
   void alsoTrim(Trimmable& cache) { caches_.push_back(&cache); }
   Budget& budget() { return budget_; }
@@ -141,6 +144,7 @@ private:
   Settings settings_;
   Hash settingsHash_;
   Archive* archive_;
+  Probes* probes_ = nullptr;
 
   std::mutex trimMutex_; ///< For trimming and replacing.
   std::vector<Trimmable*> caches_ = {&programs_, &sites_, &links_};

@@ -17,8 +17,12 @@ constexpr u32 stepsPerTurn = 4096;
 
 using Triple = std::array<u32, 3>;
 
+bool skips(const Wave& wave, const Instruction& in) {
+  return in.encoding > Encoding::Smrd && mode::skipVector.of(wave.mode) != 0;
+}
+
 void execute(Wave& wave, const Instruction& in) {
-  if (in.encoding > Encoding::Smrd && mode::skipVector.of(wave.mode) != 0) {
+  if (skips(wave, in)) {
     return;
   }
   switch (in.encoding) {
@@ -176,7 +180,12 @@ private:
           std::ranges::any_of(std::span(waves_).first(index), isRunning)) {
         return;
       }
+      const u64 address = wave.pc;
+      const u64 exec = wave.exec();
       step(index, in);
+      if (options_.afterInstruction && !skips(wave, in)) {
+        options_.afterInstruction({group_, index, address, in, exec | wave.exec(), wave});
+      }
     }
   }
 

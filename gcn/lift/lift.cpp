@@ -1,6 +1,7 @@
 #include "gcn/lift/lift.hpp"
 
 #include "gcn/lift/families.hpp"
+#include "gcn/lift/probes.hpp"
 #include "ir/analysis/cfg.hpp"
 
 namespace gcnspv::gcn {
@@ -217,6 +218,15 @@ private:
   /// For a node that may or may not jump, returns whether it does.
   Value liftNode(u32 node) {
     wave_.begin(program_.nodes[node]);
+    const Value ranIn = wave_.shader.hasProbes ? wave_.guard() : Value();
+    const Value jumps = liftBegunNode(node);
+    if (ranIn.exists()) [[unlikely]] {
+      addProbe(wave_, node, ranIn);
+    }
+    return jumps;
+  }
+
+  Value liftBegunNode(u32 node) {
     if (wave_.instruction().info().has(trait::Branch | trait::Fork | trait::IndirectJump)) {
       return liftTransfer(node);
     }
@@ -289,7 +299,11 @@ private:
   void liftExit() {
     if (wave_.shader.stage == Stage::Pixel) {
       const Value valid = registers_.special(RegisterFile::Special::ValidPixels);
-      builder_.emit(Op::KeepPixels, Id::None, {valid.test(Op::LaneBit)});
+      const Value isKept = valid.test(Op::LaneBit);
+      if (wave_.shader.hasProbes) {
+        addProbeAtExit(wave_, isKept);
+      }
+      builder_.emit(Op::KeepPixels, Id::None, {isKept});
     }
     builder_.terminate(Op::Return);
   }

@@ -90,6 +90,7 @@ private:
     }
     gcn::Shader shader = shader_;
     shader.stage = stage;
+    shader.hasProbes = false;
     Neighbour& other = neighbours_.emplace_back(shader, lifted_.observations());
     LiftedShader& lifted = other.lifted;
     lifted.liftWithoutGuards();

@@ -58,6 +58,7 @@ bool AbsentLanes::isInert(Id id) const {
   case Op::Export:
   case Op::SendVertex:
   case Op::KeepPixels:
+  case Op::Probe:
     return true;
   default:
     return has(module_[id].op, trait::Guest) && needsThread_(id);

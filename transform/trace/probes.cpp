@@ -1,0 +1,112 @@
+#include "transform/trace/probes.hpp"
+
+#include "ir/builder.hpp"
+#include "transform/pipeline.hpp"
+#include "transform/trace/known_values.hpp"
+
+namespace gcnspv {
+
+using namespace ir;
+
+void Probes::runPasses(Compilation& compilation) {
+  const Pass& firstOfProof = passNamed("drop-stale-values");
+  const Pass& lastOfProof = passNamed("choose-wave-model");
+  const Pass& makesCopies = passNamed("lower-wave");
+  const Pass& lastToBind = passNamed("lower-parameters");
+  for (const Pass& pass : passes()) {
+    if (&pass == &firstOfProof) {
+      hide(compilation);
+    }
+    if (pass.applies == nullptr || pass.applies(compilation)) {
+      pass.run(compilation);
+    }
+    if (&pass == &lastOfProof) {
+      restore(compilation);
+    } else if (&pass == &makesCopies) {
+      keepSubjectsCopy(compilation);
+    } else if (&pass == &lastToBind) {
+      lower(compilation);
+    }
+  }
+}
+
+/// A probe looks at masks and scalars, and so would cost many shaders the lane model.
+void Probes::hide(Compilation& compilation) {
+  compilation.lifted.uniformity(); // It may add instructions, which nothing does until `restore`.
+  blocksWithProbes_ = compilation.function.blocks;
+  for (Block& block : compilation.function.blocks) {
+    std::erase_if(block.body, [&](Id id) { return compilation.module[id].op == Op::Probe; });
+  }
+  compilation.lifted.refresh();
+}
+
+void Probes::restore(Compilation& compilation) {
+  Module& module = compilation.module;
+  Function& function = compilation.function;
+  waveModel = compilation.waveChoice().model;
+  compilation.waveChoice().ignoresOwnBit.grownTo(Id{module.idCount()});
+  Table<Id, u8> isUsed(module.idCount());
+  forEachInstruction(function, [&](Id id) { isUsed[id] = 1; });
+  function.blocks = std::move(blocksWithProbes_);
+  // A compute shader's partial waves are not the hardware's. They only hold independent lanes.
+  const bool isLikeLanes = waveModel == WaveModel::Partial && subject.stage == gcn::Stage::Compute;
+  const KnownValues known(module, function, isUsed, isLikeLanes ? WaveModel::Lane : waveModel,
+                          compilation.tracer(), compilation.shader.memory);
+
+  using Form = ProbeSite::Form;
+  sites = {{ProbeSite::Kind::Start, {Form::Word}}};
+  Builder builder(module, function);
+  const auto addSite = [&](Id probe) {
+    OperandList operands{module.operand(probe, 0), Literal(sites.size())};
+    ProbeSite& site = sites.emplace_back(ProbeSite{ProbeSite::Kind::Exit});
+    if (const u32 index = module.literal(probe, 1); index != gcn::Program::none) {
+      const gcn::Program::Node& node = compilation.lifted.program().nodes[index];
+      site = {.address = node.address, .instruction = node.instruction};
+    }
+    for (u32 index = 2; index < module[probe].operandCount; ++index) {
+      const Value value = builder.value(module.operand(probe, index));
+      const Form form = site.values.emplace_back(known.formOf(value.id));
+      if (form == Form::LaneBit) {
+        operands.add(asWord(value.test(Op::LaneBit)));
+      } else if (form == Form::Word) {
+        operands.add(value.type() == type::Bool ? asWord(value) : value);
+      } else if (form == Form::TwoWords) {
+        operands.add(value.low());
+        operands.add(value.high());
+      }
+    }
+    module.setOperands(probe, operands);
+  };
+  for (const BlockId block : function.layout) {
+    builder.setBlock(block);
+    for (const Id id : std::exchange(function[block].body, {})) {
+      if (module[id].op == Op::Probe) {
+        builder.origin = module[id].origin;
+        addSite(id);
+      }
+      function[block].body.push_back(id);
+    }
+  }
+  if (sites.size() > probe_log::site.mask()) {
+    fail(ErrorCode::Limit, "at most {} instructions can be traced", probe_log::site.mask());
+  }
+  compilation.lifted.refresh();
+}
+
+/// Wave lowering has made each probe once for each of an invocation's lanes, in their order.
+void Probes::keepSubjectsCopy(Compilation& compilation) const {
+  const u32 wanted = waveModel == WaveModel::Folded
+                         ? subject.thread % gcn::waveSize / compilation.waveLayout().subgroupSize
+                         : 0;
+  const Module& module = compilation.module;
+  std::vector<u32> copiesSeen(sites.size());
+  for (Block& block : compilation.function.blocks) {
+    for (const Id id : std::exchange(block.body, {})) {
+      if (module[id].op != Op::Probe || copiesSeen[module.literal(id, 1)]++ == wanted) {
+        block.body.push_back(id);
+      }
+    }
+  }
+}
+
+} // namespace gcnspv
