@@ -20,7 +20,9 @@ struct RunOptions {
   vulkan::DeviceOptions device;
   std::optional<WaveModel> waveModel;
   VertexFetch vertexFetch = VertexFetch::Pulled;
-  std::string pngFolder; ///< Empty for none.
+  std::string pngFolder;    ///< Empty for none.
+  std::string outputFolder; ///< Empty for none.
+  bool records = false;
   ResultFiles files;
   bool showDevice = false;
   bool trace = false;
@@ -28,6 +30,27 @@ struct RunOptions {
   u32 jobs = 0; ///< Zero for one on each core, up to a few.
 };
 ExitStatus runCommand(const RunOptions& options);
+/// Throws if a stage cannot end. It would hang a GPU, and lavapipe would leave the loop in silence.
+void requireAnEnd(const Case& testCase);
+
+struct TraceOptions {
+  std::string path;
+  std::vector<u32> pixel;
+  std::optional<u32> vertex;
+  std::optional<u32> instance;
+  std::vector<u32> thread;
+  std::vector<u32> workgroup;
+  BackendKind backend = BackendKind::Vulkan;
+  vulkan::DeviceOptions device;
+  std::optional<WaveModel> waveModel;
+  VertexFetch vertexFetch = VertexFetch::Pulled;
+  u64 stepLimit = gcn::defaultStepLimit;
+  u32 mostSteps = 50'000;
+  std::string output;   ///< Empty for a listing on standard output.
+  std::string compared; ///< Empty for none.
+  u32 ulps = 0;
+};
+ExitStatus traceCommand(const TraceOptions& options);
 
 struct ConformOptions {
   std::vector<std::string> filters;

@@ -1,9 +1,11 @@
 #include "cli/commands.hpp"
+#include "cli/descriptor_text.hpp"
 #include "cli/reflection_json.hpp"
 #include "cli/requirements.hpp"
 #include "cli/shader_inputs.hpp"
 #include "cli/text.hpp"
 #include "emulator-hooks/cases/register_names.hpp"
+#include "gcn/isa/descriptor_validity.hpp"
 
 #include <fmt/ranges.h>
 
@@ -86,18 +88,51 @@ void showRegisters(InfoTable& table, const gcn::Registers& registers) {
   }
 }
 
-void showResources(InfoTable& table, const Translation& stage) {
+void showResource(InfoTable& table, const std::string& what, const DescriptorText::Lines& fields) {
+  table.row("resources", "{}", what);
+  for (const std::string& line : fields) {
+    table.row("resources", "  {}", line);
+  }
+}
+
+void showUnboundResources(InfoTable& table, const ResourcePlan& plan, const DescriptorText& text) {
+  for (const ResourcePlan::VertexBuffer& buffer : plan.vertexBuffers) {
+    showResource(table, "vertex buffer, from " + describeDescriptor(plan, buffer.words),
+                 text.ofBuffer(buffer.words));
+  }
+  for (const auto& words : plan.pagedBuffers) {
+    showResource(table, "buffer in the page table, from " + describeDescriptor(plan, words),
+                 text.ofBuffer(words));
+  }
+  for (const auto& entry : plan.invalid) {
+    using enum gcn::DescriptorType;
+    const auto type = static_cast<gcn::DescriptorType>(plan.steps[indexOf(entry[0])].inputs[0]);
+    const auto words = std::span(entry).subspan(1, type == Texture ? 8 : 4);
+    showResource(table, "invalid, from " + describeDescriptor(plan, words),
+                 type == Buffer    ? text.ofBuffer(words)
+                 : type == Texture ? text.ofTexture(words)
+                                   : text.ofSampler(words));
+  }
+}
+
+void showResources(InfoTable& table, const Translation& stage, const gcn::Shader& shader) {
   const Reflection& reflection = stage.reflection;
-  const auto show = [&](u32 binding, const std::string& what) {
-    table.row("resources", "set {} binding {}: {}", reflection.descriptorSet, binding, what);
+  const DescriptorText text(stage.plan, shader);
+  const auto show = [&](u32 binding, const std::string& what,
+                        const DescriptorText::Lines& fields = {}) {
+    showResource(table,
+                 fmt::format("set {} binding {}: {}", reflection.descriptorSet, binding, what),
+                 fields);
   };
   for (std::size_t i = 0; i < reflection.buffers.size(); ++i) {
     const BufferBinding& buffer = reflection.buffers[i];
-    show(buffer.binding, fmt::format("buffer, {}, from {}",
-                                     !buffer.written ? "read"
-                                     : buffer.read   ? "read and written"
-                                                     : "written",
-                                     describeDescriptor(stage.plan, stage.plan.buffers[i].words)));
+    show(buffer.binding,
+         fmt::format("buffer, {}, from {}",
+                     !buffer.written ? "read"
+                     : buffer.read   ? "read and written"
+                                     : "written",
+                     describeDescriptor(stage.plan, stage.plan.buffers[i].words)),
+         text.ofBuffer(stage.plan.buffers[i].words));
   }
   for (std::size_t i = 0; i < reflection.images.size(); ++i) {
     const ImageBinding& image = reflection.images[i];
@@ -105,12 +140,20 @@ void showResources(InfoTable& table, const Translation& stage) {
          fmt::format("{} image, {}{}{}, from {}", image.storage ? "storage" : "sampled",
                      image.cube ? "cube" : fmt::format("{}D", indexOf(image.dimension) + 1),
                      image.arrayed ? " array" : "", image.multisampled ? " multisampled" : "",
-                     describeDescriptor(stage.plan, stage.plan.images[i])));
+                     describeDescriptor(stage.plan, stage.plan.images[i])),
+         text.ofTexture(stage.plan.images[i]));
   }
   for (std::size_t i = 0; i < reflection.samplers.size(); ++i) {
     show(reflection.samplers[i].binding,
-         "sampler, from " + describeDescriptor(stage.plan, stage.plan.samplers[i]));
+         "sampler, from " + describeDescriptor(stage.plan, stage.plan.samplers[i]),
+         text.ofSampler(stage.plan.samplers[i]));
   }
+  for (const ResourcePlan::Buffer& buffer :
+       std::span(stage.plan.buffers).subspan(reflection.buffers.size())) {
+    showResource(table, "stream-out buffer, from " + describeDescriptor(stage.plan, buffer.words),
+                 text.ofBuffer(buffer.words));
+  }
+  showUnboundResources(table, stage.plan, text);
   const auto& lds = reflection.ldsBuffer;
   for (const auto& [binding, what] :
        {std::pair{reflection.pageTableBinding, "the page table"},
@@ -161,7 +204,8 @@ void showTranslation(InfoTable& table, const ShaderSource& source, const Transla
   }
   showLocations(table, "inputs", reflection.inputLocations);
   showLocations(table, "outputs", reflection.outputLocations);
-  showResources(table, stage);
+  const std::vector<gcn::Shader> shaders = source.shaders();
+  showResources(table, stage, *std::ranges::find(shaders, reflection.stage, &gcn::Shader::stage));
   showRequirements(table, stage, profile);
   for (const std::string_view assumption : source.assumptions(stage)) {
     table.row("assumptions", "{}", assumption);

@@ -236,25 +236,73 @@ void addDeviceOptions(CLI::App& flags, vulkan::DeviceOptions& device) {
       ->capture_default_str();
 }
 
-void addRun(Commands& commands) {
-  auto [flags, options] = commands.add("run", runCommand, "Run cases and compare their results",
-                                       "examples/ --png pictures/");
-  addPaths(flags, options.paths);
+/// For the options of `run` and `trace`.
+void addBackend(CLI::App& flags, auto& options) {
   addChoice<BackendKind>(flags, "--backend", options.backend, backendNames, "What runs the cases");
   addDeviceOptions(flags, options.device);
   addChoice<WaveModel>(flags, "--wave-model", options.waveModel, waveModelNames,
                        "Force a wave model");
   addVertexFetch(flags, options.vertexFetch);
-  flags.add_option("--cache", options.device.cachePath, "A cache file to use and add to");
-  flags.add_option("--png", options.pngFolder, "A folder for the pictures that draws make");
-  addResultFiles(flags, options.files);
-  flags.add_flag("--trace", options.trace, "Log each instruction that the interpreter executes");
   flags
       .add_option("--step-limit", options.stepLimit,
                   "Instructions that the interpreter may execute")
       ->capture_default_str();
+}
+
+void addRun(Commands& commands) {
+  auto [flags, options] = commands.add("run", runCommand, "Run cases and compare their results",
+                                       "examples/ --png pictures/");
+  addPaths(flags, options.paths);
+  addBackend(flags, options);
+  flags.add_option("--cache", options.device.cachePath, "A cache file to use and add to");
+  flags.add_option("--png", options.pngFolder, "A folder for the pictures that draws make");
+  flags
+      .add_option("--save-outputs", options.outputFolder,
+                  "A folder for the memory that cases write")
+      ->check(requireFileName);
+  flags.add_flag("--record", options.records, "Make each case expect what it gives in this run");
+  addResultFiles(flags, options.files);
+  flags.add_flag("--trace", options.trace, "Log each instruction that the interpreter executes");
   flags.add_flag("--show-device", options.showDevice, "Name the Vulkan device first");
   addJobs(flags, options.jobs);
+}
+
+void addTrace(Commands& commands) {
+  auto [flags, options] = commands.add(
+      "trace", traceCommand, "List what one pixel, vertex or thread executes, with its values",
+      "examples/mandelbrot.case.json --pixel 300,70");
+  flags.add_option("FILE", options.path, "A case, or a saved trace")->required();
+  const auto addPlace = [&to = flags](const char* name, std::vector<u32>& numbers, int least,
+                                      int most, const char* description) {
+    return to.add_option(name, numbers, description)
+        ->delimiter(',')
+        ->expected(least, most)
+        ->allow_extra_args(false)
+        ->option_text(least == most ? "X,Y" : "X[,Y[,Z]]");
+  };
+  CLI::Option* pixel = addPlace("--pixel", options.pixel, 2, 2, "Counted from the top left corner");
+  CLI::Option* vertex =
+      flags.add_option("--vertex", options.vertex, "The vertex's number, or its index")
+          ->excludes(pixel);
+  flags.add_option("--instance", options.instance, "Only this instance (default: all)")
+      ->needs(vertex);
+  CLI::Option* thread =
+      addPlace("--thread", options.thread, 1, 3, "Counted over the whole dispatch")
+          ->excludes(pixel, vertex);
+  addPlace("--workgroup", options.workgroup, 1, 3, "Count --thread within this workgroup")
+      ->needs(thread);
+  flags.add_option("-o,--output", options.output, "Save the trace as JSON, in place of listing it")
+      ->check(requireFileName);
+  CLI::Option* compare = flags
+                             .add_option("--compare", options.compared,
+                                         "Show where it first differs from this saved trace")
+                             ->check(requireFileName);
+  flags.add_option("--ulp", options.ulps, "Floats that are this close do not differ")
+      ->needs(compare);
+  flags.add_option("--max-steps", options.mostSteps, "Instructions that the record has room for")
+      ->check(CLI::Range(1, 1000000))
+      ->capture_default_str();
+  addBackend(flags, options);
 }
 
 void addConform(Commands& commands) {
@@ -335,6 +383,7 @@ ExitStatus runCommandLine(int argc, char** argv) {
   Commands commands(app, "gcnspv", status);
   addTranslate(commands);
   addRun(commands);
+  addTrace(commands);
   addConform(commands);
   addProfile(commands);
   addBench(commands);

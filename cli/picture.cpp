@@ -1,102 +1,54 @@
 #include "cli/picture.hpp"
 
-#include "ir/error.hpp"
+#include "emulator-hooks/executor/draw_state.hpp"
+#include "emulator-hooks/vulkan/formats.hpp"
 
 #include <png.h>
 
-#include <algorithm>
-#include <charconv>
-#include <cmath>
-#include <cstring>
-
 namespace gcnspv::cli {
-namespace {
 
-constexpr std::string_view channelNames = "RGBA";
-
-/// What a VkFormat name, such as A2B10G10R10_UNORM_PACK32, says about a texel.
-struct TexelLayout {
-  struct Channel {
-    std::size_t index; ///< In channelNames.
-    u32 bits;
+std::vector<Picture> picturesOf(const Case& testCase) {
+  std::vector<Picture> pictures;
+  if (!testCase.draw) {
+    return pictures;
+  }
+  const Draw& draw = *testCase.draw;
+  const gcnspv_vk_graphics_state state = vulkan::drawStateOf(testCase).fixed;
+  const auto add = [&](std::string name, std::string suffix, std::string format, u64 address,
+                       u32 texelBytes, u32 slot) {
+    pictures.push_back({std::move(name), std::move(suffix), std::move(format), address, texelBytes,
+                        draw.width, draw.height, vulkan::samplesOfTarget(state, slot),
+                        draw.layers});
   };
-
-  explicit TexelLayout(std::string_view name) {
-    const std::size_t underscore = name.find('_');
-    const std::string_view letters = name.substr(0, underscore);
-    number = name.substr(underscore + 1);
-    for (const char* next = letters.data(); next < letters.data() + letters.size();) {
-      Channel channel = {channelNames.find(*next), 0};
-      next = std::from_chars(next + 1, letters.data() + letters.size(), channel.bits).ptr;
-      if (channel.index == std::string_view::npos || channel.bits < 1 || channel.bits > 32) {
-        fail(ErrorCode::Unsupported, "no picture can be made of the format {}", name);
-      }
-      channels.push_back(channel);
-      bits += channel.bits;
-    }
-    // Packed formats are named from the highest bits down.
-    if (name.find("_PACK") != std::string_view::npos) {
-      std::reverse(channels.begin(), channels.end());
-    }
+  for (const auto& [slot, address, format] : draw.targets) {
+    add(fmt::format("target {}", slot), pictures.empty() ? "" : fmt::format(".slot{}", slot),
+        format, address, vulkan::targetFormat(format, true).elementBytes, slot);
   }
-
-  std::vector<Channel> channels; ///< From the lowest bits up.
-  std::string_view number;
-  u32 bits = 0;
-};
-
-/// Infinity and NaN come out as large numbers.
-double floatValue(u64 raw, u32 bits, bool isSigned) {
-  const int exponentBits = bits == 32 ? 8 : 5;
-  const int fractionBits = static_cast<int>(bits) - exponentBits - (isSigned ? 1 : 0);
-  const int exponent = static_cast<int>(raw >> fractionBits) & ((1 << exponentBits) - 1);
-  const u64 one = u64{1} << fractionBits;
-  const int bias = (1 << (exponentBits - 1)) - 1;
-  const double magnitude = std::ldexp(static_cast<double>(raw % one + (exponent != 0 ? one : 0)),
-                                      std::max(exponent, 1) - bias - fractionBits);
-  return isSigned && raw >> (bits - 1) != 0 ? -magnitude : magnitude;
+  if (!draw.depthTarget) {
+    return pictures;
+  }
+  const vulkan::Format& format = vulkan::targetFormat(draw.depthTarget->format, false);
+  u64 address = draw.depthTarget->address;
+  if (format.isDepth()) {
+    const bool has24Bits = format.data == gcn::DataFormat::F8_24;
+    add("the depth target", ".depth", has24Bits ? "D24X8_UNORM" : std::string(format.name), address,
+        format.elementBytes, GCNSPV_VK_DEPTH_SLOT);
+    address += pictures.back().bytes();
+  }
+  if (!format.isDepth() || format.isDepthAndStencil()) {
+    add("the stencil target", ".stencil", "S8_UINT", address, 1, GCNSPV_VK_DEPTH_SLOT);
+  }
+  return pictures;
 }
 
-/// On a scale on which 255 is full brightness.
-double brightness(std::string_view number, u64 raw, u32 bits) {
-  const auto largest = static_cast<double>((u64{1} << bits) - 1);
-  if (number.starts_with("UNORM") || number.starts_with("SRGB")) {
-    return 255 * static_cast<double>(raw) / largest;
+std::string encodePng(const Picture& picture, u64 plane, const std::function<Rgba(u64)>& colorOf) {
+  std::vector<Rgba> pixels(picture.texelsInPlane());
+  for (u64 index = 0; index < pixels.size(); ++index) {
+    pixels[index] = colorOf(plane * pixels.size() + index);
   }
-  if (number.substr(1).starts_with("FLOAT")) {
-    return 255 * floatValue(raw, bits, number[0] == 'S');
-  }
-  const auto value =
-      static_cast<double>(number[0] == 'S' ? signExtend(raw, bits) : static_cast<i64>(raw));
-  return number.starts_with("SNORM") ? 255 * value / std::floor(largest / 2) : value;
-}
-
-Bytes toRgba8(const Bytes& texels, const TexelLayout& layout) {
-  Bytes pixels;
-  for (u64 bit = 0; bit < 8 * texels.size();) {
-    std::array<u8, 4> pixel = {0, 0, 0, 255};
-    for (const auto [index, bits] : layout.channels) {
-      u64 window = 0;
-      std::memcpy(&window, &texels[bit / 8], std::min<u64>(8, texels.size() - bit / 8));
-      const u64 raw = window >> bit % 8 & ((u64{1} << bits) - 1);
-      pixel[index] = static_cast<u8>(
-          std::lround(std::clamp(brightness(layout.number, raw, bits), 0.0, 255.0)));
-      bit += bits;
-    }
-    pixels.insert(pixels.end(), pixel.begin(), pixel.end());
-  }
-  return pixels;
-}
-
-} // namespace
-
-std::string encodePng(const Draw& draw, const ColorTarget& target, const RegionMemory& memory) {
-  const TexelLayout layout(target.format);
-  const Bytes pixels = toRgba8(
-      memory.bytesAt(target.address, u64{draw.width} * draw.height * layout.bits / 8), layout);
   png_image image = {.version = PNG_IMAGE_VERSION,
-                     .width = draw.width,
-                     .height = draw.height,
+                     .width = picture.width,
+                     .height = picture.height,
                      .format = PNG_FORMAT_RGBA};
   png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
   std::string file(size, '\0');

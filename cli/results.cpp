@@ -178,6 +178,9 @@ void Report::add(Entry entry) {
                 oneLine(entry.outcome.why));
   }
   std::ignore = flushOutput();
+  if (entry.outcome.verdict == Verdict::Pass && !entry.outcome.why.empty()) {
+    printNotice(oneLine(entry.name + ": " + entry.outcome.why));
+  }
   results_.entries.push_back(std::move(entry));
 }
 

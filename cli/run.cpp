@@ -1,6 +1,7 @@
+#include "cli/case_outputs.hpp"
 #include "cli/commands.hpp"
 #include "cli/module_checks.hpp"
-#include "cli/picture.hpp"
+#include "cli/picture_check.hpp"
 #include "cli/shader_source.hpp"
 #include "cli/stopwatch.hpp"
 #include "cli/write_file.hpp"
@@ -32,14 +33,6 @@ std::unique_ptr<Backend> makeBackend(const RunOptions& options) {
   return pool;
 }
 
-void writePictures(const std::string& stem, const Draw& draw, const RegionMemory& memory) {
-  for (const ColorTarget& target : draw.targets) {
-    const bool isFirst = &target == draw.targets.data();
-    writeFile(isFirst ? stem + ".png" : fmt::format("{}.slot{}.png", stem, target.slot),
-              encodePng(draw, target, memory));
-  }
-}
-
 void checkTranslation(const Case& testCase, const RunOptions& options) {
   for (const vulkan::PreparedStage& stage : orThrow(vulkan::prepareStages(
            testCase, {.vertexFetch = options.vertexFetch, .forcedWaveModel = options.waveModel}))) {
@@ -47,37 +40,44 @@ void checkTranslation(const Case& testCase, const RunOptions& options) {
   }
 }
 
-/// It would hang a GPU, and lavapipe would leave the loop and say nothing.
-void requireAnEnd(const gcn::Shader& shader) {
-  const auto mayEnd = [](const gcn::Program::Node& node) {
-    return node.instruction.info().has(gcn::trait::EndsProgram | gcn::trait::IndirectJump |
-                                       gcn::trait::Fork);
-  };
-  // Translation words a fault in the code better.
-  const Result<gcn::Program> program = guarded([&] { return gcn::discover(shader, {}); });
-  if (program && std::ranges::none_of(program->nodes, mayEnd)) {
-    failAt(shader.entry(), ErrorCode::Limit, "the shader never ends: no path leads to s_endpgm");
+Outcome verdictOn(const Case& testCase, const RegionMemory& memory) {
+  if (testCase.expect.empty()) {
+    return {Verdict::Pass, "nothing to compare, as the case has no expectations"};
   }
+  const std::optional<std::string> mismatch = findMismatch(testCase.expect, memory);
+  return mismatch
+             ? Outcome{Verdict::Fail, describeWrongPixels(testCase, memory).value_or(*mismatch)}
+             : Outcome{};
 }
 
 Outcome runCase(const Input& input, Backend& backend, const RunOptions& options) {
-  const Case testCase = orThrow(parseCase(input.read()));
+  const std::string text = input.read();
+  const Case testCase = orThrow(parseCase(text));
   const bool wantsPictures = testCase.draw && !options.pngFolder.empty();
-  if (testCase.expect.empty() && !wantsPictures && options.backend == BackendKind::Vulkan &&
+  const bool wantsOutputs = wantsPictures || options.records || !options.outputFolder.empty();
+  if (testCase.expect.empty() && !wantsOutputs && options.backend == BackendKind::Vulkan &&
       !options.device.compileOnly) {
     checkTranslation(testCase, options);
-    return {};
+    return {Verdict::Pass, "nothing to compare, as the case has no expectations: it was only "
+                           "translated; --record runs it and adds them"};
   }
   if (options.backend == BackendKind::Vulkan) {
-    for (const gcn::Stage stage : testCase.stages()) {
-      requireAnEnd(testCase.shader(stage));
-    }
+    requireAnEnd(testCase);
   }
-  RegionMemory memory = orThrow(backend.run(testCase));
+  const RegionMemory memory = orThrow(backend.run(testCase));
   if (wantsPictures) {
-    writePictures(options.pngFolder + "/" + input.name, *testCase.draw, memory);
+    writePictures(options.pngFolder + "/" + input.name, testCase, memory);
   }
-  return judge(testCase, std::move(memory));
+  if (!options.outputFolder.empty()) {
+    saveOutputs(options.outputFolder + "/" + input.name, testCase, memory);
+  }
+  if (const std::size_t count =
+          options.records ? recordOutputs(input.path, text, testCase, memory) : 0;
+      count != 0) {
+    return {Verdict::Pass, fmt::format("recorded {} expectation{} in {}", count,
+                                       count == 1 ? "" : "s", input.path)};
+  }
+  return verdictOn(testCase, memory);
 }
 
 Report::Entry runInput(const Input& input, Backend& backend, const RunOptions& options) {
@@ -91,6 +91,21 @@ Report::Entry runInput(const Input& input, Backend& backend, const RunOptions& o
 }
 
 } // namespace
+
+void requireAnEnd(const Case& testCase) {
+  const auto mayEnd = [](const gcn::Program::Node& node) {
+    return node.instruction.info().has(gcn::trait::EndsProgram | gcn::trait::IndirectJump |
+                                       gcn::trait::Fork);
+  };
+  for (const gcn::Stage stage : testCase.stages()) {
+    const gcn::Shader shader = testCase.shader(stage);
+    // Translation words a fault in the code better.
+    const Result<gcn::Program> program = guarded([&] { return gcn::discover(shader, {}); });
+    if (program && std::ranges::none_of(program->nodes, mayEnd)) {
+      failAt(shader.entry(), ErrorCode::Limit, "the shader never ends: no path leads to s_endpgm");
+    }
+  }
+}
 
 ExitStatus runCommand(const RunOptions& options) {
   if (options.trace && options.backend != BackendKind::Interpreter) {

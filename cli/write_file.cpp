@@ -41,7 +41,8 @@ std::error_code writeInPlace(const fs::path& path, std::string_view contents) {
   return file ? std::error_code{} : lastSystemError();
 }
 
-std::error_code writeAndRename(const fs::path& path, std::string_view contents) {
+std::error_code writeAndRename(const fs::path& path, std::string_view contents,
+                               std::optional<fs::perms> permissions = std::nullopt) {
   const Uninterrupted stretch;
   const fs::path temporary = path.parent_path() / temporaryName();
   std::error_code error;
@@ -49,6 +50,9 @@ std::error_code writeAndRename(const fs::path& path, std::string_view contents) 
   constexpr u32 mostTries = 16;
   for (u32 tries = 0; tries < mostTries; ++tries) {
     error = writeInPlace(temporary, contents);
+    if (!error && permissions) {
+      fs::permissions(temporary, *permissions, error);
+    }
     if (!error) {
       fs::rename(temporary, path, error);
     }
@@ -96,6 +100,20 @@ void writeFile(const std::string& path, std::string_view contents) {
   error = fs::is_symlink(status) || fs::is_other(status) ? writeInPlace(path, contents)
                                                          : writeAndRename(path, contents);
   if (error) {
+    fail(ErrorCode::BadInput, "cannot write {}: {}", path, error.message());
+  }
+}
+
+void replaceFile(const std::string& path, std::string_view contents) {
+  std::error_code error;
+  const fs::path file = fs::canonical(path, error);
+  const fs::file_status status = error ? fs::file_status() : fs::status(file, error);
+  if (!fs::is_regular_file(status) ||
+      (status.permissions() & fs::perms::owner_write) == fs::perms::none) {
+    fail(ErrorCode::BadInput, "cannot write {}: it is read-only, or not a plain file", path);
+  }
+  removeLeftoversBeside(file.string());
+  if (error = writeAndRename(file, contents, status.permissions()); error) {
     fail(ErrorCode::BadInput, "cannot write {}: {}", path, error.message());
   }
 }

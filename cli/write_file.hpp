@@ -12,6 +12,9 @@ inline void writeFile(const std::string& path, std::span<const u32> words) {
   writeFile(path, textOf(words));
 }
 
+/// The same for a file that exists. It keeps its permissions, and a link to it stays one.
+void replaceFile(const std::string& path, std::string_view contents);
+
 /// Removes the temporary files that killed runs left in this file's folder, once for each folder.
 /// `writeFile` does so too.
 void removeLeftoversBeside(const std::string& path);

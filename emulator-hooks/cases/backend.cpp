@@ -73,7 +73,7 @@ std::optional<std::string> findMismatch(const Expectation& expectation, const By
   std::size_t first = 0;
   std::size_t wrong = 0;
   for (std::size_t offset = 0; offset < actual.size(); offset += size) {
-    if (!matches(expectation, load(expectation.bytes, offset, size), load(actual, offset, size))) {
+    if (!isMet(expectation, actual, offset)) {
       first = wrong++ == 0 ? offset : first;
     }
   }
@@ -85,6 +85,11 @@ std::optional<std::string> findMismatch(const Expectation& expectation, const By
 }
 
 } // namespace
+
+bool isMet(const Expectation& expectation, const Bytes& actual, std::size_t offset) {
+  const u32 size = elementBytes(expectation.type);
+  return matches(expectation, load(expectation.bytes, offset, size), load(actual, offset, size));
+}
 
 std::optional<std::string> findMismatch(std::span<const Expectation> expectations,
                                         const RegionMemory& memory) {
