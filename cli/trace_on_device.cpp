@@ -23,71 +23,73 @@ u64 freeAddressIn(const RegionMemory& memory) {
 
 class LogReader {
 public:
-  LogReader(const Probes& probes, const RegionMemory& memory)
-      : probes_(probes), words_(probes.logBytes() / 4) {
+  LogReader(const Probes& probes, const RegionMemory& memory, u32 mostSteps)
+      : probes_(probes), words_(probes.logBytes() / 4), stepsLeft_(mostSteps) {
     memory.read(probes.logAddress, std::as_writable_bytes(std::span(words_)));
   }
 
-  Trace read(u64 mostSteps) {
+  Trace read() {
     const u32 runs = words_[probe_log::runCountWord];
-    const u32 length = words_[probe_log::lengthWord];
     Trace trace{.subject = probes_.subject,
-                .runs = std::vector<TraceRun>(std::min(runs, probe_log::mostRuns)),
-                .isFull = runs > probe_log::mostRuns};
-    // The log has room for more than `mostSteps`, so this never gets to its end.
-    for (u64 steps = 0; next_ - probe_log::firstEntryWord < length;) {
-      const u32 header = take();
-      const u32 site = probe_log::site.of(header);
-      if (site >= probes_.sites.size() || probe_log::run.of(header) >= trace.runs.size()) {
-        failForDamage();
+                .runs = std::vector<TraceRun>(std::min(runs, probe_log::mostRuns))};
+    std::span<const u32> rest = std::span(words_).subspan(probe_log::firstEntryWord);
+    // The log has room for more steps than are wanted, so this stops before its end.
+    rest = rest.first(std::min(words_[probe_log::lengthWord], probes_.capacity));
+    while (!rest.empty() && !hasMore_) {
+      const u32 layout = probe_log::layout.of(rest[0]);
+      const u32 run = probe_log::run.of(rest[0]);
+      if (layout >= probes_.layouts.size() || run >= trace.runs.size() ||
+          probes_.layouts[layout].words > rest.size()) {
+        fail(ErrorCode::Device, "the device wrote a trace that makes no sense");
       }
-      if (probes_.sites[site].kind == ProbeSite::Kind::Instruction && ++steps > mostSteps) {
-        trace.isFull = true;
-        break;
-      }
-      readEntry(probes_.sites[site], trace.runs[probe_log::run.of(header)]);
+      readEntry(probes_.layouts[layout], rest, trace.runs[run]);
+      rest = rest.subspan(probes_.layouts[layout].words);
     }
+    trace.isFull = hasMore_ || runs > probe_log::mostRuns;
     std::erase_if(trace.runs, [](const TraceRun& run) { return run.steps.empty(); });
     return trace;
   }
 
 private:
-  [[noreturn]] static void failForDamage() {
-    fail(ErrorCode::Device, "the device wrote a trace that makes no sense");
-  }
-
-  u32 take() {
-    if (next_ == words_.size()) {
-      failForDamage();
+  void readEntry(const EntryLayout& layout, std::span<const u32> entry, TraceRun& run) {
+    auto source = layout.sources.begin();
+    const auto takeWord = [&] {
+      const auto [word, bits, constant] = *source++;
+      return word != 0 ? bits.of(entry[word]) : constant;
+    };
+    for (const ProbeSite& site :
+         std::span(probes_.sites).subspan(layout.firstSite, layout.siteCount)) {
+      std::vector<TracedValue> values;
+      for (const ProbeSite::Form form : site.values) {
+        const u32 low = form != ProbeSite::Form::Unknown ? takeWord() : 0;
+        values.push_back(
+            {{}, form, join64(low, form == ProbeSite::Form::TwoWords ? takeWord() : 0)});
+      }
+      readSite(site, std::move(values), run);
     }
-    return words_[next_++];
   }
 
-  u64 takeValue(ProbeSite::Form form) {
-    const u32 low = form != ProbeSite::Form::Unknown ? take() : 0;
-    return join64(low, form == ProbeSite::Form::TwoWords ? take() : 0);
-  }
-
-  void readEntry(const ProbeSite& site, TraceRun& run) {
+  void readSite(const ProbeSite& site, std::vector<TracedValue> values, TraceRun& run) {
     if (site.kind == ProbeSite::Kind::Start) {
-      run.mark = take();
-      return;
-    }
-    if (site.kind == ProbeSite::Kind::Exit) {
-      run.isDiscarded = site.values[0] != ProbeSite::Form::Unknown && take() == 0;
-      return;
-    }
-    TraceStep& step =
-        run.steps.emplace_back(TraceStep{site.address, gcn::disassemble(site.instruction)});
-    for (const gcn::TracedRegister& traced : gcn::tracedRegistersOf(site.instruction)) {
-      const ProbeSite::Form form = site.values[step.values.size()];
-      step.values.push_back({traced.name(), form, takeValue(form)});
+      run.mark = static_cast<u32>(values[0].bits);
+    } else if (site.kind == ProbeSite::Kind::Exit) {
+      run.isDiscarded = values[0].form != ProbeSite::Form::Unknown && values[0].bits == 0;
+    } else if (stepsLeft_ == 0) {
+      hasMore_ = true;
+    } else {
+      --stepsLeft_;
+      auto value = values.begin();
+      for (const gcn::TracedRegister& traced : gcn::tracedRegistersOf(site.instruction)) {
+        value++->name = traced.name();
+      }
+      run.steps.push_back({site.address, gcn::disassemble(site.instruction), std::move(values)});
     }
   }
 
   const Probes& probes_;
   std::vector<u32> words_;
-  std::size_t next_ = probe_log::firstEntryWord;
+  u32 stepsLeft_;
+  bool hasMore_ = false;
 };
 
 /// A device may shade a vertex again for each primitive that has it.
@@ -106,14 +108,14 @@ TracedCase traceOnDevice(const Case& testCase, const TraceSubject& subject,
       {.vertexFetch = options.vertexFetch, .forcedWaveModel = options.waveModel});
   const RegionMemory untraced = orThrow(executor->runWithFlags(testCase, flags));
 
-  constexpr u32 wordsBesideSteps = 4 * probe_log::mostRuns;
+  constexpr u32 wordsBesideSteps = 4 * probe_log::mostRuns + probe_log::longestEntry;
   Probes probes(subject, freeAddressIn(testCase.memory),
-                (options.mostSteps + 1) * probe_log::longestEntry + wordsBesideSteps);
+                (options.mostSteps + 1) * probe_log::mostWordsForSite + wordsBesideSteps);
   Case withLog = testCase;
   withLog.memory.map(probes.logAddress, Bytes(probes.logBytes()));
   RegionMemory after = orThrow(executor->runWithProbes(withLog, flags, probes));
 
-  Trace trace = LogReader(probes, after).read(options.mostSteps);
+  Trace trace = LogReader(probes, after, options.mostSteps).read();
   trace.takenOn = fmt::format("{}, in the {} wave model", executor->deviceName(),
                               waveModelNames[indexOf(probes.waveModel)]);
   if (subject.stage == gcn::Stage::Vertex) {

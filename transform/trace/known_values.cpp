@@ -104,6 +104,10 @@ bool KnownValues::isKnownByItself(Id id) {
   case Op::WriteLane:
   case Op::Swizzle:
     return isUsed || hasWave;
+  // An unused estimate is mostly a step of a division that the device does in its own way.
+  case Op::GuestRcp:
+  case Op::GuestDivScale:
+  case Op::GuestDivFlag:
   case Op::InterpolateAlongI:
   case Op::Interpolate:
   case Op::Interpolated:

@@ -10,9 +10,38 @@ namespace {
 
 using namespace ir;
 
+/// The words that an entry needs after its first, for these values. Fills in the layout.
+std::vector<Value> pack(Builder& builder, std::span<const Id> values, EntryLayout& layout) {
+  std::vector<Value> words;
+  EntryLayout::Source lastBit{.bits = {31, 1}};
+  for (std::size_t index = 0; index < values.size(); ++index) {
+    const Value value = builder.value(values[index]);
+    const std::size_t first = std::ranges::find(values, value.id) - values.begin();
+    EntryLayout::Source source{.constant = static_cast<u32>(value.constant().value_or(0))};
+    if (first < index) {
+      source = layout.sources[first];
+    } else if (!value.constant() && value.type() != type::Bool) {
+      words.push_back(value);
+      source.word = static_cast<u32>(words.size());
+    } else if (!value.constant()) {
+      lastBit.bits.offset = (lastBit.bits.offset + 1) % 32;
+      if (lastBit.bits.offset == 0) {
+        words.push_back(builder.word(0));
+        lastBit.word = static_cast<u32>(words.size());
+      }
+      Value& bits = words[lastBit.word - 1];
+      bits = bits | value.select(builder.word(lastBit.bits.mask()), 0);
+      source = lastBit;
+    }
+    layout.sources.push_back(source);
+  }
+  layout.words = 1 + static_cast<u32>(words.size());
+  return words;
+}
+
 class LogWriter {
 public:
-  LogWriter(Builder& builder, Compilation& compilation, const Probes& probes)
+  LogWriter(Builder& builder, Compilation& compilation, Probes& probes)
       : builder_(builder), compilation_(compilation), probes_(probes),
         interface_(builder, compilation.options.layout, compilation.reflection),
         ids_(builder, compilation.shader, compilation.waveLayout()),
@@ -29,14 +58,15 @@ public:
     addEntry(builder_.boolean(true), 0, std::array{mark.id});
   }
 
-  void addEntry(Value guard, u32 site, std::span<const Id> values) {
+  void addEntry(Value guard, u32 layout, std::span<const Id> values) {
     builder_.when(guard & isTraced_, [&] {
-      const Value taken = take(probe_log::lengthWord, 1 + static_cast<u32>(values.size()));
+      const std::vector<Value> words = pack(builder_, values, probes_.layouts[layout]);
+      const Value taken = take(probe_log::lengthWord, probes_.layouts[layout].words);
       const Value first = taken.apply(Op::GlslUMin, taken.like(probes_.capacity));
       u32 next = probe_log::firstEntryWord;
-      interface_.store(wordAt(first + next++), runBits_ | site);
-      for (const Id value : values) {
-        interface_.store(wordAt(first + next++), builder_.value(value));
+      interface_.store(wordAt(first + next++), runBits_ | layout);
+      for (const Value word : words) {
+        interface_.store(wordAt(first + next++), word);
       }
     });
   }
@@ -102,7 +132,7 @@ private:
 
   Builder& builder_;
   Compilation& compilation_;
-  const Probes& probes_;
+  Probes& probes_;
   lower::Interface interface_;
   ThreadIds ids_;
   Id log_;
@@ -112,7 +142,7 @@ private:
 
 } // namespace
 
-void Probes::lower(Compilation& compilation) const {
+void Probes::lower(Compilation& compilation) {
   const Module& module = compilation.module;
   Rewriter rewriter(compilation.module, compilation.function);
   LogWriter log(rewriter.builder, compilation, *this);

@@ -24,6 +24,7 @@ void Probes::runPasses(Compilation& compilation) {
       restore(compilation);
     } else if (&pass == &makesCopies) {
       keepSubjectsCopy(compilation);
+      joinNeighbours(compilation);
     } else if (&pass == &lastToBind) {
       lower(compilation);
     }
@@ -67,9 +68,9 @@ void Probes::restore(Compilation& compilation) {
       const Value value = builder.value(module.operand(probe, index));
       const Form form = site.values.emplace_back(known.formOf(value.id));
       if (form == Form::LaneBit) {
-        operands.add(asWord(value.test(Op::LaneBit)));
+        operands.add(value.test(Op::LaneBit));
       } else if (form == Form::Word) {
-        operands.add(value.type() == type::Bool ? asWord(value) : value);
+        operands.add(value);
       } else if (form == Form::TwoWords) {
         operands.add(value.low());
         operands.add(value.high());
@@ -87,8 +88,8 @@ void Probes::restore(Compilation& compilation) {
       function[block].body.push_back(id);
     }
   }
-  if (sites.size() > probe_log::site.mask()) {
-    fail(ErrorCode::Limit, "at most {} instructions can be traced", probe_log::site.mask());
+  if (sites.size() > probe_log::layout.mask()) {
+    fail(ErrorCode::Limit, "at most {} instructions can be traced", probe_log::layout.mask());
   }
   compilation.lifted.refresh();
 }
@@ -106,6 +107,36 @@ void Probes::keepSubjectsCopy(Compilation& compilation) const {
         block.body.push_back(id);
       }
     }
+  }
+}
+
+/// Sites are numbered in the order of their block, and the last probe of a row takes all its
+/// values.
+void Probes::joinNeighbours(Compilation& compilation) {
+  Module& module = compilation.module;
+  constexpr u32 secondIsLiteral = 0b10;
+  layouts = {EntryLayout{}};
+  for (Block& block : compilation.function.blocks) {
+    Vec<Id> row;
+    Id last = Id::None;
+    for (const Id id : block.body) {
+      if (module[id].op != Op::Probe) {
+        continue;
+      }
+      const std::span<const Id> values = module.operands(id).subspan(2);
+      if (last != Id::None && row[0] == module.operand(id, 0) &&
+          row.size() + values.size() <= probe_log::longestEntry) {
+        module[last].op = Op::Nop;
+        ++layouts.back().siteCount;
+      } else {
+        row = {module.operand(id, 0), Id{static_cast<u32>(layouts.size())}};
+        layouts.push_back({.firstSite = module.literal(id, 1)});
+      }
+      row.insert(row.end(), values.begin(), values.end());
+      module.setOperands(id, Operands{row, secondIsLiteral});
+      last = id;
+    }
+    std::erase_if(block.body, [&](Id id) { return module[id].op == Op::Nop; });
   }
 }
 

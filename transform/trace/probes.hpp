@@ -21,18 +21,19 @@ struct TraceSubject {
 };
 
 /// A buffer in guest memory, which starts as zeros. An entry is a word that names its run and its
-/// site, and then the site's values. A run is one invocation: overdraw and instances make several.
+/// EntryLayout, and then values. A run is one invocation: overdraw and instances make several.
 namespace probe_log {
 inline constexpr u32 runCountWord = 0;
 inline constexpr u32 lengthWord = 1; ///< Counts the words of entries, also those that had no room.
 inline constexpr u32 firstEntryWord = 2;
-inline constexpr BitField site{0, 20};
+inline constexpr BitField layout{0, 20};
 inline constexpr BitField run{20, 12};
 inline constexpr u32 mostRuns = 1U << run.width;
-inline constexpr u32 longestEntry = 17;
+inline constexpr u32 longestEntry = 64;
+inline constexpr u32 mostWordsForSite = 17;
 } // namespace probe_log
 
-/// A place in the shader that adds entries to the log.
+/// A place in the shader whose values are logged.
 struct ProbeSite {
   enum class Kind : u8 {
     Start, ///< Its value is a pixel's depth, or a vertex's instance.
@@ -46,8 +47,22 @@ struct ProbeSite {
   std::vector<Form> values;
   u64 address = 0;
   gcn::Instruction instruction;
+};
 
-  static u32 wordsOf(Form form) { return form == Form::TwoWords ? 2 : u32{form != Form::Unknown}; }
+/// One entry serves a row of sites that run for the same lanes. Stores are what drivers take long
+/// to compile, so it leaves out constants and repeats, and packs bits.
+struct EntryLayout {
+  /// Where a word of a site's values is. Word 0 stands for `constant`.
+  struct Source {
+    u32 word = 0;
+    BitField bits{0, 32};
+    u32 constant = 0;
+  };
+
+  u32 firstSite = 0;
+  u32 siteCount = 1;
+  u32 words = 1;
+  std::vector<Source> sources;
 };
 
 /// Instruments the translation of one stage, so that it logs what the subject executes. The shader
@@ -65,6 +80,7 @@ public:
 
   // Of the last translation.
   std::vector<ProbeSite> sites;
+  std::vector<EntryLayout> layouts;
   WaveModel waveModel = WaveModel::Lane;
 
   /// Entries that have no room all go to one place behind the others.
@@ -77,10 +93,12 @@ public:
 
 private:
   void hide(Compilation& compilation);
-  /// Leaves probes whose literal is a site, and whose values are words.
+  /// Leaves probes whose literal is a site, and whose values are words or bools.
   void restore(Compilation& compilation);
   void keepSubjectsCopy(Compilation& compilation) const;
-  void lower(Compilation& compilation) const;
+  /// Leaves probes whose literal is a layout.
+  void joinNeighbours(Compilation& compilation);
+  void lower(Compilation& compilation);
 
   Vec<ir::Block> blocksWithProbes_;
 };
