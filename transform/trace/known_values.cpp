@@ -12,7 +12,12 @@ KnownValues::KnownValues(const Module& module, const Function& function,
                          const gcn::GuestMemory& memory)
     : module_(module), isUsed_(isUsed), model_(model), tracer_(tracer), memory_(memory),
       uniformity_(module, function), isUnknown_(module.idCount()) {
+  // An instruction that was dropped may use one that was made and dropped afterwards.
+  for (Id id{}; indexOf(id) < module.idCount(); id = Id{indexOf(id) + 1}) {
+    isUnknown_[id] = module[id].block != BlockId::Interned ? 1 : 0;
+  }
   forEachInstruction(function, [&](Id id) {
+    isUnknown_[id] = 0;
     if (isUsed[id] != 0 &&
         (module[id].op == Op::ScalarLoad || module[id].op == Op::ScalarBufferLoad)) {
       loadsUsedWord_.grownTo(module[id].origin) = 1;

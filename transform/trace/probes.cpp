@@ -8,8 +8,28 @@ namespace gcnspv {
 
 using namespace ir;
 
+namespace {
+
+/// Passes have dropped instructions from `before` and added new ones, but moved none.
+Vec<Id> withWhatWasDropped(const Vec<Id>& now, const Vec<Id>& before, u32 firstNewId) {
+  Vec<Id> all;
+  auto next = before.begin();
+  for (const Id id : now) {
+    if (indexOf(id) < firstNewId) {
+      const auto same = std::find(next, before.end(), id);
+      all.insert(all.end(), next, same);
+      next = same + (same != before.end() ? 1 : 0);
+    }
+    all.push_back(id);
+  }
+  all.insert(all.end(), next, before.end());
+  return all;
+}
+
+} // namespace
+
 void Probes::runPasses(Compilation& compilation) {
-  const Pass& firstOfProof = passNamed("drop-stale-values");
+  const Pass& firstOfProof = passNamed("drop-stale-masks");
   const Pass& lastOfProof = passNamed("choose-wave-model");
   const Pass& makesCopies = passNamed("lower-wave");
   const Pass& lastToBind = passNamed("lower-parameters");
@@ -33,12 +53,13 @@ void Probes::runPasses(Compilation& compilation) {
 
 /// A probe looks at masks and scalars, and so would cost many shaders the lane model.
 void Probes::hide(Compilation& compilation) {
-  compilation.lifted.uniformity(); // It may add instructions, which nothing does until `restore`.
+  compilation.lifted.uniformity(); // This keeps masks whole, also those that only probes read.
   blocksWithProbes_ = compilation.function.blocks;
+  idsBefore_ = compilation.module.idCount();
   for (Block& block : compilation.function.blocks) {
     std::erase_if(block.body, [&](Id id) { return compilation.module[id].op == Op::Probe; });
   }
-  compilation.lifted.refresh();
+  compilation.refresh();
 }
 
 void Probes::restore(Compilation& compilation) {
@@ -48,7 +69,11 @@ void Probes::restore(Compilation& compilation) {
   compilation.waveChoice().ignoresOwnBit.grownTo(Id{module.idCount()});
   Table<Id, u8> isUsed(module.idCount());
   forEachInstruction(function, [&](Id id) { isUsed[id] = 1; });
-  function.blocks = std::move(blocksWithProbes_);
+  for (const BlockId block : function.layout) {
+    const Block& before = blocksWithProbes_[indexOf(block)];
+    function[block].phis = withWhatWasDropped(function[block].phis, before.phis, idsBefore_);
+    function[block].body = withWhatWasDropped(function[block].body, before.body, idsBefore_);
+  }
   // A compute shader's partial waves are not the hardware's. They only hold independent lanes.
   const bool isLikeLanes = waveModel == WaveModel::Partial && subject.stage == gcn::Stage::Compute;
   const KnownValues known(module, function, isUsed, isLikeLanes ? WaveModel::Lane : waveModel,
@@ -91,7 +116,7 @@ void Probes::restore(Compilation& compilation) {
   if (sites.size() > probe_log::layout.mask()) {
     fail(ErrorCode::Limit, "at most {} instructions can be traced", probe_log::layout.mask());
   }
-  compilation.lifted.refresh();
+  compilation.refresh();
 }
 
 /// Wave lowering has made each probe once for each of an invocation's lanes, in their order.

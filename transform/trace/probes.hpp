@@ -101,6 +101,7 @@ private:
   void lower(Compilation& compilation);
 
   Vec<ir::Block> blocksWithProbes_;
+  u32 idsBefore_ = 0; ///< Later ones were made while the probes were hidden.
 };
 
 } // namespace gcnspv
