@@ -48,6 +48,12 @@ if(NOT MSVC)
     -Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off
     $<$<BOOL:${GCNSPV_WERROR}>:-Werror>)
 endif()
+# Unoptimised, a folder's unit has more sections than a plain Windows object can hold.
+if(MSVC)
+  target_compile_options(gcnspv_options INTERFACE /bigobj)
+elseif(MINGW)
+  target_compile_options(gcnspv_options INTERFACE -Wa,-mbig-obj)
+endif()
 
 # Adds the sources that match the given patterns.
 function(gcnspv_sources target)
