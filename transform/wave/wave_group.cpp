@@ -4,6 +4,21 @@ namespace gcnspv {
 
 using namespace ir;
 
+namespace {
+
+/// `lanes` has a bit for each of a quad. A row or a column is one bit of the number.
+Value isAmongInQuad(Value invocation, u32 lanes) {
+  for (const auto& [bit, withBit] : {std::pair(1U, 0b1010U), {2U, 0b1100U}}) {
+    if (lanes == withBit || lanes == (withBit ^ 0b1111)) {
+      const Value hasBit = (invocation & bit) != 0;
+      return lanes == withBit ? hasBit : !hasBit;
+    }
+  }
+  return (invocation.like(lanes) >> (invocation & 3) & 1) != 0;
+}
+
+} // namespace
+
 Value WaveGroup::emit(Op op, SpvCapability capability, Id type, Operand first, Value second) {
   if (!isPatch()) {
     interface_.require(SpvCapabilityGroupNonUniform);
@@ -116,28 +131,33 @@ Value WaveGroup::permuteQuads(Value word, u32 choices) {
     return word;
   }
   const Value invocation = ids_.invocation();
-  const Value source = builder_.word(choices) >> ((invocation & 3) << 1) & 3;
-  u32 sources = 0;
-  u32 distances = 0;
+  // For each source and each distance, a bit for each lane that takes it.
+  std::array<u32, 4> bySource{};
+  std::array<u32, 4> byDistance{};
   for (u32 lane = 0; lane < 4; ++lane) {
-    sources |= 1U << (choices >> 2 * lane & 3);
-    distances |= 1U << ((choices >> 2 * lane & 3) ^ lane);
+    bySource[choices >> 2 * lane & 3] |= 1U << lane;
+    byDistance[(choices >> 2 * lane & 3) ^ lane] |= 1U << lane;
   }
-  const auto pickAmong = [&](u32 ways, Value way, auto fetch) {
+  const auto pickAmong = [&](const std::array<u32, 4>& takers, auto fetch) {
     Value result;
-    for (; ways != 0; ways &= ways - 1) {
-      const auto each = static_cast<u32>(std::countr_zero(ways));
-      const Value other = fetch(each);
-      result = result.exists() ? (way == each).select(other, result) : other;
+    for (u32 way = 0; way < 4; ++way) {
+      if (takers[way] != 0) {
+        const Value other = fetch(way);
+        result =
+            result.exists() ? isAmongInQuad(invocation, takers[way]).select(other, result) : other;
+      }
     }
     return result;
   };
-  if (prefersSwaps(std::popcount(distances >> 1))) {
-    return pickAmong(distances, source ^ (invocation & 3),
-                     [&](u32 distance) { return swapped(word, distance); });
+  if (prefersSwaps(3 -
+                   static_cast<int>(std::count(byDistance.begin() + 1, byDistance.end(), 0U)))) {
+    return pickAmong(byDistance, [&](u32 distance) { return swapped(word, distance); });
   }
-  return isQuad() ? pickAmong(sources, source, [&](u32 lane) { return quadBroadcast(word, lane); })
-                  : shuffle(word, source | (invocation & ~3U));
+  if (isQuad()) {
+    return pickAmong(bySource, [&](u32 lane) { return quadBroadcast(word, lane); });
+  }
+  const Value source = builder_.word(choices) >> ((invocation & 3) << 1) & 3;
+  return shuffle(word, source | (invocation & ~3U));
 }
 
 } // namespace gcnspv

@@ -201,12 +201,17 @@ Value extremeOf(const FloatMode& mode, Op op, Value a, Value b) {
 }
 
 Value medianOf(const FloatMode& mode, Value a, Value b, Value c) {
-  const Value upper = extremeOf(mode, Op::GuestMin, extremeOf(mode, Op::GuestMax, a, b), c);
-  const bool isRange = b.constant() && c.constant() && (isNan(b) | isNan(c)).id == constantFalse &&
-                       isBelow(b, c).id == constantTrue;
-  if (isRange && mode.known(mode::ieee) == 0U) {
-    return upper;
+  const auto clamped = [&](Value x, Value least, Value most) {
+    return extremeOf(mode, Op::GuestMin, extremeOf(mode, Op::GuestMax, x, least), most);
+  };
+  const auto isLimit = [](Value x) { return x.constant() && isNan(x).id == constantFalse; };
+  for (const auto& [x, first, second] : {std::array{a, b, c}, {b, a, c}, {c, a, b}}) {
+    if (isLimit(first) && isLimit(second) && mode.known(mode::ieee) == 0U) {
+      return isBelow(first, second).id == constantTrue ? clamped(x, first, second)
+                                                       : clamped(x, second, first);
+    }
   }
+  const Value upper = clamped(a, b, c);
   const Value lower = extremeOf(mode, Op::GuestMin, a, b);
   const Value median = extremeOf(mode, Op::GuestMax, lower, upper);
   const Value least = extremeOf(mode, Op::GuestMin, lower, c);

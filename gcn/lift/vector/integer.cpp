@@ -24,6 +24,13 @@ Value maximum(Value a, Value b, bool isSigned) {
 }
 
 Value median(Value a, Value b, Value c, bool isSigned) {
+  if (c.constant() && (a.constant() || b.constant())) {
+    // Between two constants, it is a clamp.
+    const Value x = a.constant() ? b : a;
+    const Value bound = a.constant() ? a : b;
+    const Value raised = maximum(x, minimum(bound, c, isSigned), isSigned);
+    return minimum(raised, maximum(bound, c, isSigned), isSigned);
+  }
   const Value lower = minimum(a, b, isSigned);
   return maximum(lower, minimum(maximum(a, b, isSigned), c, isSigned), isSigned);
 }

@@ -1,6 +1,7 @@
 #include "transform/lower/image/texture_lookup.hpp"
 
 #include "gcn/isa/texture_layout.hpp"
+#include "transform/lower/image/cube_idiom.hpp"
 #include "transform/lower/image/texel_conversion.hpp"
 
 namespace gcnspv::lower {
@@ -90,6 +91,7 @@ void Lookup::readAddress() {
 
   if (texture_.isCube()) {
     const auto [cube, face] = splitCubeSlice(slice);
+    givenSlice_ = slice;
     cube_ = cube;
     face_ = face.to(Op::ConvertFToU, type::U32);
     slice = cube * cubeFaces + face;
@@ -347,7 +349,12 @@ Value Lookup::sampledImage(SamplerBinding::Use use) {
 
 Value Lookup::coordinates(const Axes& at, bool withSlice) const {
   std::array<Value, 4> all;
-  std::ranges::copy(view_.cube ? continuous(at, face_) : at, all.begin());
+  Axes where = at;
+  if (view_.cube) {
+    const Axes given = directionBehind(at[0], at[1], givenSlice_);
+    where = given[0].exists() ? given : continuous(at, face_);
+  }
+  std::ranges::copy(where, all.begin());
   u32 count = view_.cube ? 3 : texture_.axes();
   if (withSlice && view_.arrayed) {
     all[count++] = view_.cube ? cube_ : at[2].exists() ? at[2] : slice;

@@ -99,8 +99,9 @@ private:
   ImageBinding view_;
   ir::Value offsets_;
   ir::Value reference_;
-  ir::Value cube_; ///< Which of an array of cubes.
-  ir::Value face_; ///< A word.
+  ir::Value cube_;       ///< Which of an array of cubes.
+  ir::Value face_;       ///< A word.
+  ir::Value givenSlice_; ///< What those two were taken from.
   ir::Value size_;
   Border border_;
   ir::Value borderTexel_;
