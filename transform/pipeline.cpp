@@ -7,6 +7,7 @@
 #include "transform/opt/passes.hpp"
 #include "transform/resources/transfer.hpp"
 #include "transform/structurize/structurize.hpp"
+#include "transform/wave/drop_guards.hpp"
 #include "transform/wave/helper_pixels.hpp"
 #include "transform/wave/passes.hpp"
 #include "transform/wave/thread_ids.hpp"
@@ -59,7 +60,8 @@ constexpr Pass allPasses[] = {
     {"match-divisions", "makes one operation of each sequence that divides floats",
      [](Compilation& c) { refreshIf(c, matchDivisions(c.module, c.function, dividesF64(c.shader.stage, c.options))); }},
     {"float-peepholes", "rewrites short patterns of float operations",
-     [](Compilation& c) { refreshIf(c, applyFloatPeepholes(c.module, c.function)); }},
+     [](Compilation& c) { refreshIf(c, applyFloatPeepholes(c.module, c.function)); },
+     [](Compilation& c) { return !c.options.device.floats.saturatesIntegers || !c.options.device.floats.preciseReciprocals; }},
     {"defer-primitive-id", "leaves it to the pixel shader to find the number of its primitive",
      [](Compilation& c) {
        deferPrimitiveId(c.module, c.function, c.shader, c.reflection);
@@ -98,6 +100,9 @@ constexpr Pass allPasses[] = {
     {"order-wave-accesses", "keeps the memory accesses of a wave in lockstep",
      [](Compilation& c) { orderWaveAccesses(c.module, c.function, c.shader, c.tracer()); },
      [](Compilation& c) { return c.waveChoice().model == WaveModel::Folded; }},
+    {"drop-guards", "takes out the selects on EXEC that keep what no lane needs",
+     [](Compilation& c) { dropGuards(c.module, c.function, c.lifted.uniformity()); },
+     [](Compilation& c) { return !isDraw(c) && c.lifted.uniformity().hasAny(ir::Op::Ballot); }},
     {"lower-wave", "makes the program of one invocation from that of the wave",
      [](Compilation& c) {
        const rings::StageRings* const rings = c.rings();
@@ -141,7 +146,7 @@ constexpr Pass allPasses[] = {
      [](Compilation& c) {
        const bool isExact = c.options.hasExactFloats(c.shader.stage);
        const FloatFences ifExact = c.options.device.avoidFoldedDenormals ? FloatFences::Everywhere : FloatFences::ForConstants;
-       fenceFloats(c.module, c.function, isExact ? ifExact : FloatFences::ForNans, c.tracer());
+       fenceFloats(c.module, c.function, isExact ? ifExact : FloatFences::ForNans, c.floatTarget().device, c.tracer());
      }},
     {"expand-half-packs", "spells out the packing of f16 that no export has absorbed",
      [](Compilation& c) { lower::expandHalfPacks(c.module, c.function, c.options.hasExactFloats(c.shader.stage)); }},

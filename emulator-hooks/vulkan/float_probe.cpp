@@ -3,6 +3,7 @@
 #include "emulator-hooks/default_floats.hpp"
 #include "emulator-hooks/lookup/draw_resources.hpp"
 #include "emulator-hooks/lookup/region_memory.hpp"
+#include "emulator-hooks/vulkan/edge_answers.hpp"
 #include "emulator-hooks/vulkan/one_dispatch.hpp"
 
 #include <cmath>
@@ -67,6 +68,26 @@ struct ProbeState {
   RegionMemory memory;
 };
 
+/// The shader's one buffer starts at `singlesAddress`.
+ProbeState stateOfDispatch(std::span<const u32> code, u32 threads, u32 stride,
+                           bool flushesSingles) {
+  ProbeState probe;
+  probe.memory.map(codeAddress, bytesOf(code));
+  gcn::BufferDescriptor buffer;
+  buffer.set(gcn::BufferDescriptor::baseLow, singlesAddress);
+  buffer.set(gcn::BufferDescriptor::stride, stride);
+  buffer.set(gcn::BufferDescriptor::records, threads);
+  buffer.set(gcn::BufferDescriptor::dataFormat, indexOf(gcn::DataFormat::F32));
+  gcn::ProgramRegisters& program = probe.registers.program(gcn::Stage::Compute);
+  program.pgmLo = codeAddress >> 8;
+  program.rsrc1 = gcn::rsrc1::vgprs.holding(4) | gcn::rsrc1::dx10Clamp.holding(1) |
+                  gcn::rsrc1::floatMode.holding(flushesSingles ? 0xc0 : 0xf0);
+  program.rsrc2 = gcn::rsrc2::userSgprs.holding(buffer.words.size());
+  std::ranges::copy(buffer.words, program.userData.begin());
+  probe.registers.computeNumThread = {threads, 1, 1};
+  return probe;
+}
+
 ProbeState probeState(bool hasDoubles, bool flushesSingles) {
   std::vector<u32> code(codeForSingles.begin(), codeForSingles.end());
   if (hasDoubles) {
@@ -75,22 +96,11 @@ ProbeState probeState(bool hasDoubles, bool flushesSingles) {
   code.insert(code.end(), codeForRoots.begin(), codeForRoots.end());
   code.push_back(endProgram);
 
-  ProbeState probe;
-  probe.memory.map(codeAddress, bytesOf(code));
+  ProbeState probe =
+      stateOfDispatch(code, 1, rootsAddress + sizeof(Roots) - singlesAddress, flushesSingles);
   probe.memory.map(singlesAddress, operands<float>());
   probe.memory.map(doublesAddress, operands<double>());
   probe.memory.map(rootsAddress, bytesOf(Roots{0, -1}));
-  gcn::BufferDescriptor buffer;
-  buffer.set(gcn::BufferDescriptor::baseLow, singlesAddress);
-  buffer.set(gcn::BufferDescriptor::records, rootsAddress + sizeof(Roots) - singlesAddress);
-  buffer.set(gcn::BufferDescriptor::dataFormat, indexOf(gcn::DataFormat::F32));
-  gcn::ProgramRegisters& program = probe.registers.program(gcn::Stage::Compute);
-  program.pgmLo = codeAddress >> 8;
-  program.rsrc1 =
-      gcn::rsrc1::vgprs.holding(2) | gcn::rsrc1::floatMode.holding(flushesSingles ? 0xc0 : 0xf0);
-  program.rsrc2 = gcn::rsrc2::userSgprs.holding(buffer.words.size());
-  std::ranges::copy(buffer.words, program.userData.begin());
-  probe.registers.computeNumThread = {1, 1, 1};
   return probe;
 }
 
@@ -109,6 +119,11 @@ RegionMemory dispatchOnce(Device& device, ProbeState state, const TranslationOpt
   dispatchOneWorkgroup(device, recipe, resources.parameters, contents);
   state.memory.write(range.address, contents);
   return std::move(state.memory);
+}
+
+bool isRadeon(const Device& device) {
+  constexpr u32 amd = 0x1002;
+  return device.capabilities().properties.properties.vendorID == amd;
 }
 
 /// What the device did with one width.
@@ -159,6 +174,39 @@ std::array<Findings, 2> runPlainly(Device& device, DeviceProfile profile, bool f
           profile.float64 ? findingsAt(*memory, doublesAddress, sizeof(double)) : Findings{}};
 }
 
+/// Runs each operation with no guard, and gives `profile.floats` with the flags that the results
+/// bear out.
+FloatProfile withEdgesProbed(Device& device, const DeviceProfile& profile, bool asksToFlush) {
+  TranslationOptions options{.device = profile, .exactFloats = ExactFloats::Never};
+  FloatProfile& bare = options.device.floats;
+  bare.setHardwareAnswers(true);
+  bare.definesRootsAndLogs = true;
+  bare.canFlushSingles = asksToFlush;
+  std::vector<EdgeRow> rows = edgeRows();
+  ProbeState state =
+      stateOfDispatch(codeForEdges(), static_cast<u32>(rows.size()), sizeof(EdgeRow), true);
+  state.memory.map(singlesAddress, bytesOf(rows));
+  FloatProfile found = profile.floats;
+  if (const auto memory =
+          guarded([&] { return dispatchOnce(device, std::move(state), options); })) {
+    memory->read(singlesAddress, std::as_writable_bytes(std::span(rows)));
+    judgeEdges(rows, asksToFlush || found.singlesUnasked == gcn::Denormals::Flushed,
+               isRadeon(device), found);
+  }
+  return found;
+}
+
+FloatProfile withEdgesProbed(Device& device, const DeviceProfile& profile) {
+  FloatProfile found = withEdgesProbed(device, profile, profile.floats.canFlushSingles);
+  if (found.canFlushSingles && found.ordersExtremes) {
+    // A shader may then do without the mode, so nothing else may depend on it.
+    FloatProfile unasked = withEdgesProbed(device, profile, false);
+    found.extremesPassDenormals = unasked.extremesPassDenormals;
+    found.extremesPassDenormals &= found == unasked;
+  }
+  return found;
+}
+
 } // namespace
 
 FloatProbe probeDevice(Device& device) {
@@ -176,6 +224,11 @@ FloatProbe probeDevice(Device& device) {
       device.capabilities().floatControls.shaderDenormFlushToZeroFloat32 != 0 &&
       (singles.wroteNothing ||
        runPlainly(device, profile, true)[0].denormals == gcn::Denormals::Flushed);
+  if (singles.wroteNothing) {
+    floats.setHardwareAnswers(isRadeon(device));
+  } else {
+    floats = withEdgesProbed(device, profile);
+  }
   return {profile, singles.wroteNothing};
 }
 

@@ -63,6 +63,7 @@ TEST(FloatDevices, SinglesNeedNothingOfTheDevice) {
   FloatProfile& floats = options.device.floats;
   floats.canFlushSingles = floats.canKeepSingles = floats.fusesSingles = false;
   floats.singlesUnasked = gcn::Denormals::Unknown;
+  floats.setHardwareAnswers(false);
   EXPECT_EQ(Bench(snippetsOfSingles(), hardRows(2048)).differences(options), "");
 }
 
@@ -113,6 +114,7 @@ TEST(FloatDevices, IntegerDivisionSurvivesAPoorDivide) {
                     rows);
   TranslationOptions options = sharedExecutor().translationOptions();
   options.exactFloats = ExactFloats::Never;
+  options.device.floats.preciseReciprocals = false;
   for (const bool fuses : {options.device.floats.fusesSingles, false}) {
     options.device.floats.fusesSingles = fuses;
     auto stages = orThrow(vulkan::prepareStages(bench.built, options));

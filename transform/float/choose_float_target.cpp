@@ -21,6 +21,8 @@ struct FloatUse {
   bool hasF32 = false;
   bool mayKeepF32 = false;
   bool hasDivisionSteps = false;
+  bool hasExtremes = false;
+  bool needsDetails = false;
 };
 
 FloatUse floatUseOf(Module& module, Function& function) {
@@ -36,6 +38,9 @@ FloatUse floatUseOf(Module& module, Function& function) {
             FloatMode::of(each).known(FloatMode::denormalsOf(type::F32, FloatSide::Result)) != 0U;
       }
       use.hasDivisionSteps |= each.op() == Op::GuestDivScale;
+      use.hasExtremes |= each.op() == Op::GuestMin || each.op() == Op::GuestMax;
+      use.needsDetails |= use.hasExtremes || each.op() == Op::GuestClamp ||
+                          each.op() == Op::GuestOmod || each.op() == Op::GuestRcp;
     }
   }
   return use;
@@ -61,16 +66,25 @@ FloatTarget chooseFloatTarget(ir::Module& module, ir::Function& function, const 
                      .fusesF32 = device.fusesSingles,
                      .fusesF64 = device.fusesDoubles,
                      .hasF64 = options.device.float64 && !device.controlsOnlySingles,
-                     .definesRootsAndLogs = device.definesRootsAndLogs,
+                     .device = device,
+                     .needsDetails = use.needsDetails,
                      .hasDivisionSteps = use.hasDivisionSteps};
 
   // Flushing what the device keeps takes four operations, and keeping what it flushes a hundred.
   const u32 atLaunch = gcn::mode::denormalSingle.of(shader.readRsrc1(gcn::rsrc1::floatMode));
   const bool flushes = use.hasF32 ? !use.mayKeepF32 : atLaunch == 0;
-  if (flushes && device.canFlushSingles) {
+  const bool passesUnasked =
+      use.hasExtremes && device.extremesPassDenormals && shader.stage == gcn::Stage::Compute;
+  if (flushes && device.canFlushSingles &&
+      !(passesUnasked && target.f32 == gcn::Denormals::Flushed)) {
     target.f32 = gcn::Denormals::Flushed;
   } else if (!flushes && device.canKeepSingles) {
     target.f32 = gcn::Denormals::Kept;
+    // The probe does not ask for this mode, in which RADV takes log(0) for +inf.
+    target.device.setHardwareAnswers(false);
+    target.device.definesRootsAndLogs = false;
+  } else {
+    target.extremesPassDenormals = passesUnasked;
   }
   return target;
 }

@@ -24,7 +24,12 @@ Value f64OfF32(const FloatUnit& unit, Value x) {
 } // namespace
 
 // Vulkan defines neither the saturation nor what a NaN gives.
-Value saturatedInteger(Value x, bool isSigned) {
+Value saturatedInteger(const FloatUnit& unit, Value x, bool isSigned) {
+  if (unit.offers(&FloatProfile::saturatesIntegers, x)) {
+    // Compilers take the source of an unsigned conversion never to be negative.
+    const Value source = isSigned || isNeverNegative(x) ? x : x.apply(Op::GlslNMax, x.like(0));
+    return source.to(isSigned ? Op::ConvertFToS : Op::ConvertFToU, type::U32);
+  }
   if (x.type() == type::F64) {
     return isSigned
                ? clamped(isNan(x).select(0, x), -0x1p31, 0x1p31 - 1).to(Op::ConvertFToS, type::U32)

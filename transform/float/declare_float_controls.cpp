@@ -103,7 +103,9 @@ void declareFloatControls(Module& module, const FloatTarget& target, const Float
   declare(SpvCapabilityRoundingModeRTE, SpvExecutionModeRoundingModeRTE, offers.canRoundToEven,
           offers.canRoundToEven && !hasUncontrolledF64);
   declare(SpvCapabilityDenormFlushToZero, SpvExecutionModeDenormFlushToZero,
-          offers.canFlushSingles && target.f32 == Denormals::Flushed, false);
+          offers.canFlushSingles && target.f32 == Denormals::Flushed &&
+              !target.extremesPassDenormals,
+          false);
   declare(SpvCapabilityDenormPreserve, SpvExecutionModeDenormPreserve,
           offers.canKeepSingles && target.f32 == Denormals::Kept, offers.canKeepDoubles);
   if (declaredAny) {

@@ -1,6 +1,7 @@
 #include "transform/float/float_unit.hpp"
 
 #include "ir/analysis/known_bits.hpp"
+#include "transform/float/parts.hpp"
 
 #include <cmath>
 
@@ -53,7 +54,10 @@ bool FloatUnit::isNeverDenormal(Value x, unsigned depth) const {
   case Op::FSub:
   case Op::FMul:
   case Op::GlslFma:
+  case Op::GlslFract:
     return onDevice(x.type()) == Denormals::Flushed;
+  case Op::FDiv:
+    return x.type() == type::F32 && onDevice(x.type()) == Denormals::Flushed;
   case Op::ConvertSToF:
   case Op::ConvertUToF:
   case Op::GlslCeil:
@@ -65,6 +69,7 @@ bool FloatUnit::isNeverDenormal(Value x, unsigned depth) const {
     return true;
   case Op::FNegate:
   case Op::GlslFAbs:
+  case Op::GlslNClamp:
     return holdsFor(0);
   case Op::GlslNMax:
   case Op::GlslNMin:
@@ -203,30 +208,45 @@ Value FloatUnit::compare(Value a, u32 outcomes, Value b) const {
   return first.test(op, areTiny.select(withoutVanishing(b), b));
 }
 
-// NMin and NMax may flush, and confuse the zeros.
-Value FloatUnit::extreme(Op op, Value a, Value b) const {
+// NMin and NMax may flush, confuse the zeros, and let a signalling NaN win.
+Value FloatUnit::extreme(Op op, Value a, Value b, Details seen) const {
   const auto onDevice = [&] {
     return a.apply(op == Op::GuestMin ? Op::GlslNMin : Op::GlslNMax, b);
   };
   if (!isExact()) {
     return onDevice();
   }
-  if (isNeverDenormal(a) && isNeverDenormal(b)) {
-    const auto isNonZero = [](Value x) { return x.constant() && magnitudeBits(x).constant() != 0; };
-    if (isNonZero(a) || isNonZero(b)) {
-      return onDevice();
-    }
-    if (a.type() == type::F32) {
-      // Only the zeros are equal and yet differ, in their sign.
-      const Value first = topWord(a);
-      const Value ofEquals =
-          first.apply(op == Op::GuestMin ? Op::BitwiseOr : Op::BitwiseAnd, topWord(b));
-      const Value ofOthers = onDevice();
-      const Value areEqual = a == b;
-      return markedFlushed(areEqual.select(ofEquals.as(type::F32), ofOthers));
-    }
+  const auto isZero = [](Value x) { return x.constant() && magnitudeBits(x).constant() == 0; };
+  const bool isOrdered = offers(&FloatProfile::ordersExtremes, a);
+  const bool arePlain = isNeverDenormal(a) && isNeverDenormal(b);
+  // With a zero, a driver may make a clamp of it, which flushes.
+  const bool passes =
+      target.extremesPassDenormals && !seen.hasEditedSource && !isZero(a) && !isZero(b);
+  if (!arePlain && !(isOrdered && (passes || !seen.denormals))) {
+    return SoftwareUnit::extreme(op, a, b);
   }
-  return SoftwareUnit::extreme(op, a, b);
+  const auto isNonZero = [&](Value x) { return x.constant() && !isZero(x); };
+  if ((a.type() == type::F32 && !seen.zeroSign) || isNonZero(a) || isNonZero(b) ||
+      (isOrdered && !seen.hasDoubtfulZero) || (isNeverNegative(a) && isNeverNegative(b))) {
+    return onDevice();
+  }
+  if (a.type() != type::F32 || !arePlain) {
+    return SoftwareUnit::extreme(op, a, b);
+  }
+  // Only the zeros are equal and yet differ, in their sign.
+  const Value first = topWord(a);
+  const Value ofEquals =
+      first.apply(op == Op::GuestMin ? Op::BitwiseOr : Op::BitwiseAnd, topWord(b));
+  const Value ofOthers = onDevice();
+  const Value areEqual = a == b;
+  return markedFlushed(areEqual.select(ofEquals.as(type::F32), ofOthers));
+}
+
+Value FloatUnit::saturated(Value x, Details seen) const {
+  const bool isBare = !isExact() || (offers(&FloatProfile::ordersExtremes, x) &&
+                                     (!seen.denormals || isNeverDenormal(x)) &&
+                                     !(seen.zeroSign && seen.hasDoubtfulZero));
+  return isBare ? x.apply(Op::GlslNClamp, x.like(0), x.like(1)) : SoftwareUnit::saturated(x);
 }
 
 } // namespace gcnspv::floats

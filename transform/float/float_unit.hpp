@@ -1,5 +1,6 @@
 #pragma once
 
+#include "transform/float/float_details.hpp"
 #include "transform/float/passes.hpp"
 #include "transform/float/software_unit.hpp"
 
@@ -31,6 +32,10 @@ public:
     return !emulates(type) &&
            (!isExact() || (onDevice(type) == gcn::Denormals::Flushed && mode.flushes(type)));
   }
+  /// Whether the device has one of the flags of its profile that hold for f32 alone.
+  bool offers(bool FloatProfile::*flag, ir::Value x) const {
+    return x.type() == ir::type::F32 && target.device.*flag;
+  }
   /// A constant must not be a signalling NaN either, which the device would make quiet.
   bool isNeverDenormal(ir::Value x, unsigned depth = 3) const;
 
@@ -58,8 +63,10 @@ public:
   ir::Value scale(ir::Value x, ir::Value power) const;
   ir::Value compare(ir::Value a, u32 outcomes, ir::Value b) const;
 
-  /// GuestMin or GuestMax, whose sources are never flushed.
-  ir::Value extreme(ir::Op op, ir::Value a, ir::Value b) const;
+  /// GuestMin or GuestMax, whose sources are never flushed, of which `seen` must be right.
+  ir::Value extreme(ir::Op op, ir::Value a, ir::Value b, Details seen) const;
+  /// Likewise, to the range from 0 to 1. A NaN becomes 0.
+  ir::Value saturated(ir::Value x, Details seen) const;
 
 private:
   gcn::Denormals onDevice(ir::Id type) const {

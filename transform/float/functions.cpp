@@ -30,8 +30,11 @@ Value residualByHalves(Value a, Value b) {
 
 /// Integer division is compiled on the strength of a reciprocal within 1 ulp, and Vulkan allows
 /// 2.5. One Newton step closes the gap, but makes NaN of a zero or an infinity.
-Value refinedReciprocal(const FloatUnit& unit, Value x) {
+Value refinedReciprocal(const FloatUnit& unit, Value x, Details seen) {
   const Value estimate = x.like(1).apply(Op::FDiv, x);
+  if (unit.offers(&FloatProfile::preciseReciprocals, x) && !seen.hasDoubtfulZero) {
+    return estimate;
+  }
   const bool fuses = unit.target.fusesF32;
   const Value refined =
       fuses ? estimate.apply(Op::GlslFma, (-x).apply(Op::GlslFma, estimate, x.like(1)), estimate)
@@ -73,10 +76,10 @@ bool mustScaleDenormals(const FloatUnit& unit, Value x) {
   return unit.isExact() && !unit.mode.flushes(x.type());
 }
 
-Value reciprocal(const FloatUnit& unit, Value x) {
+Value reciprocal(const FloatUnit& unit, Value x, Details seen) {
   const auto of = [&](Value number) {
     const Value estimate = unit.isExact() && x.type() == type::F32
-                               ? refinedReciprocal(unit, number)
+                               ? refinedReciprocal(unit, number, seen)
                                : x.like(1).apply(Op::FDiv, number);
     return mayBeScaledDenominator(unit, x) ? withAllOnesMended(number, estimate) : estimate;
   };
@@ -90,16 +93,15 @@ Value reciprocal(const FloatUnit& unit, Value x) {
 
 /// Vulkan leaves a function undefined outside its domain.
 bool guardsDomain(const FloatUnit& unit, Value x) {
-  return unit.isExact() || !unit.target.definesRootsAndLogs || x.type() != type::F32;
+  return !unit.offers(
+      unit.isExact() ? &FloatProfile::exactRootsAndLogs : &FloatProfile::definesRootsAndLogs, x);
 }
 
 Value ofPositive(const FloatUnit& unit, Op function, Value x, Value atZero) {
   const Value result = x.apply(function);
-  if (!guardsDomain(unit, x)) {
-    return result;
-  }
   const Value defined = atZero.exists() ? (x == 0).select(atZero, result) : result;
-  return isNeverNegative(x) ? defined : (x < 0).select(nanLike(x), defined);
+  return !guardsDomain(unit, x) || isNeverNegative(x) ? defined
+                                                      : (x < 0).select(nanLike(x), defined);
 }
 
 Value root(const FloatUnit& unit, Value x, bool isInverse) {
@@ -107,8 +109,10 @@ Value root(const FloatUnit& unit, Value x, bool isInverse) {
     if (!isInverse) {
       return ofPositive(unit, Op::GlslSqrt, number, {});
     }
-    const Value infinity = guardsDomain(unit, number) ? infinityLike(number) : Value();
-    const bool hasSign = infinity.exists() && !isNeverNegative(number);
+    // Drivers take the result never to be negative, which that of -0 is.
+    const bool isGuarded = guardsDomain(unit, number);
+    const bool hasSign = (isGuarded || unit.isExact()) && !isNeverNegative(number);
+    const Value infinity = isGuarded || hasSign ? infinityLike(number) : Value();
     return ofPositive(unit, Op::GlslInverseSqrt, number,
                       hasSign ? withSignOf(infinity, number) : infinity);
   };
@@ -121,12 +125,61 @@ Value root(const FloatUnit& unit, Value x, bool isInverse) {
   return ofMantissa * powerOfTwo(isInverse ? -half : half, x);
 }
 
+Value logarithm(const FloatUnit& unit, Value x) {
+  return ofPositive(unit, Op::GlslLog2, x, guardsDomain(unit, x) ? -infinityLike(x) : Value());
+}
+
+/// The factor that is left of a product with this constant, or no value.
+Value otherFactor(Value product, auto isWanted) {
+  for (u32 side = 0; product.op() == Op::FMul && side < 2; ++side) {
+    if (const auto bits = product.operand(side).constant(); bits && isWanted(*bits)) {
+      return product.operand(1 - side);
+    }
+  }
+  return {};
+}
+
+/// Compilers raise to a power by a legacy product, which is zero if either factor is. The sign of
+/// that zero is lost in the exponential.
+Value exponentOfPower(const FloatUnit& unit, Value x) {
+  if (x.op() != Op::Select || x.operand(1).constant() != 0 || x.operand(2).op() != Op::FMul) {
+    return x;
+  }
+  const auto saysIsZero = [](Value test, Value factor) {
+    return test.op() == Op::FOrdEqual && test.operand(0).is(factor) &&
+           test.operand(1).constant() == 0;
+  };
+  const Value test = x.operand(0);
+  const Value product = x.operand(2);
+  const Value variable = otherFactor(
+      product, [](u64 bits) { return (bits & f32Format.infinity()) != f32Format.infinity(); });
+  if (variable.exists() && saysIsZero(test, variable)) {
+    return product;
+  }
+  const Value a = product.operand(0);
+  const Value b = product.operand(1);
+  if (unit.offers(&FloatProfile::ordersExtremes, x) && test.op() == Op::LogicalOr &&
+      saysIsZero(test.operand(0), a) && saysIsZero(test.operand(1), b)) {
+    const Value first = a.apply(Op::GlslFAbs);
+    return (first.apply(Op::GlslNMin, b.apply(Op::GlslFAbs)) == 0).select(0, product);
+  }
+  return x;
+}
+
 /// `turns` is brought within half a turn of zero, where alone Vulkan promises any accuracy.
 Value ofAngle(const FloatUnit& unit, Op function, Value turns) {
   // A whole turn will do for the fraction just below it.
   if (turns.op() == Op::Select && turns.operand(2).op() == Op::GlslFract &&
       keptBelowOne(turns.operand(2)).is(turns)) {
     turns = turns.operand(2);
+  }
+  if (turns.op() == Op::GlslFract && unit.offers(&FloatProfile::reducesAngles, turns)) {
+    // Compilers get there from radians, just as the device will.
+    constexpr u32 turnsPerRadian = std::bit_cast<u32>(static_cast<float>(std::numbers::inv_pi / 2));
+    const Value radians =
+        otherFactor(turns.operand(0), [](u64 bits) { return bits == turnsPerRadian; });
+    return unit.result(
+        (radians.exists() ? radians : turns * (2 * std::numbers::pi)).apply(function));
   }
   Value reduced = turns - turns.apply(Op::GlslRoundEven);
   if (turns.op() != Op::GlslFract) {
@@ -178,15 +231,15 @@ Value segmentOfTwoOverPi(Value x, Value segment) {
       .rounded(f64Format, zero.like(u32{mode::TowardZero}), x.builder->boolean(true));
 }
 
-Value approximated(const FloatUnit& unit, Op function, Value x) {
+Value approximated(const FloatUnit& unit, Op function, Value x, Details seen) {
   switch (function) {
     // clang-format off
-  case Op::GuestRcp:        return reciprocal(unit, x);
-  case Op::GuestRcpPrecise: return unit.result(refinedReciprocal(unit, x));
+  case Op::GuestRcp:        return reciprocal(unit, x, seen);
+  case Op::GuestRcpPrecise: return unit.result(refinedReciprocal(unit, x, seen));
   case Op::GuestRsq:        return root(unit, x, true);
   case Op::GuestSqrt:       return root(unit, x, false);
-  case Op::GuestExp2:       return unit.result(x.apply(Op::GlslExp2));
-  case Op::GuestLog2:       return ofPositive(unit, Op::GlslLog2, x, -infinityLike(x));
+  case Op::GuestExp2:       return unit.result(exponentOfPower(unit, x).apply(Op::GlslExp2));
+  case Op::GuestLog2:       return logarithm(unit, x);
   case Op::GuestSin:        return ofAngle(unit, Op::GlslSin, x);
   case Op::GuestCos:        return ofAngle(unit, Op::GlslCos, x);
   default:                  fail(ErrorCode::Internal, "{} is not lowered", nameOf(function));

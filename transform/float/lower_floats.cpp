@@ -29,6 +29,9 @@ Value wholeNumber(const FloatUnit& unit, Value x) {
 }
 
 Value fractionOf(const FloatUnit& unit, Value x) {
+  if (unit.offers(&FloatProfile::boundsFractions, x) && unit.isNative(x.type())) {
+    return x.apply(Op::GlslFract);
+  }
   if (unit.isExact() || !unit.mode.roundsToNearest(x.type())) {
     return keptBelowOne(unit.subtract(x, unit.withoutVanishing(x).apply(Op::GlslFloor)));
   }
@@ -36,9 +39,11 @@ Value fractionOf(const FloatUnit& unit, Value x) {
   return isNeverNegative(x) ? rest : keptBelowOne(rest);
 }
 
-Value withOmod(const FloatUnit& unit, Value x, Value factor) {
+Value withOmod(const FloatUnit& unit, Value x, Value factor, Details seen) {
   const Value product = unit.multiply(x, factor);
-  return unit.isExact() ? (biasedExponent(x) == 0).select(0, product) : product;
+  const bool isPlain =
+      !unit.isExact() || (x.type() == type::F32 && unit.isNative(x.type()) && !seen.zeroSign);
+  return isPlain ? product : (biasedExponent(x) == 0).select(0, product);
 }
 
 /// A value that is a NaN just when `x` is. If that is another, a driver can fuse `x` with its
@@ -54,9 +59,8 @@ Value sourceOfNan(Value x) {
   return x;
 }
 
-Value withClamp(const FloatUnit& unit, Value x) {
-  const Value clamped =
-      unit.isExact() ? SoftwareUnit::saturated(x) : x.apply(Op::GlslNClamp, x.like(0), x.like(1));
+Value withClamp(const FloatUnit& unit, Value x, Details seen) {
+  const Value clamped = unit.saturated(x, seen);
   const auto passingNan = [&] {
     const Value source = sourceOfNan(x);
     // The sum would have made a signalling NaN quiet.
@@ -89,14 +93,17 @@ bool hasF16Result(const FloatOperation& operation) {
 
 class FloatLowering {
 public:
-  explicit FloatLowering(const FloatTarget& target) : target_(target) {}
+  FloatLowering(Module& module, Function& function, const FloatTarget& target)
+      : target_(target),
+        details_(target.needsDetails ? FloatDetails(module, function) : FloatDetails()) {}
 
   Value lower(Value instruction) {
     if (!has(instruction.op(), ir::trait::FloatMode)) {
       return signByBits(instruction);
     }
     if (becomesNative(instruction)) {
-      return instruction;
+      return instruction.op() == Op::FSub && !target_.exact ? asDerivative(instruction)
+                                                            : instruction;
     }
     const FloatOperation operation(instruction);
     return hasF16Result(operation) ? F16Unit(operation.mode).lower(operation)
@@ -162,13 +169,19 @@ private:
     const FloatUnit unit(target_, operation.mode, flushed_);
     const Value a = operation.sources[0];
     const Value b = operation.sources[1];
+    const Details seen = details_.of(instruction.id);
+    // Where the device's sign modifiers may flush and not be found out, they cost nothing.
+    const auto picked = [&](Value x) {
+      const bool isBare = unit.offers(&FloatProfile::ordersExtremes, x) && !seen.denormals;
+      return isBare ? withDeviceSign(x) : x;
+    };
     // These pick a source or look at its bits.
     switch (operation.op) {
       // clang-format off
     case Op::GuestMin:
-    case Op::GuestMax:     return unit.extreme(operation.op, a, b);
-    case Op::GuestOmod:    return withOmod(unit, a, b);
-    case Op::GuestClamp:   return withClamp(unit, a);
+    case Op::GuestMax:     return unit.extreme(operation.op, picked(a), picked(b), seen);
+    case Op::GuestOmod:    return withOmod(unit, a, b, seen);
+    case Op::GuestClamp:   return withClamp(unit, picked(a), seen);
     case Op::GuestFlush:   return unit.isExact() ? unit.flushed(a, static_cast<FloatSide>(operation.literal)) : a;
     case Op::GuestFromInt: return floatOfInteger(unit, operation.type, a, operation.literal != 0);
     case Op::GuestDiv:     return a.type() == type::F32 ? quotientOfF32(a, b) : quotientOfF64(unit, a, b);
@@ -213,15 +226,16 @@ private:
     case Op::GuestRound:     return wholeNumber(unit, a);
     case Op::GuestFract:     return fractionOf(unit, a);
     case Op::GuestConvert:   return converted(unit, operation.type, a);
-    case Op::GuestToInt:     return saturatedInteger(a, operation.literal != 0);
+    case Op::GuestToInt:     return saturatedInteger(unit, a, operation.literal != 0);
     case Op::GuestTrigPreop: return unit.flushedOutput(segmentOfTwoOverPi(a, b));
     case Op::GuestDivFmas:   return lastDivisionStep(unit, a, b, c, instruction.operand(3));
-    default:                 return approximated(unit, operation.op, a);
+    default:                 return approximated(unit, operation.op, a, details_.of(instruction.id));
       // clang-format on
     }
   }
 
   const FloatTarget& target_;
+  const FloatDetails details_;
   Id nativeMode_ = Id::None; ///< The last MODE under which f32 was found to be the device's own.
   Table<Id, u8> flushed_;
   /// For a sign modifier that was applied to the bits, the same by the device's operations.
@@ -247,11 +261,13 @@ bool isNeverNegative(Value x, unsigned depth) {
   case Op::ConvertUToF:
   case Op::GlslExp2:
   case Op::GlslFAbs:
+  case Op::GlslFract:
     return true;
   case Op::Bitcast:
     return x.type() == type::F32 &&
            knownBits(x.builder->module, x.operand(0).id).possible() >> 31 == 0;
   case Op::FAdd:
+  case Op::FDiv:
     return holdsFor(0) && holdsFor(1);
   case Op::FMul:
     return holdsForProduct();
@@ -267,7 +283,7 @@ bool isNeverNegative(Value x, unsigned depth) {
 } // namespace floats
 
 void lowerFloats(ir::Module& module, ir::Function& function, const FloatTarget& target) {
-  floats::FloatLowering lowering(target);
+  floats::FloatLowering lowering(module, function, target);
   const auto isChosen = [&](ir::Id id) {
     const ir::Op op = module[id].op;
     return has(op, ir::trait::FloatMode) ||

@@ -12,13 +12,18 @@ bool isNeverNegative(ir::Value x, unsigned depth = 4);
 ir::Value keptBelowOne(ir::Value rest);
 
 // conversions.cpp
-ir::Value saturatedInteger(ir::Value x, bool isSigned);
+ir::Value saturatedInteger(const FloatUnit& unit, ir::Value x, bool isSigned);
 ir::Value floatOfInteger(const FloatUnit& unit, ir::Id type, ir::Value word, bool isSigned);
 /// To an f32 or an f64.
 ir::Value converted(const FloatUnit& unit, ir::Id type, ir::Value x);
 
+// derivatives.cpp
+/// The device's derivative, if that is what this FSub takes between two pixels of a quad.
+/// Otherwise the FSub.
+ir::Value asDerivative(ir::Value difference);
+
 // functions.cpp
-ir::Value approximated(const FloatUnit& unit, ir::Op function, ir::Value x);
+ir::Value approximated(const FloatUnit& unit, ir::Op function, ir::Value x, Details seen);
 /// 53 bits of 2/pi, from where they begin to matter for reducing `x`.
 ir::Value segmentOfTwoOverPi(ir::Value x, ir::Value segment);
 

@@ -31,7 +31,12 @@ struct FloatTarget {
   bool fusesF32 = false;
   bool fusesF64 = false;
   bool hasF64 = false;
-  bool definesRootsAndLogs = false;
+  /// For the guards that it can do without.
+  FloatProfile device;
+  /// NMin and NMax of f32 pass denormals, for which no denormal mode may be asked.
+  bool extremesPassDenormals = false;
+  /// The stage is exact, and has an operation whose guard depends on what its users see.
+  bool needsDetails = false;
   /// The stage is exact, and has steps of a division that matchDivisions did not take.
   bool hasDivisionSteps = false;
 };

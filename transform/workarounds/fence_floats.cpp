@@ -2,12 +2,16 @@
 
 #include "gcn/isa/float_format.hpp"
 #include "ir/rewriter.hpp"
+#include "transform/options.hpp"
 #include "transform/resources/resource_tracer.hpp"
 
 namespace gcnspv {
 namespace {
 
 using namespace ir;
+
+/// The bits of 2^31, as an f32.
+constexpr u32 beyondIntegers = 0x4f000000;
 
 enum class FloatKind : u8 { None, Sum, Product, Extreme, Test, Other };
 
@@ -48,13 +52,28 @@ bool undoes(Op outer, Value operand) {
          (outer == Op::ConvertUToF && inner == Op::ConvertFToU);
 }
 
+/// Whether it is arithmetic, and so gives neither a signalling NaN nor a denormal that is to go.
+bool isComputed(Op op) {
+  const FloatKind kind = floatKindOf(op);
+  return kind == FloatKind::Sum || kind == FloatKind::Product || op == Op::ConvertSToF ||
+         op == Op::ConvertUToF;
+}
+
+/// Whether its result is one of its operands, but for the sign.
+bool picksOrSigns(Op op) {
+  return op == Op::Phi || op == Op::Select || op == Op::Bitcast || op == Op::FNegate ||
+         op == Op::GlslFAbs;
+}
+
 /// Where a driver may find a value to be constant.
 enum class Constancy : u8 { Nowhere, OnSomePath, Always };
 
 class Fences {
 public:
-  Fences(Builder& builder, FloatFences fences)
-      : builder_(builder), module_(builder.module), fences_(fences), constancy_(module_.idCount()) {
+  Fences(Builder& builder, FloatFences fences, const FloatProfile& device)
+      : builder_(builder), module_(builder.module), fences_(fences), device_(device),
+        trustsZeros_(device.computesWithZeros && fences != FloatFences::Everywhere),
+        constancy_(module_.idCount()) {
     // Only what a loop carries round calls for another sweep. Its first values suffice for NaNs.
     while (sweep() && fences != FloatFences::ForNans && builder.function.blockCount() > 1) {
     }
@@ -62,8 +81,10 @@ public:
 
   /// A quick test, which most instructions of a draw fail.
   bool mayNeedFences(Id id) const {
-    const FloatKind kind = floatKindOf(module_[id].op);
-    if (fences_ != FloatFences::ForNans || kind == FloatKind::Other) {
+    const Op op = module_[id].op;
+    const FloatKind kind = floatKindOf(op);
+    if (fences_ != FloatFences::ForNans || kind == FloatKind::Other || op == Op::ConvertFToS ||
+        op == Op::ConvertFToU || hasBareFract_) {
       return true;
     }
     return (kind == FloatKind::Product || kind == FloatKind::Extreme) &&
@@ -75,10 +96,98 @@ public:
   [[gnu::noinline]] u32 operandsToFence(Id id) const {
     const Op op = module_[id].op;
     const FloatKind kind = floatKindOf(op);
+    if (const u32 bare = operandsOfBare(builder_.value(id)) | operandsTakenForZero(id); bare != 0) {
+      return bare | (kind != FloatKind::None ? operandsWithRules(id, op, kind) : 0);
+    }
     if (kind == FloatKind::None) {
       return mayTellOfOperand(op) && tellsTooMuch(op, builder_.value(module_.operand(id, 0))) ? 1
                                                                                               : 0;
     }
+    return operandsWithRules(id, op, kind);
+  }
+
+private:
+  /// Of an operation that has no guard, as the device gives the hardware's answer. Its driver does
+  /// not: it folds constants as the host would, and takes x - fract(x) for floor(x).
+  u32 operandsOfBare(Value instruction) const {
+    const auto ifKnown = [&](bool isBare) {
+      return isBare && mayBeOutOfRange(instruction.operand(0)) ? 1 : 0;
+    };
+    const auto ifFract = [&](u32 index) {
+      return hasBareFract_ && instruction.operand(index).op() == Op::GlslFract ? 1U << index : 0;
+    };
+    switch (instruction.op()) {
+      // clang-format off
+    case Op::ConvertFToS: case Op::ConvertFToU: return ifKnown(device_.saturatesIntegers);
+    case Op::GlslSin:     case Op::GlslCos:     return ifKnown(device_.reducesAngles);
+    case Op::GlslFract:                         return ifKnown(device_.boundsFractions);
+    case Op::FNegate:                           return ifFract(0);
+    case Op::FSub:                              return ifFract(1);
+      // clang-format on
+    case Op::FMul: {
+      constexpr u32 minusOne = 0xbf800000;
+      const u32 side = instruction.operand(0).constant() ? 1 : 0;
+      return instruction.operand(1 - side).constant() == minusOne ? ifFract(side) : 0;
+    }
+    default:
+      return 0;
+    }
+  }
+
+  /// A driver that computes x * 0 still takes it for a zero whose sign plays no part, and drops an
+  /// abs of it. This gives the operands of such operations that may come from one.
+  u32 operandsTakenForZero(Id id) const {
+    const Op op = module_[id].op;
+    if (fromZeroFactor_.size() == 0 ||
+        (op != Op::GlslFAbs && op != Op::BitwiseAnd && op != Op::FDiv &&
+         op != Op::GlslInverseSqrt && floatKindOf(op) != FloatKind::Extreme)) {
+      return 0;
+    }
+    u32 found = 0;
+    for (u32 i = 0; i < module_[id].operandCount; ++i) {
+      found |= u32{fromZeroFactor_.getOr(module_.operand(id, i))} << i;
+    }
+    return found;
+  }
+
+  bool mayComeFromZeroFactor(Id id) const {
+    const Op op = module_[id].op;
+    const FloatKind kind = floatKindOf(op);
+    const bool passesOn = kind == FloatKind::Sum || kind == FloatKind::Product ||
+                          kind == FloatKind::Other || picksOrSigns(op);
+    return passesOn && widthOf(module_[id].type) == 32 &&
+           std::ranges::any_of(module_.operands(id), [&](Id each) {
+             const bool mayBeZero = constancyOf(each) != Constancy::Nowhere &&
+                                    module_.constantBits(each).value_or(0) << 33 == 0;
+             return (kind == FloatKind::Product && mayBeZero) || fromZeroFactor_.getOr(each) != 0;
+           });
+  }
+
+  /// For an exact stage in which zeros go without fences. True if it found anything new.
+  bool noteRisks(Id id) {
+    bool isNew = false;
+    if (constancyOf(id) != Constancy::Nowhere && isOddFromOperands(id)) {
+      isNew |= std::exchange(odd_.grownTo(id), 1) == 0;
+    }
+    if (mayComeFromZeroFactor(id)) {
+      isNew |= std::exchange(fromZeroFactor_.grownTo(id), 1) == 0;
+    }
+    return isNew;
+  }
+
+  bool mayBeOutOfRange(Value x) const {
+    const auto isOutOfRange = [](Value each) {
+      constexpr u32 twoTo8 = 0x43800000;
+      return each.constant() > twoTo8;
+    };
+    if (x.type() != type::F32 || x.op() == Op::GlslNClamp || x.constant()) {
+      return x.type() == type::F32 && isOutOfRange(x);
+    }
+    return constancyOf(x.id) != Constancy::Nowhere ||
+           (x.op() == Op::Select && (isOutOfRange(x.operand(1)) || isOutOfRange(x.operand(2))));
+  }
+
+  u32 operandsWithRules(Id id, Op op, FloatKind kind) const {
     const std::span<const Id> operands = module_.operands(id);
     const bool keepsNans = kind == FloatKind::Sum || kind == FloatKind::Test;
     if ((keepsNans && fences_ == FloatFences::ForNans) || !isFloat(module_[operands[0]].type)) {
@@ -86,11 +195,18 @@ public:
     }
     u32 needed = undoes(op, builder_.value(operands[0])) ? 1 : 0;
     u32 constants = 0;
+    u32 known = 0;
     for (u32 i = 0, count = static_cast<u32>(operands.size()); i < count; ++i) {
       const Value x = builder_.value(operands[i]);
       const FloatKind role = op == Op::GlslFma && i == 2 ? FloatKind::Sum : kind;
-      needed |= (x.constant() ? isSpecial(x, role) : mayBeKnown(x, role)) ? 1U << i : 0;
+      const bool hasRules = x.constant() ? isSpecial(x, role) : mayBeKnown(x, role);
+      needed |= hasRules && !isHarmless(id, i, role) ? 1U << i : 0;
+      known |= constancyOf(x.id) != Constancy::Nowhere ? 1U << i : 0;
       constants |= x.constant() ? 1U << i : 0;
+    }
+    if (fences_ != FloatFences::ForNans &&
+        (op == Op::GlslFma ? (known & 3) == 3 : known + 1 == 1U << operands.size())) {
+      needed |= known & ~constants;
     }
     // A driver folds without flushing, and rounds the constant product of an Fma.
     const bool allAreConstant = constants + 1 == 1U << operands.size();
@@ -100,7 +216,40 @@ public:
     return wouldFoldWrongly ? needed | constants : needed;
   }
 
-private:
+  /// Whether the operand can only be known as an ordinary number, or as a zero that the device
+  /// computes with.
+  bool isHarmless(Id user, u32 index, FloatKind role) const {
+    const Id x = module_.operand(user, index);
+    if (!trustsZeros_ || module_[x].type != type::F32) {
+      return false;
+    }
+    if (fences_ == FloatFences::ForNans) {
+      return role == FloatKind::Product && module_.constantBits(x).value_or(0) << 33 == 0;
+    }
+    // x - 0 is x even so, and then x is not flushed.
+    return !mayBeOdd(x) && (role != FloatKind::Sum || index == 2 ||
+                            isComputed(module_[module_.operand(user, 1 - index)].op));
+  }
+
+  /// Whether it may be found to be a denormal, a NaN, 1, -1 or too large to convert.
+  bool mayBeOdd(Id id) const {
+    const auto bits = module_.constantBits(id);
+    if (!bits) {
+      return odd_.getOr(id) != 0;
+    }
+    const gcn::FloatFormat& format = gcn::f32Format;
+    const u64 magnitude = *bits & ~u64{format.sign()};
+    return (magnitude != 0 && magnitude < format.leastNormal()) || magnitude >= beyondIntegers ||
+           magnitude == format.bias() << format.exponentOffset();
+  }
+
+  bool isOddFromOperands(Id id) const {
+    const Op op = module_[id].op;
+    return !picksOrSigns(op) || widthOf(module_[id].type) != 32 ||
+           std::ranges::any_of(module_.operands(id).subspan(op == Op::Select ? 1 : 0),
+                               [&](Id each) { return mayBeOdd(each); });
+  }
+
   bool mayTellOfOperand(Op op) const {
     return fences_ != FloatFences::ForNans && (op == Op::ConvertSToF || op == Op::ConvertUToF ||
                                                op == Op::Bitcast || op == Op::High32);
@@ -122,6 +271,11 @@ private:
         format.words() == 1 ? bits : bits >> 32 | (static_cast<u32>(bits) != 0 ? 1 : 0);
     const u64 magnitude = sticky & ~format.sign();
     if (magnitude > format.infinity() || (magnitude == 0 && role == FloatKind::Product)) {
+      return true;
+    }
+    // It may be found to win, and then be converted as a constant.
+    if (role == FloatKind::Extreme && device_.saturatesIntegers && format.words() == 1 &&
+        magnitude >= beyondIntegers) {
       return true;
     }
     if (fences_ == FloatFences::ForNans) {
@@ -186,11 +340,13 @@ private:
            {&builder_.function[block].phis, &builder_.function[block].body}) {
         for (const Id id : *values) {
           const Instruction& each = module_[id];
+          hasBareFract_ |= each.op == Op::GlslFract && device_.boundsFractions;
           if (each.operandCount != 0 && !each.isLiteral(0) &&
               (fences_ != FloatFences::ForNans || each.op == Op::Phi ||
                constancyOf(module_.operand(id, 0)) != Constancy::Nowhere)) {
             const Constancy found = constancyFromOperands(id);
             changed |= std::exchange(constancy_[id], found) != found;
+            changed |= trustsZeros_ && fences_ != FloatFences::ForNans && noteRisks(id);
           }
         }
       }
@@ -201,15 +357,21 @@ private:
   Builder& builder_;
   const Module& module_;
   const FloatFences fences_;
+  const FloatProfile& device_;
+  const bool trustsZeros_;
+  bool hasBareFract_ = false;
   Table<Id, Constancy> constancy_;
+  Table<Id, u8> odd_;
+  Table<Id, u8> fromZeroFactor_;
 };
 
 } // namespace
 
-void fenceFloats(Module& module, Function& function, FloatFences fences, ResourceTracer& tracer) {
+void fenceFloats(Module& module, Function& function, FloatFences fences, const FloatProfile& device,
+                 ResourceTracer& tracer) {
   Rewriter rewriter(module, function);
   Builder& builder = rewriter.builder;
-  const Fences analysis(builder, fences);
+  const Fences analysis(builder, fences, device);
   const auto fenced = [&](Value x) {
     const Value zero = builder.inEntryBlock(
         [&] { return builder.emit(Op::PlanValue, type::U32, {Literal(tracer.constant(0))}); });

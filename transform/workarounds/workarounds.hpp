@@ -30,6 +30,7 @@ namespace ir {
 class Module;
 struct Function;
 } // namespace ir
+struct FloatProfile;
 class ResourceTracer;
 
 /// Lavapipe 26 loads through a uniform pointer even in a short branch that no invocation takes, and
@@ -57,7 +58,7 @@ enum class FloatFences : u8 {
 /// operand goes through a fence: an exclusive or with a zero that the host passes as a parameter.
 /// Needs float operations that are SPIR-V's, and leaves a PlanValue if there is any fence.
 void fenceFloats(ir::Module& module, ir::Function& function, FloatFences fences,
-                 ResourceTracer& tracer);
+                 const FloatProfile& device, ResourceTracer& tracer);
 
 /// For DeviceProfile::avoidDivergentLoops, in a draw, where invocations do not leave a loop
 /// together. What leaves a loop is put in a variable, and the loop is left only at the
