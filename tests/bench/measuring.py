@@ -6,6 +6,7 @@ import re
 import subprocess
 import time
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, Optional
 
@@ -23,6 +24,12 @@ class Table:
     def hold(self, what, figure, bound):
         if not 0 <= figure <= bound:
             self.past_bounds.append(f"{what} is {figure:,}; the bound is {bound:,}")
+
+    def put_beside(self, other):
+        """Adds in brackets each cell that differs in the other table's row of the same name."""
+        theirs = {row[0]: row for row in other.rows}
+        self.rows = [[cell if cell == old else f"{cell} ({old})"
+                      for cell, old in zip(row, theirs.get(row[0], row))] for row in self.rows]
 
     def markdown(self):
         lines = [self.headings, ["---"] * len(self.headings), *self.rows]
@@ -52,6 +59,7 @@ class Bench:
     shared: Path
     scratch: Path
     aco_stats: Optional[Path]
+    module_stats: Path
 
     @property
     def cases(self):
@@ -60,6 +68,11 @@ class Bench:
     @property
     def gcnspv(self):
         return self.build / "gcnspv"
+
+    @cached_property
+    def has_profiles(self):
+        """Release 0.1.0 has none, and translates for a Radeon."""
+        return "--profile" in output_of(self.gcnspv, "translate", "--help")
 
     def shaders(self, *paths, repeat=1):
         lines = output_of(self.gcnspv, "bench", *paths, "--repeat", repeat).splitlines()
@@ -102,6 +115,19 @@ class Bench:
         radv = f"/usr/share/vulkan/icd.d/radeon_icd.{os.uname().machine}.json"
         lines = output_of(self.aco_stats, "--robust", *modules, VK_ICD_FILENAMES=radv).splitlines()
         return sum(json.loads(line)["Instructions"] for line in lines)
+
+    def on_device(self, device, *command):
+        run = Path(__file__).resolve().parents[1] / "devices" / "run"
+        return output_of(run, "--build", self.build, device, *command,
+                         MESA_SHADER_CACHE_DISABLE="true")
+
+    def nvk_counts(self, modules):
+        """The instructions and the spills of all."""
+        text = self.on_device("nvk", self.module_stats, *modules)
+        instructions = re.findall(r"Instruction count (\d+)", text)
+        if len(instructions) != len(modules):
+            raise SystemExit(f"NVK did not count the instructions of each module:\n{text[-2000:]}")
+        return sum(map(int, instructions)), sum(map(int, re.findall(r"Spills to \w+ (\d+)", text)))
 
     def assemble(self, source):
         listing, code = self.scratch / "listing.s", self.scratch / "code"

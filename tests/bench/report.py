@@ -1,7 +1,7 @@
 """Prints the tables of docs/performance.md.
 
-SHARED is a folder with engines, cases/compute and cases/real. The round trip also needs RADV
-and --aco-stats, and is left out without. Only the sections `time`, `workloads` and `threads` depend
+SHARED is a folder with engines, cases/compute and cases/real. The round trips also need RADV
+and --aco-stats, and are left out without. Only the sections `time`, `workloads` and `threads` depend
 on the machine; leave it idle for those.
 """
 
@@ -14,10 +14,19 @@ import sections
 from measuring import Bench
 
 
+def measure(section, build, args):
+    with tempfile.TemporaryDirectory() as scratch:
+        bench = Bench(build, args.shared, Path(scratch), args.aco_stats,
+                      args.build / "tests" / "module_stats")
+        return list(sections.ALL[section](bench))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("shared", type=Path)
     parser.add_argument("--build", type=Path, default=Path("build"))
+    parser.add_argument("--beside", type=Path, metavar="BUILD",
+                        help="measure another build too, and print its figures in brackets")
     parser.add_argument("--aco-stats", type=Path,
                         help="a program that prints a line of JSON with ACO's \"Instructions\" for "
                              "each module of the pipeline that it is given")
@@ -27,12 +36,13 @@ def main():
     args = parser.parse_args()
 
     past = []
-    with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench(args.build, args.shared, Path(scratch), args.aco_stats)
-        for name in args.only:
-            for table in sections.ALL[name](bench):
-                print(table.markdown(), end="\n\n", flush=True)
-                past += table.past_bounds
+    for name in args.only:
+        tables = measure(name, args.build, args)
+        for table, other in zip(tables, measure(name, args.beside, args) if args.beside else []):
+            table.put_beside(other)
+        for table in tables:
+            print(table.markdown(), end="\n\n", flush=True)
+            past += table.past_bounds
     for figure in past:
         print("past its bound:", figure, file=sys.stderr)
     return 1 if args.check and past else 0

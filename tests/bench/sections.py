@@ -18,7 +18,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[2] / ".ci"))
 from check_real_draws import Draw, write_cases
 
 MOST_HOST_INSTRUCTIONS = {"draws": 5630, "dispatches": 10440}
-MOST_ROUND_TRIP = {"draws": 1.36, "dispatches": 3.39}
+MOST_ROUND_TRIP = {"draws": 1.36, "dispatches": 3.39, "pairs": 1.2, "stress": 1.78}
 SHADPS4_BYTES = {"fragment_solid": 2584, "vertex_default": 6040,
                  "fragment_texture_yuv_bt709": 4308, "frag": 13984}
 SMALL, LARGE = 200, 1500
@@ -142,36 +142,81 @@ def time(bench):
 
 
 def recompiled(bench, cases, name):
-    """ACO's instructions for all."""
+    """ACO's instructions for each."""
+    flags = ["--no-validate", "--vertex-fetch", "attributes"]
+    flags += ["--profile", "sea-islands"] if bench.has_profiles else []
 
     def count(numbered):
         number, case = numbered
-        modules = bench.translate(case, f"{name}-{number}", "--no-validate", "--profile", "sea-islands")
-        return bench.aco_instructions(modules.glob("*.spv"))
+        return bench.aco_instructions(bench.translate(case, f"{name}-{number}", *flags).glob("*.spv"))
 
     with ThreadPoolExecutor(2) as pool:
-        return sum(pool.map(count, enumerate(cases)))
+        return list(pool.map(count, enumerate(cases)))
+
+
+def lacks_aco(bench):
+    if not bench.aco_stats:
+        print("skipped: a round trip, which needs --aco-stats", file=sys.stderr)
+    return not bench.aco_stats
+
+
+def real_pairs(bench):
+    """The path of each as a case, and its instructions."""
+    folder = bench.scratch / "real"
+    Draw.gcnspv = bench.gcnspv
+    write_cases(bench.cases / "real", folder)
+    for twin in sorted(folder.glob("nanovg_*"))[1:]:
+        twin.unlink()  # The same pair, with other constants.
+    return {folder / f"{pair.name}.case.json": pair.instructions for pair in bench.shaders(folder)}
 
 
 def round_trip(bench):
-    if not bench.aco_stats:
-        print("skipped: the round trip, which needs --aco-stats", file=sys.stderr)
+    if lacks_aco(bench):
         return
     table = Table(["shaders", "number", "GCN instructions", "ACO's", "round trip"])
-    for kind, cases in engine_cases(bench).items():
-        original, ours = sum(cases.values()), recompiled(bench, cases, kind)
-        table.add(f"engines' {kind}", len(cases), original, ours, ours / original)
+    labels = {"draws": "engines' draws", "dispatches": "engines' dispatches",
+              "pairs": "pairs from the console's compiler"}
+    for kind, cases in (engine_cases(bench) | {"pairs": real_pairs(bench)}).items():
+        original, ours = sum(cases.values()), sum(recompiled(bench, cases, kind))
+        table.add(labels[kind], len(cases), original, ours, f"{ours / original:.3f}")
         table.hold(f"the round trip of {kind}", ours / original, MOST_ROUND_TRIP[kind])
+    yield table
 
-    real = bench.scratch / "real"
-    Draw.gcnspv = bench.gcnspv
-    write_cases(bench.cases / "real", real)
-    for twin in sorted(real.glob("nanovg_*"))[1:]:
-        twin.unlink()  # The same pair, with other constants.
-    pairs = sorted(real.glob("*.case.json"))
-    original = sum(shader.instructions for shader in bench.shaders(real))
-    ours = recompiled(bench, pairs, "pair")
-    table.add("pairs from the console's compiler", len(pairs), original, ours, ours / original)
+
+def stress(bench):
+    if lacks_aco(bench):
+        return
+    folder = bench.cases / "compute"
+    shaders = bench.shaders(folder)
+    counts = recompiled(bench, [folder / f"{each.name}.case.json" for each in shaders], "stress")
+    ratios = defaultdict(list)
+    for shader, count in zip(shaders, counts):
+        ratios[shader.name.split("/")[0]].append(count / shader.instructions)
+    table = Table(["compute cases", "number", "round trip, geometric mean"])
+    for family, each in ratios.items():
+        table.add(f"`{family}`", len(each), geometric_mean(each))
+    mean = geometric_mean(ratio for each in ratios.values() for ratio in each)
+    table.add("all", len(shaders), mean)
+    table.hold("the round trip of compute cases", mean, MOST_ROUND_TRIP["stress"])
+    yield table
+
+
+def nvk(bench):
+    flags = ["--subgroup-size", 32, "--buffer-alignment", 16]
+    if bench.has_profiles:
+        profile = bench.scratch / "nvk.json"
+        profile.write_text(bench.on_device("nvk", bench.gcnspv, "profile"))
+        flags = ["--profile", profile]
+    table = Table(["shaders of engines", "number", "original's instructions", "ours", "ratio",
+                   "original's spills", "ours"])
+    for label, stage, cases in zip(("pixel", "compute"), ("frag", "comp"), engine_cases(bench).values()):
+        originals, modules = [], []
+        for number, case in enumerate(cases):
+            name = f"{case.name.removesuffix('.case.json')}.{stage}.spv"
+            originals.append(case.parent / "spirv" / name)
+            modules.append(bench.translate(case, f"{stage}-{number}", "--no-validate", *flags) / name)
+        (original, original_spills), (ours, spills) = map(bench.nvk_counts, (originals, modules))
+        table.add(label, len(cases), original, ours, ours / original, original_spills, spills)
     yield table
 
 
@@ -206,4 +251,5 @@ def threads(bench):
 
 
 ALL = {section.__name__.replace("_", "-"): section
-       for section in (cost, passes, size, scaling, time, round_trip, workloads, threads)}
+       for section in (cost, passes, size, scaling, time, round_trip, stress, nvk,
+                       workloads, threads)}
