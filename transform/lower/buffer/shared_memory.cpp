@@ -10,6 +10,8 @@ namespace {
 
 constexpr u32 mostLdsBytes = 65536;
 constexpr u32 rowBytes = 4 * gcn::waveSize;
+constexpr u32 marginBytes = 256;
+constexpr u32 marginWords = marginBytes / 4;
 
 u32 ldsBytesOf(const gcn::Shader& shader) {
   using namespace gcn::rsrc2;
@@ -33,6 +35,31 @@ void SharedMemory::survey(const gcn::MemoryOperation& operation) {
   if (pass_.shader.stage == gcn::Stage::Pixel) {
     pixelSlots_.add(operation);
   }
+  checkedLoads_ += u32{isCheckedAgainstLds(operation)};
+}
+
+/// Whether it is a load that may pass the end of LDS, and that M0 does not limit.
+bool SharedMemory::isCheckedAgainstLds(const gcn::MemoryOperation& operation) const {
+  return !operation.writes && pass_.shader.stage == gcn::Stage::Compute &&
+         pass_.module.constantBits(operation.limit()).value_or(0) >= ldsBytes_ &&
+         addresses_.intervalOf(operation.address()).highest() >= ldsBytes_;
+}
+
+/// A power of two that the workgroup has at least, in invocations.
+u32 SharedMemory::clearingThreads() const {
+  const WaveLayout& layout = pass_.layout;
+  const u32 invocations = layout.model == WaveModel::Folded ? layout.waves * layout.subgroupSize
+                                                            : pass_.shader.threadsPerWorkgroup();
+  return std::bit_floor(std::min(invocations, marginWords));
+}
+
+/// They must save more than it takes to clear them, and leave room for seven in eight workgroups.
+bool SharedMemory::takesMargins() const {
+  const u32 bytes = ldsBytes_ + 2 * marginBytes;
+  const auto workgroupsOf = [](u32 each) { return std::min(mostLdsBytes / each, 16U); };
+  return checkedLoads_ > 1 + marginWords / clearingThreads() && !pass_.layout.wavesPartAtBarriers &&
+         bytes <= pass_.device.sharedMemoryBytes &&
+         8 * workgroupsOf(bytes) >= 7 * workgroupsOf(ldsBytes_);
 }
 
 /// Vulkan 1.1 cannot view workgroup memory as both words and double words.
@@ -68,6 +95,9 @@ Location SharedMemory::locate(const gcn::MemoryOperation& operation) {
   }
   Location location =
       pass_.shader.stage == gcn::Stage::Compute ? inLds(address) : inPrivateLds(operation, address);
+  if (hasMargins_ && isCheckedAgainstLds(operation)) {
+    return betweenMargins(operation, address);
+  }
   location.inRange = isInRange(operation, address, ldsBytes_);
   return location;
 }
@@ -92,15 +122,56 @@ Location SharedMemory::inLds(Value address) {
     lds_ = addCoherentBuffer();
     pass_.reflection.ldsBuffer = {storage_.bindingOf(*lds_).binding, ldsBytes_};
   } else if (!lds_) {
-    Interface& interface = pass_.interface;
-    const Id words = interface.arrayOf(type::U32, ldsBytes_ / 4);
-    lds_ = {.space = Space::Workgroup,
-            .variable = interface.variable(SpvStorageClassWorkgroup, words),
-            .bytes = ldsBytes_};
+    lds_ = addWorkgroupMemory();
   }
   // Even out of range, an address must not wrap round once the slice's is added.
   return isInBuffer() ? Location{*lds_, address & (mostLdsBytes - 1), firstWordOfSlice()}
-                      : Location{*lds_, address, address.like(0)};
+                      : Location{*lds_, address, address.like(hasMargins_ ? marginWords : 0)};
+}
+
+Region SharedMemory::addWorkgroupMemory() {
+  hasMargins_ = takesMargins();
+  Interface& interface = pass_.interface;
+  const Id words =
+      interface.arrayOf(type::U32, ldsBytes_ / 4 + (hasMargins_ ? 2 * marginWords : 0));
+  const Region lds = {.space = Space::Workgroup,
+                      .variable = interface.variable(SpvStorageClassWorkgroup, words),
+                      .bytes = ldsBytes_};
+  if (hasMargins_) {
+    clearMargins(lds);
+  }
+  return lds;
+}
+
+/// Several invocations may clear one word, so the stores are atomic.
+void SharedMemory::clearMargins(Region lds) {
+  Builder& builder = pass_.builder;
+  const Value invocation = pass_.interface.builtIn(SpvBuiltInLocalInvocationIndex, type::U32);
+  builder.inEntryBlock([&] {
+    const Value scope = builder.word(SpvScopeWorkgroup);
+    const Value zero = builder.word(0);
+    const Value own = invocation & (clearingThreads() - 1);
+    for (u32 word = 0; word < marginWords; word += clearingThreads()) {
+      for (const u32 margin : {0U, marginWords + ldsBytes_ / 4}) {
+        const Id pointer = pass_.interface.element(lds.variable, own + (margin + word));
+        builder.emit(Op::AtomicStore, Id::None, {pointer, scope, zero, zero});
+      }
+    }
+    const Value semantics =
+        builder.word(SpvMemorySemanticsAcquireReleaseMask | SpvMemorySemanticsWorkgroupMemoryMask);
+    return builder.emit(Op::ControlBarrier, Id::None, {scope, scope, semantics});
+  });
+}
+
+/// Needs no check. Loads whose constant offsets lie in one margin's width share a clamp, and stay
+/// neighbours for the driver to merge. If their sum wraps round, some read the first margin.
+Location SharedMemory::betweenMargins(const gcn::MemoryOperation& operation, Value address) const {
+  const u64 added = address.op() == Op::IAdd ? address.operand(1).constant().value_or(1) : 1;
+  const bool splits = added % std::max(std::bit_ceil(u32{operation.access.bytes}), 4U) == 0;
+  const auto near = static_cast<u32>(splits ? added % marginBytes : 0);
+  const Value start =
+      (address + (marginBytes - near)).apply(Op::GlslUMin, address.like(ldsBytes_ + marginBytes));
+  return {*lds_, start, address.like(near / 4), pass_.builder.boolean(true)};
 }
 
 Value SharedMemory::firstWordOfSlice() {

@@ -23,6 +23,12 @@ private:
   Region addCoherentBuffer();
   Location inGds(const gcn::MemoryOperation& operation, ir::Value address);
   Location inLds(ir::Value address);
+  bool isCheckedAgainstLds(const gcn::MemoryOperation& operation) const;
+  u32 clearingThreads() const;
+  bool takesMargins() const;
+  Region addWorkgroupMemory();
+  void clearMargins(Region lds);
+  Location betweenMargins(const gcn::MemoryOperation& operation, ir::Value address) const;
   Location inPrivateLds(const gcn::MemoryOperation& operation, ir::Value address);
   ir::Value firstWordOfSlice();
 
@@ -31,6 +37,9 @@ private:
   AddressAnalysis addresses_;
   u32 ldsBytes_;
   bool hasWideAtomics_ = false;
+  u32 checkedLoads_ = 0;
+  /// Whether zeros lie before and after LDS, for loads out of range to read.
+  bool hasMargins_ = false;
   LaneSlots pixelSlots_{addresses_};
   std::optional<Region> lds_;
   std::optional<Region> gds_;
