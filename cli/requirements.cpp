@@ -20,10 +20,13 @@ Requirements::Requirements(const Translation& stage, const DeviceProfile& profil
     features.push_back(need->name);
   }
   const bool hasBuffers = !reflection.buffers.empty() || reflection.gdsBinding;
+  // The attributes of a shader file have no V#, and so no range.
+  const bool checksAttributes = profile.robustVertexInput && !stage.plan.vertexBuffers.empty();
   for (const auto& [isNeeded, feature] :
        {std::pair{reflection.fullSubgroups, "computeFullSubgroups"},
-        {hasBuffers, "robustBufferAccess"},
-        {hasBuffers && profile.robustBufferAccess2, "robustBufferAccess2"},
+        {hasBuffers || checksAttributes, "robustBufferAccess"},
+        {checksAttributes, "extendedDynamicState"},
+        {(hasBuffers && profile.robustBufferAccess2) || checksAttributes, "robustBufferAccess2"},
         {!reflection.buffers.empty() && profile.nullDescriptor, "nullDescriptor"},
         {!reflection.images.empty() && profile.robustImageAccess, "robustImageAccess2"},
         {std::ranges::any_of(reflection.vertexAttributes,

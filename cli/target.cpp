@@ -9,7 +9,11 @@ namespace gcnspv::cli {
 namespace {
 
 DeviceProfile radeonProfile() {
-  DeviceProfile profile{.bufferAlignment = 4, .narrowSrgb = true, .truncatesColorExports = true};
+  DeviceProfile profile{.bufferAlignment = 4,
+                        .uniformBuffers = true,
+                        .robustVertexInput = true,
+                        .narrowSrgb = true,
+                        .truncatesColorExports = true};
   profile.floats.setHardwareAnswers(true);
   return profile;
 }
@@ -33,6 +37,8 @@ DeviceProfile unprobedProfile(u32 bufferAlignment, u32 sharedMemoryBytes) {
   return {.subgroupSize = 32,
           .bufferAlignment = bufferAlignment,
           .sharedMemoryBytes = sharedMemoryBytes,
+          .uniformBuffers = true,
+          .robustVertexInput = true,
           .floats = {.canFlushSingles = false,
                      .fusesSingles = false,
                      .fusesDoubles = false,
@@ -62,7 +68,7 @@ DeviceProfile appleProfile() {
   profile.float64 = profile.int64Atomics = profile.geometryShader = false;
   profile.narrowSrgb = true;
   profile.imageInt64Atomics = false;
-  profile.robustBufferAccess2 = profile.nullDescriptor = false;
+  profile.robustBufferAccess2 = profile.nullDescriptor = profile.robustVertexInput = false;
   profile.avoidPerVertexInputs = profile.avoidNoContraction = true;
   return profile;
 }
@@ -96,6 +102,7 @@ void Target::choose(const std::string& nameOrPath) {
   // A file may be of any device, so it keeps each guard that it does not do without.
   DeviceProfile defaults = radeonProfile();
   defaults.floats.setHardwareAnswers(false);
+  defaults.uniformBuffers = defaults.robustVertexInput = false;
   const Result<DeviceProfile> read =
       guarded([&] { return parseProfile(readFile(nameOrPath, largestProfile), defaults); });
   if (!read) {

@@ -80,6 +80,10 @@ struct DeviceProfile {
   bool robustBufferAccess2 = true;
   /// The host binds a null descriptor for an empty buffer, so stores need not be kept from it.
   bool nullDescriptor = true;
+  /// The host binds constants as uniform buffers: see docs/memory.md.
+  bool uniformBuffers = false;
+  /// The device checks an attribute against its vertex buffer's exact size, which the host binds.
+  bool robustVertexInput = false;
   /// shaderMaximalReconvergence. Off by default, like FloatProfile::floatControls2.
   bool maximalReconvergence = false;
   FloatProfile floats;

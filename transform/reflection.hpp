@@ -10,7 +10,13 @@
 
 namespace gcnspv {
 
-/// A storage buffer.
+/// What every device allows a stage.
+inline constexpr u32 mostUniformBuffers = 12;
+inline constexpr u32 mostUniformBytes = 16384;
+/// A uniform buffer is an array of vectors of four words.
+inline constexpr u32 uniformVectorBytes = 16;
+
+/// A storage buffer, unless it says otherwise.
 struct BufferBinding {
   u32 binding = 0;
   bool read = false;
@@ -19,6 +25,7 @@ struct BufferBinding {
   bool asTexels = false;
   bool formatted = false; ///< Some access converts by a format.
   bool atomic = false;
+  u32 uniformBytes = 0; ///< Unless it is zero, a uniform buffer of this size.
 };
 
 enum class ImageDimension : u8 { D1, D2, D3 };
@@ -218,11 +225,12 @@ struct Reflection {
   std::optional<u32> workgroupCountsBinding;
   std::optional<Transfer> transfer;
 
-  /// The plan's parameters go to push constants, or to a storage buffer if this names one.
+  /// The plan's parameters go to push constants, or to a buffer if this names one.
   u32 parameterWords = 0;
   u32 pushConstantOffset = 0;
   std::optional<u32> parameterBinding;
   bool parametersAsTexels = false; ///< As BufferBinding::asTexels.
+  u32 parameterUniformBytes = 0;   ///< As BufferBinding::uniformBytes.
 
   Vec<VertexAttribute> vertexAttributes;
   /// A bit for each location. Between the stages, location n is parameter n.
@@ -246,6 +254,20 @@ struct Reflection {
 
   /// What translation had to take for granted, as the shader came without it.
   Vec<std::string_view> assumptions;
+
+  /// If there is a `parameterBinding`.
+  BufferBinding parameterBuffer() const {
+    return {.binding = parameterBinding.value_or(0),
+            .read = true,
+            .asTexels = parametersAsTexels,
+            .uniformBytes = parameterUniformBytes};
+  }
+
+  u32 uniformBufferCount() const {
+    const auto isUniform = [](const BufferBinding& buffer) { return buffer.uniformBytes != 0; };
+    return static_cast<u32>(std::ranges::count_if(buffers, isUniform)) +
+           u32{parameterUniformBytes != 0};
+  }
 
   bool indexesDescriptors() const {
     const auto isElement = [](const auto& binding) { return binding.element.has_value(); };

@@ -93,11 +93,19 @@ std::optional<RecipeRecord> CacheFile::findRecipe(const Hash& id) {
 
 std::vector<Setup> CacheFile::findSetups() {
   std::vector<Setup> setups = allDecoded(store_.findGroup(Kind::Host, driver_), decodeSetup);
+  const bool isOfOtherDriver = setups.empty();
   for (std::vector<Hash> ids = store_.ids(Kind::Host); setups.empty() && !ids.empty();
        ids.pop_back()) {
     if (std::optional<Setup> setup = decoded(store_.find(Kind::Host, ids.back()), decodeSetup)) {
-      setup->profile.reset();
       setups.push_back(std::move(*setup));
+    }
+  }
+  constexpr u64 promises = GCNSPV_FEATURE_NULL_DESCRIPTOR | GCNSPV_FEATURE_UNIFORM_BUFFERS |
+                           GCNSPV_FEATURE_ROBUST_VERTEX_INPUT;
+  for (Setup& setup : setups) {
+    setup.unpromised = setup.profile ? promises & ~setup.profile->features : 0;
+    if (isOfOtherDriver) {
+      setup.profile.reset();
     }
   }
   return setups;

@@ -11,7 +11,10 @@ constexpr Hash pipelineCacheName{};
 lookup::Settings settingsOf(const vulkan::Capabilities& device, const CacheOptions& options,
                             const DeviceProfile& profile) {
   const Setup& setup = options.setup;
-  lookup::Settings settings = lookup::importSettings(profile, setup.translatorFlags, setup.layouts);
+  gcnspv_profile promised = lookup::exportProfile(profile);
+  promised.features &= ~setup.unpromised;
+  lookup::Settings settings =
+      lookup::importSettings(lookup::importProfile(promised), setup.translatorFlags, setup.layouts);
   // The pipelines are ours, whatever the host says of its own.
   settings.options.dynamicStrides =
       (dynamicGroupsOf(device, setup.cacheFlags) & vulkan::dynamic_group::VertexInput) != 0;

@@ -20,6 +20,8 @@ struct Setup {
   u32 translatorFlags = 0;
   std::vector<gcnspv_layout> layouts;
   std::optional<gcnspv_profile> profile; ///< Without it, the device's.
+  /// Features that the host did not promise, whatever the one that rebuilds its pipelines does.
+  u64 unpromised = 0;
 };
 
 std::vector<u32> encode(const RecipeRecord& recipe);

@@ -21,6 +21,8 @@ constexpr void forEachNamedFeature(auto& profile, auto visit) {
   GCNSPV_VISIT(STORAGE_8_AND_16_BIT, profile, narrowStorage);
   GCNSPV_VISIT(ROBUST_BUFFER_ACCESS_2, profile, robustBufferAccess2);
   GCNSPV_VISIT(NULL_DESCRIPTOR, profile, nullDescriptor);
+  GCNSPV_VISIT(UNIFORM_BUFFERS, profile, uniformBuffers);
+  GCNSPV_VISIT(ROBUST_VERTEX_INPUT, profile, robustVertexInput);
   GCNSPV_VISIT(ROBUST_IMAGE_ACCESS_2, profile, robustImageAccess);
   GCNSPV_VISIT(RESOURCE_MIN_LOD, profile, minLod);
   GCNSPV_VISIT(IMAGE_CUBE_ARRAY, profile, cubeArrays);

@@ -24,6 +24,7 @@ constexpr void forEachField(Is<BufferBinding> auto& of, auto visit) {
   visit(unlisted, of.asTexels);
   visit(Key{"formatted"}, of.formatted);
   visit(Key{"atomic"}, of.atomic);
+  visit(Key{"uniformBytes", of.uniformBytes != 0}, of.uniformBytes);
 }
 
 constexpr void forEachField(Is<TransferBuffer> auto& of, auto visit) {
@@ -119,6 +120,7 @@ constexpr void forEachField(Is<Reflection> auto& of, auto visit) {
   visit(Key{"pushConstantOffset"}, of.pushConstantOffset);
   visit(Key{"parameterBinding"}, of.parameterBinding);
   visit(unlisted, of.parametersAsTexels);
+  visit(Key{"parameterUniformBytes", of.parameterUniformBytes != 0}, of.parameterUniformBytes);
   visit(unlisted, of.assumptions);
 
   const bool isCompute = of.stage == gcn::Stage::Compute;

@@ -18,6 +18,7 @@ gcnspv_binding viewOf(const BufferBinding& buffer) {
   return {buffer.binding, flagIf(buffer.read, GCNSPV_BINDING_READ) |
                               flagIf(buffer.written, GCNSPV_BINDING_WRITTEN) |
                               flagIf(buffer.asTexels, GCNSPV_BUFFER_TEXELS) |
+                              flagIf(buffer.uniformBytes != 0, GCNSPV_BUFFER_UNIFORM) |
                               flagIf(buffer.formatted, GCNSPV_BUFFER_FORMATTED) |
                               flagIf(buffer.atomic, GCNSPV_BUFFER_ATOMIC)};
 }
@@ -82,8 +83,7 @@ void Variant::describeResources() {
     view_.transfer = &transfer_.emplace(*from.transfer);
   }
   if (from.parameterBinding) {
-    view_.parameter_buffer =
-        add(BufferBinding{*from.parameterBinding, true, false, from.parametersAsTexels});
+    view_.parameter_buffer = add(from.parameterBuffer());
   }
   if (from.pageTableBinding) {
     view_.page_table =
@@ -104,6 +104,9 @@ void Variant::describeResources() {
                            indexOf(attribute.numberFormat), attribute.stride,
                            attribute.instancesPerStep});
   }
+  std::ranges::transform(from.buffers, std::back_inserter(uniformBytes_),
+                         &BufferBinding::uniformBytes);
+  view_.uniform_bytes = uniformBytes_.data();
   view_.buffer_count = static_cast<u32>(from.buffers.size());
   view_.image_count = static_cast<u32>(images_.size());
   view_.sampler_count = static_cast<u32>(from.samplers.size());

@@ -50,6 +50,7 @@ private:
   std::vector<u32> spirv_;
   Remarks remarks_;
   std::vector<gcnspv_binding> bindings_;
+  std::vector<u32> uniformBytes_;
   std::vector<gcnspv_image_binding> images_;
   std::vector<gcnspv_vertex_attribute> attributes_;
   std::optional<TransferView> transfer_;

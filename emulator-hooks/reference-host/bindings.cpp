@@ -1,5 +1,7 @@
 #include "bindings.hpp"
 
+#include <algorithm>
+
 namespace reference {
 namespace {
 
@@ -23,7 +25,10 @@ Bindings::Bindings(const Device& device, gcnspv_vk_cache* cache, const gcnspv::C
   for (const gcnspv_bound_stage* stage : stagesOf(*ready.work)) {
     const gcnspv_shader& shader = *stage->shader;
     for (uint32_t i = 0; i < shader.buffer_count; ++i) {
-      addBuffer(shader, shader.buffers[i], buffers.descriptorOf(stage->buffers[i]));
+      const uint32_t uniformBytes = shader.uniform_bytes[i];
+      addBuffer(shader, shader.buffers[i],
+                uniformBytes != 0 ? constantsIn(stage->buffers[i], uniformBytes)
+                                  : buffers.descriptorOf(stage->buffers[i]));
     }
     for (size_t i = 0; i < shader.image_count; ++i) {
       images_.push_back({shader.descriptor_set, shader.images[i],
@@ -38,7 +43,10 @@ void Bindings::addBuffer(const gcnspv_shader& shader, const gcnspv_binding& bind
                          const VkDescriptorBufferInfo& buffer) {
   const uint32_t set = shader.descriptor_set;
   if ((binding.flags & GCNSPV_BUFFER_TEXELS) == 0) {
-    descriptors_.add(set, binding.binding, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER).buffer = buffer;
+    const VkDescriptorType type = (binding.flags & GCNSPV_BUFFER_UNIFORM) != 0
+                                      ? VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER
+                                      : VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
+    descriptors_.add(set, binding.binding, type).buffer = buffer;
     return;
   }
   VkBufferView& view =
@@ -55,6 +63,25 @@ void Bindings::addBuffer(const gcnspv_shader& shader, const gcnspv_binding& bind
   }
 }
 
+/// The cached memory itself, unless it ends too soon or the device cannot bind it where it lies.
+VkDescriptorBufferInfo Bindings::constantsIn(const gcnspv_buffer_range& range, uint32_t bytes) {
+  const std::span contents = buffers_.contentsOf(range);
+  const uint64_t start = range.base & ~uint64_t{3};
+  const uint64_t skipped = std::min<uint64_t>(start - range.address, contents.size());
+  if (skipped + bytes > contents.size() ||
+      start % device_.limits().minUniformBufferOffsetAlignment != 0) {
+    return paddedCopy(contents.subspan(skipped), bytes);
+  }
+  const VkDescriptorBufferInfo whole = buffers_.bind(range);
+  return {whole.buffer, whole.offset + skipped, bytes};
+}
+
+VkDescriptorBufferInfo Bindings::paddedCopy(std::span<const std::byte> contents, uint64_t bytes) {
+  const HostBuffer& copy = ownBuffers_.emplace_back(device_, bytes);
+  std::copy_n(contents.begin(), std::min<uint64_t>(contents.size(), bytes), copy.bytes().begin());
+  return copy.whole();
+}
+
 /// Those that stand for no V#.
 void Bindings::addHostBuffers(const gcnspv_bound_stage& stage, const HostBuffer& gds,
                               uint64_t workgroups) {
@@ -63,7 +90,10 @@ void Bindings::addHostBuffers(const gcnspv_bound_stage& stage, const HostBuffer&
     addBuffer(shader, binding, ownBuffers_.emplace_back(device_, contents).whole());
   };
   if (shader.parameter_buffer != nullptr) {
-    addOwn(*shader.parameter_buffer, std::span(stage.parameters, shader.parameter_words));
+    // As a uniform buffer, it holds whole vectors.
+    const auto parameters = std::as_bytes(std::span(stage.parameters, shader.parameter_words));
+    addBuffer(shader, *shader.parameter_buffer,
+              paddedCopy(parameters, (parameters.size() + 15) / 16 * 16));
   }
   if (shader.page_table != nullptr) {
     addOwn(*shader.page_table, pages_.words(buffers_, shader.page_report != nullptr));
@@ -114,9 +144,19 @@ void Bindings::record(VkCommandBuffer commands) {
                             shader.push_constant_offset, 4 * shader.parameter_words,
                             stage->parameters);
     }
-    for (uint32_t i = 0; i < shader.attribute_count; ++i) {
-      const VkDescriptorBufferInfo buffer = buffers_.bind(stage->vertex_buffers[i]);
-      vk.vkCmdBindVertexBuffers(commands, i, 1, &buffer.buffer, &buffer.offset);
+    recordVertexBuffers(commands, *stage);
+  }
+}
+
+void Bindings::recordVertexBuffers(VkCommandBuffer commands,
+                                   const gcnspv_bound_stage& stage) const {
+  const VolkDeviceTable& vk = device_.vk();
+  for (uint32_t i = 0; i < stage.shader->attribute_count; ++i) {
+    const auto [buffer, offset, bytes] = buffers_.bind(stage.vertex_buffers[i]);
+    if (device_.hasExtension(VK_EXT_EXTENDED_DYNAMIC_STATE_EXTENSION_NAME)) {
+      vk.vkCmdBindVertexBuffers2EXT(commands, i, 1, &buffer, &offset, &bytes, nullptr);
+    } else {
+      vk.vkCmdBindVertexBuffers(commands, i, 1, &buffer, &offset);
     }
   }
 }

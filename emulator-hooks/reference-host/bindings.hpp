@@ -32,6 +32,9 @@ private:
 
   void addBuffer(const gcnspv_shader& shader, const gcnspv_binding& binding,
                  const VkDescriptorBufferInfo& buffer);
+  VkDescriptorBufferInfo constantsIn(const gcnspv_buffer_range& range, uint32_t bytes);
+  VkDescriptorBufferInfo paddedCopy(std::span<const std::byte> contents, uint64_t bytes);
+  void recordVertexBuffers(VkCommandBuffer commands, const gcnspv_bound_stage& stage) const;
   void addHostBuffers(const gcnspv_bound_stage& stage, const HostBuffer& gds, uint64_t workgroups);
   void addSamplers(const gcnspv_bound_stage& stage, gcnspv_vk_cache* cache);
 

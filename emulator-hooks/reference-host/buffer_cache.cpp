@@ -126,6 +126,15 @@ VkDescriptorBufferInfo BufferCache::descriptorOf(const gcnspv_buffer_range& rang
              : bound;
 }
 
+std::span<const std::byte> BufferCache::contentsOf(const gcnspv_buffer_range& range) const {
+  const gcnspv_range extent = extentOf(range);
+  if (extent.bytes == 0) {
+    return {};
+  }
+  const auto& [first, block] = blockOf(extent.address);
+  return block.buffer.bytes().subspan(extent.address - first, extent.bytes);
+}
+
 uint64_t BufferCache::deviceAddressOf(uint64_t loadedAddress) const {
   const auto& [first, block] = blockOf(loadedAddress);
   const VkBufferDeviceAddressInfo info = {VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, nullptr,

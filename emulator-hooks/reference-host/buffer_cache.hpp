@@ -31,6 +31,8 @@ public:
   VkDescriptorBufferInfo bind(const gcnspv_buffer_range& range) const;
   /// The same for a descriptor set, where it may be null.
   VkDescriptorBufferInfo descriptorOf(const gcnspv_buffer_range& range) const;
+  /// What that binds.
+  std::span<const std::byte> contentsOf(const gcnspv_buffer_range& range) const;
   uint64_t deviceAddressOf(uint64_t loadedAddress) const;
 
   /// Copies a loaded extent to guest memory.

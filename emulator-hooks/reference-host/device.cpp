@@ -24,7 +24,8 @@ gcnspv_vk_device_info describeChoice(const Instance& instance, std::optional<uin
   info.instance = instance.handle();
   info.physical_device = instance.chooseDevice(index);
   info.queue_family = findQueueFamily(info.physical_device);
-  info.flags = GCNSPV_VK_BINDS_NULL_DESCRIPTORS;
+  info.flags = GCNSPV_VK_BINDS_NULL_DESCRIPTORS | GCNSPV_VK_BINDS_UNIFORM_BUFFERS |
+               GCNSPV_VK_BINDS_VERTEX_SIZES;
   return info;
 }
 

@@ -83,8 +83,7 @@ u32 subgroupSizeFor(const Capabilities& c) {
 } // namespace
 
 Capabilities::Capabilities(const Functions& vk, const gcnspv_vk_device_info& device)
-    : Features(*device.create_info),
-      hostBindsNull((device.flags & GCNSPV_VK_BINDS_NULL_DESCRIPTORS) != 0) {
+    : Features(*device.create_info), hostPromises(device.flags) {
   queryProperties(vk, device, *this);
   filtersNarrowSrgb = filters(vk, device.physical_device, VK_FORMAT_R8_SRGB) &&
                       filters(vk, device.physical_device, VK_FORMAT_R8G8_SRGB);
@@ -132,7 +131,14 @@ DeviceProfile Capabilities::profile() const {
   profile.float64 = core().shaderFloat64 != 0;
   profile.bufferDeviceAddress = deviceAddress.bufferDeviceAddress != 0;
   profile.robustBufferAccess2 = robustness.robustBufferAccess2 != 0;
-  profile.nullDescriptor = hostBindsNull && robustness.nullDescriptor != 0;
+  const auto promises = [&](u32 flag) { return (hostPromises & flag) != 0; };
+  profile.nullDescriptor =
+      promises(GCNSPV_VK_BINDS_NULL_DESCRIPTORS) && robustness.nullDescriptor != 0;
+  profile.uniformBuffers = promises(GCNSPV_VK_BINDS_UNIFORM_BUFFERS);
+  // Lavapipe lets the offset of an attribute wrap round 32 bits, and so into its buffer.
+  profile.robustVertexInput = promises(GCNSPV_VK_BINDS_VERTEX_SIZES) &&
+                              profile.robustBufferAccess2 &&
+                              dynamicState.extendedDynamicState != 0 && !isLavapipe();
   profile.int64Atomics = atomicInt64.shaderBufferInt64Atomics != 0;
   profile.narrowStorage =
       storage8Bit.storageBuffer8BitAccess != 0 && storage16Bit.storageBuffer16BitAccess != 0;

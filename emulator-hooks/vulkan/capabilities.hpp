@@ -23,7 +23,7 @@ struct Capabilities : Features {
 
   const VkPhysicalDeviceLimits& limits() const { return properties.properties.limits; }
 
-  bool hostBindsNull = false;
+  u32 hostPromises = 0; ///< The flags of gcnspv_vk_device_info.
   bool filtersNarrowSrgb = false;
   u32 apiVersion = 0; ///< The lower of the instance's and the device's.
   VkPhysicalDeviceProperties2 properties{};

@@ -97,6 +97,8 @@ void requireRoomForAllStages(const PipelineRecipe& recipe, const VkPhysicalDevic
   const auto count = [&](VkDescriptorType type) { return descriptorsIn(recipe, type); };
   requireWithin(count(VK_DESCRIPTOR_TYPE_STORAGE_BUFFER), limits.maxDescriptorSetStorageBuffers,
                 "maxDescriptorSetStorageBuffers");
+  requireWithin(count(VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER), limits.maxDescriptorSetUniformBuffers,
+                "maxDescriptorSetUniformBuffers");
   requireWithin(count(VK_DESCRIPTOR_TYPE_STORAGE_IMAGE), limits.maxDescriptorSetStorageImages,
                 "maxDescriptorSetStorageImages");
   requireWithin(count(VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE) +

@@ -11,8 +11,10 @@
 namespace gcnspv::vulkan {
 namespace {
 
-VkDescriptorType bufferType(bool asTexels) {
-  return asTexels ? VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER : VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
+VkDescriptorType bufferType(const BufferBinding& buffer = {}) {
+  return buffer.uniformBytes != 0 ? VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER
+         : buffer.asTexels        ? VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER
+                                  : VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
 }
 
 void addResources(PipelineRecipe& recipe, const Reflection& stage) {
@@ -23,7 +25,7 @@ void addResources(PipelineRecipe& recipe, const Reflection& stage) {
     }
   };
   for (const BufferBinding& buffer : stage.buffers) {
-    add(buffer.binding, bufferType(buffer.asTexels));
+    add(buffer.binding, bufferType(buffer));
   }
   const auto addElement = [&](const auto& resource, VkDescriptorType type) {
     if (resource.element.value_or(0) == 0) {
@@ -40,13 +42,13 @@ void addResources(PipelineRecipe& recipe, const Reflection& stage) {
   for (const SamplerBinding& sampler : stage.samplers) {
     addElement(sampler, VK_DESCRIPTOR_TYPE_SAMPLER);
   }
-  add(stage.parameterBinding, bufferType(stage.parametersAsTexels));
-  add(stage.pageTableBinding, bufferType(false));
-  add(stage.pageReportBinding, bufferType(false));
-  add(stage.workgroupCountsBinding, bufferType(false));
-  add(stage.gdsBinding, bufferType(false));
+  add(stage.parameterBinding, bufferType(stage.parameterBuffer()));
+  add(stage.pageTableBinding, bufferType());
+  add(stage.pageReportBinding, bufferType());
+  add(stage.workgroupCountsBinding, bufferType());
+  add(stage.gdsBinding, bufferType());
   if (stage.ldsBuffer) {
-    add(stage.ldsBuffer->binding, bufferType(false));
+    add(stage.ldsBuffer->binding, bufferType());
   }
   if (stage.parameterWords != 0 && !stage.parameterBinding) {
     recipe.pushConstants.push_back({bit, stage.pushConstantOffset, 4 * stage.parameterWords});
@@ -176,7 +178,7 @@ void requireDeviceTakes(const Capabilities& device, const Reflection& stage) {
   requireWithin(stage.buffers.size() + (stage.pageTableBinding ? 1 : 0) +
                     (stage.parameterBinding ? 1 : 0) + (stage.gdsBinding ? 1 : 0) +
                     (stage.ldsBuffer ? 1 : 0) + (stage.pageReportBinding ? 1 : 0) +
-                    (stage.workgroupCountsBinding ? 1 : 0),
+                    (stage.workgroupCountsBinding ? 1 : 0) - stage.uniformBufferCount(),
                 limits.maxPerStageDescriptorStorageBuffers, "maxPerStageDescriptorStorageBuffers");
   requireWithin(storageImages, limits.maxPerStageDescriptorStorageImages,
                 "maxPerStageDescriptorStorageImages");

@@ -1,4 +1,5 @@
 #include "emulator-hooks/host/cache_file.hpp"
+#include "emulator-hooks/host/host_cache.hpp"
 #include "tests/api/vulkan_host.hpp"
 #include "tests/support/device.hpp"
 #include "tests/support/process.hpp"
@@ -96,6 +97,22 @@ TEST_F(Restart, WithAnotherTranslatorRebuildsFromTheGuestsInputs) {
   translatorFlags = GCNSPV_VERTEX_ATTRIBUTES;
   expectWarmUpToTranslate(3);
   expectWarmUpToTranslate(0);
+}
+
+TEST_F(Restart, ByAnotherProgramMakesNoPromiseThatTheHostDidNot) {
+  path = folder.path("plain.cache");
+  info.path = path.c_str();
+  device.flags = 0;
+  start(dispatch);
+  stop();
+  for (const Hash& driverId : {own().device().capabilities().driverId(), Hash{}}) {
+    const store::StoreOptions file = {.path = path};
+    const std::vector<host::Setup> setups = host::CacheFile(file, {}, driverId).findSetups();
+    ASSERT_EQ(setups.size(), 1U);
+    host::HostCache warmer(own().device(), {.setup = setups[0]});
+    EXPECT_FALSE(warmer.translator().settings().options.device.uniformBuffers);
+    EXPECT_FALSE(warmer.translator().settings().options.device.nullDescriptor);
+  }
 }
 
 TEST_F(Restart, ProbesTheDeviceOnlyOnce) {

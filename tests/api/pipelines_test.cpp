@@ -133,16 +133,20 @@ TEST_F(Pipelines, UseOnlyWhatTheHostEnabled) {
   expectError([&] { request(draw); }, GCNSPV_ERROR_MISSING_FEATURE, "geometryShader");
 }
 
-TEST_F(Pipelines, CountOnNullDescriptorsOnlyIfTheHostPromisesThem) {
-  const auto countsOnThem = [&] {
+TEST_F(Pipelines, CountOnlyOnWhatTheHostPromises) {
+  const auto countsOn = [&](u64 feature) {
     auto profile = api::sized<gcnspv_profile>();
     api::checked(gcnspv_vk_describe_device, &device, &profile);
-    return (profile.features & GCNSPV_FEATURE_NULL_DESCRIPTOR) != 0;
+    return (profile.features & feature) != 0;
   };
   device.flags = 0;
-  EXPECT_FALSE(countsOnThem());
+  EXPECT_FALSE(countsOn(GCNSPV_FEATURE_NULL_DESCRIPTOR | GCNSPV_FEATURE_UNIFORM_BUFFERS |
+                        GCNSPV_FEATURE_ROBUST_VERTEX_INPUT));
+  device.flags = GCNSPV_VK_BINDS_UNIFORM_BUFFERS;
+  EXPECT_TRUE(countsOn(GCNSPV_FEATURE_UNIFORM_BUFFERS));
   device.flags = GCNSPV_VK_BINDS_NULL_DESCRIPTORS;
-  EXPECT_EQ(countsOnThem(), vulkan::Features(*device.create_info).robustness.nullDescriptor != 0);
+  EXPECT_EQ(countsOn(GCNSPV_FEATURE_NULL_DESCRIPTOR),
+            vulkan::Features(*device.create_info).robustness.nullDescriptor != 0);
 }
 
 using Threads = VulkanHost;

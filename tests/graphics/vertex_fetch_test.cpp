@@ -156,6 +156,42 @@ const Indexing indexings[] = {
 INSTANTIATE_TEST_SUITE_P(, VertexFetches, testing::ValuesIn(indexings),
                          [](const auto& row) { return std::string(row.param.name); });
 
+TEST(VertexAttributes, LeaveTheirRangeToADeviceThatChecksIt) {
+  TranslationOptions options = withAttributes();
+  if (!options.device.robustBufferAccess2 || options.device.avoidStorageBufferLoads) {
+    GTEST_SKIP()
+        << "the device does not check the size of a vertex buffer, as lavapipe 22 does not";
+  }
+  options.device.robustVertexInput = true;
+  for (const char* load : {"buffer_load_dwordx3 v[4:6], v8, s[4:7], 0 idxen offset:8",
+                           "tbuffer_load_format_xyz v[4:6], v8, s[4:7], 0 format:["
+                           "BUF_DATA_FORMAT_32_32_32,BUF_NUM_FORMAT_UINT] idxen offset:8"}) {
+    Fetch fetch(fmt::format("v_add_i32 v8, vcc, s2, v0\n{}", load));
+    fetch.bind(bufferDescriptor(fetch.place(countingWords(64)), u64{stride} * records, stride));
+    const Reflection reflection = fetch.reflect(options);
+    EXPECT_EQ(reflection.vertexAttributes.size(), 1U);
+    EXPECT_EQ(reflection.buffers.size() + reflection.parameterWords, 0U);
+    for (const u32 base : {0, 5, 6}) {
+      fetch.userData()[2] = base;
+      Words expected(std::size_t{4} * points);
+      for (u32 word = 0; word < expected.size(); ++word) {
+        const u32 record = base + word / 4;
+        expected[word] = record < records && word % 4 != 3 ? record * stride / 4 + 2 + word % 4 : 0;
+      }
+      EXPECT_EQ(wordsAfter(fetch, fetch.target, expected.size(), options), expected) << base;
+    }
+  }
+}
+
+TEST(VertexAttributes, ReadZeroWhereTheirOffsetWouldWrapRound) {
+  Fetch fetch("buffer_load_format_xyzw v[4:7], v0, s[4:7], 0 idxen\n v_and_b32 v10, 7, v10");
+  fetch.bind(bufferDescriptor(fetch.place(Bytes(256, 1)), 256, 16));
+  fetch.draw->firstVertex = 1 << 28;
+  const Words zeros(std::size_t{4} * points);
+  fetch.memory.write(fetch.target, std::as_bytes(std::span<const u32>(Words(zeros.size(), 7))));
+  EXPECT_EQ(wordsAfter(fetch, fetch.target, zeros.size(), withAttributes()), zeros);
+}
+
 TEST(VertexAttributes, AreNotMadeOfWhatVulkanCannotFetch) {
   Fetch fetch(plainLoad);
   const Buffer good = with(bufferDescriptor(fetch.place(Bytes(256)), 256, 16),

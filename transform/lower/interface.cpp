@@ -80,6 +80,20 @@ Id Interface::blockOfUnits(Id unit, u32 bytes) {
                  0);
 }
 
+Id Interface::uniformBuffer(u32 bytes) {
+  const Id vector = module_.vectorType(type::U32, 4);
+  const Id array = module_.declare(Section::Globals, Op::TypeArray, Id::None,
+                                   {vector, builder_.word(bytes / uniformVectorBytes)});
+  return variable(SpvStorageClassUniform, blockOf(array, uniformVectorBytes, 0));
+}
+
+Value Interface::uniformVector(Id buffer, u32 index) {
+  const Id vector = module_.vectorType(type::U32, 4);
+  const Value pointer = builder_.emit(Op::AccessChain, pointerTo(SpvStorageClassUniform, vector),
+                                      {buffer, builder_.word(0), builder_.word(index / 4)});
+  return builder_.emitInvariant(Op::Load, vector, {pointer});
+}
+
 Id Interface::blockOf(Id array, u32 stride, u32 offset) {
   const Id block = module_.declare(Section::Globals, Op::TypeStruct, Id::None, {array});
   decorate(array, SpvDecorationArrayStride, stride);

@@ -30,6 +30,10 @@ public:
   ir::Id blockOfWords(std::optional<u32> length = {}, u32 offset = 0);
   /// The same with as many units of another integer type as are bound.
   ir::Id blockOfUnits(ir::Id unit, u32 bytes);
+  /// A uniform buffer of vectors of four words, which is still to be bound.
+  ir::Id uniformBuffer(u32 bytes);
+  /// The vector in one that holds its word `index`.
+  ir::Value uniformVector(ir::Id buffer, u32 index);
   ir::Id variable(SpvStorageClass storage, ir::Id type);
   /// One at a location, or a built-in.
   ir::Id variable(SpvStorageClass storage, ir::Id type, SpvDecoration kind, u32 which);

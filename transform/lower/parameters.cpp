@@ -7,6 +7,45 @@ namespace gcnspv::lower {
 
 using namespace ir;
 
+namespace {
+
+enum class Holder : u8 { Pushed, Uniform, Texels, Storage };
+
+Holder chooseHolder(const TranslationOptions& options, const Reflection& reflection) {
+  const u32 bytes = 4 * reflection.parameterWords;
+  if (bytes <= options.layout.pushConstantBytes) {
+    return Holder::Pushed;
+  }
+  if (options.device.uniformBuffers && bytes <= mostUniformBytes &&
+      reflection.uniformBufferCount() < mostUniformBuffers) {
+    return Holder::Uniform;
+  }
+  return options.prefersTexelBuffers(reflection.stage) ? Holder::Texels : Holder::Storage;
+}
+
+Id declareHolder(Interface& interface, Holder holder, Reflection& reflection) {
+  const u32 words = reflection.parameterWords;
+  if (holder == Holder::Pushed) {
+    return interface.variable(SpvStorageClassPushConstant,
+                              interface.blockOfWords(words, reflection.pushConstantOffset));
+  }
+  Id variable = Id::None;
+  if (holder == Holder::Uniform) {
+    reflection.parameterUniformBytes = divideRoundingUp(words, 4U) * uniformVectorBytes;
+    variable = interface.uniformBuffer(reflection.parameterUniformBytes);
+  } else if (holder == Holder::Texels) {
+    reflection.parametersAsTexels = true;
+    variable = interface.variable(SpvStorageClassUniformConstant, interface.texelsOfWords());
+  } else {
+    variable = interface.variable(SpvStorageClassStorageBuffer, interface.blockOfWords());
+    interface.decorate(variable, SpvDecorationNonWritable);
+  }
+  reflection.parameterBinding = interface.bind(variable);
+  return variable;
+}
+
+} // namespace
+
 void lowerParameters(Module& module, Function& function, const TranslationOptions& options,
                      ResourcePlan& plan, Reflection& reflection) {
   const auto isParameter = [&](Id id) { return module[id].op == Op::PlanValue; };
@@ -31,38 +70,31 @@ void lowerParameters(Module& module, Function& function, const TranslationOption
 
   Builder builder(module, function);
   Interface interface(builder, layout, reflection);
-  const bool isPushed = 4 * words <= layout.pushConstantBytes;
-  const bool asTexels = reflection.parametersAsTexels =
-      !isPushed && options.prefersTexelBuffers(reflection.stage);
-  const SpvStorageClass storage = isPushed   ? SpvStorageClassPushConstant
-                                  : asTexels ? SpvStorageClassUniformConstant
-                                             : SpvStorageClassStorageBuffer;
-  const Id holder = isPushed   ? interface.blockOfWords(words, layout.pushConstantOffset)
-                    : asTexels ? interface.texelsOfWords()
-                               : interface.blockOfWords();
-  const Id variable = interface.variable(storage, holder);
-  if (!isPushed && !asTexels) {
-    interface.decorate(variable, SpvDecorationNonWritable);
-  }
-  if (!isPushed) {
-    reflection.parameterBinding = interface.bind(variable);
-  }
+  const Holder holder = chooseHolder(options, reflection);
+  const Id variable = declareHolder(interface, holder, reflection);
   // Each keeps its id, so that nothing that uses it changes. Its source goes first in the function.
   const Vec<Id> rest = std::exchange(function[BlockId::Entry].body, {});
   for (const Id id : parameters) {
     builder.origin = module[id].origin;
-    const Value place = builder.word(*places[nodeOf(id)]);
-    if (asTexels) {
-      const Value image = builder.emitInvariant(Op::Load, holder, {variable});
+    const u32 place = *places[nodeOf(id)];
+    const auto become = [&](Op op, const OperandList& operands) {
+      module.setOperands(id, operands);
+      module[id].op = op;
+    };
+    if (holder == Holder::Uniform) {
+      become(Op::CompositeExtract, {interface.uniformVector(variable, place), Literal(place % 4)});
+    } else if (holder == Holder::Texels) {
+      const Value image = builder.emitInvariant(Op::Load, interface.texelsOfWords(), {variable});
       const Id texel = module.vectorType(type::U32, 4);
-      module.setOperands(
-          id, OperandList{builder.emit(Op::ImageFetch, texel, {image, place}), Literal(0)});
+      become(Op::CompositeExtract,
+             {builder.emit(Op::ImageFetch, texel, {image, builder.word(place)}), Literal(0)});
     } else {
-      const Id pointer = interface.pointerTo(storage, type::U32);
-      module.setOperands(id, OperandList{builder.emit(Op::AccessChain, pointer,
-                                                      {variable, builder.word(0), place})});
+      const Id pointer = interface.pointerTo(
+          holder == Holder::Pushed ? SpvStorageClassPushConstant : SpvStorageClassStorageBuffer,
+          type::U32);
+      become(Op::Load, {builder.emit(Op::AccessChain, pointer,
+                                     {variable, builder.word(0), builder.word(place)})});
     }
-    module[id].op = asTexels ? Op::CompositeExtract : Op::Load;
   }
   Vec<Id>& entry = function[BlockId::Entry].body;
   entry.insert(entry.end(), rest.begin(), rest.end());

@@ -107,6 +107,9 @@ enum {
   GCNSPV_IMAGE_RAW_64 = 1 << 16,
   GCNSPV_BUFFER_FORMATTED = 1 << 17, ///< Some access converts by a format.
   GCNSPV_BUFFER_ATOMIC = 1 << 18,
+  /// A uniform buffer in place of a storage buffer. Only GCNSPV_FEATURE_UNIFORM_BUFFERS leads to
+  /// it.
+  GCNSPV_BUFFER_UNIFORM = 1 << 19,
   /// It is the next element of the array that the one before it is in: see docs/descriptors.md.
   GCNSPV_BINDING_NEXT_ELEMENT = 1 << 24,
   /// Not every wave uses it. If no image can be made of its T#, bind null.
@@ -262,6 +265,11 @@ typedef struct gcnspv_shader {
   /// In words, what translation took for granted of the guest, and no lookup checks.
   const char* const* assumptions;
   const gcnspv_slow_path* slow_paths;
+
+  /// Beside `buffers`: the size of each uniform buffer, which is a multiple of 16 up to 16,384, and
+  /// zero for the others. It starts with the word at its range's `base`, and is zero past the
+  /// range.
+  const uint32_t* uniform_bytes;
 } gcnspv_shader;
 
 // Translators
@@ -336,6 +344,11 @@ enum {
 #define GCNSPV_FEATURE_REDUCED_ANGLES (UINT64_C(1) << 42)
 /// Sums and products with a constant 0 are carried out.
 #define GCNSPV_FEATURE_COMPUTES_WITH_ZEROS (UINT64_C(1) << 43)
+// More promises of the host, which make shaders faster: see docs/memory.md.
+/// It binds a uniform buffer where a binding has GCNSPV_BUFFER_UNIFORM, at most 12 in a stage.
+#define GCNSPV_FEATURE_UNIFORM_BUFFERS (UINT64_C(1) << 56)
+/// It binds each of `vertex_buffers` with its exact size, and robustBufferAccess2 is enabled.
+#define GCNSPV_FEATURE_ROBUST_VERTEX_INPUT (UINT64_C(1) << 57)
 /// In compute shaders that ask for no denormal mode, NMin and NMax pass denormals.
 #define GCNSPV_FEATURE_EXTREMES_PASS_DENORMALS (UINT64_C(1) << 31)
 

@@ -15,6 +15,11 @@ extern "C" {
 enum {
   /// Makes the promise of GCNSPV_FEATURE_NULL_DESCRIPTOR, if the device has nullDescriptor enabled.
   GCNSPV_VK_BINDS_NULL_DESCRIPTORS = 1 << 0,
+  /// Makes the promise of GCNSPV_FEATURE_UNIFORM_BUFFERS.
+  GCNSPV_VK_BINDS_UNIFORM_BUFFERS = 1 << 1,
+  /// Makes that of GCNSPV_FEATURE_ROBUST_VERTEX_INPUT, if the device has robustBufferAccess2 and
+  /// extendedDynamicState enabled. Pass `pSizes` to vkCmdBindVertexBuffers2EXT.
+  GCNSPV_VK_BINDS_VERTEX_SIZES = 1 << 2,
 };
 
 /// A device of Vulkan 1.1 or later, with robustBufferAccess enabled.

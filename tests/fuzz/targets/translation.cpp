@@ -36,10 +36,10 @@ TranslationOptions optionsFor(u32 settings) {
   device.subgroupSize >>= setting::subgroupHalvings.of(settings);
   lookup::forEachWorkaround(
       device, [&](std::string_view, bool& flag) { flag = has(setting::needsWorkarounds); });
-  for (bool* feature :
-       {&device.int64Atomics, &device.narrowStorage, &device.robustBufferAccess2,
-        &device.nullDescriptor, &device.robustImageAccess, &device.minLod, &device.cubeArrays,
-        &device.fragmentBarycentrics, &device.floats.fusesSingles}) {
+  for (bool* feature : {&device.int64Atomics, &device.narrowStorage, &device.robustBufferAccess2,
+                        &device.nullDescriptor, &device.uniformBuffers, &device.robustVertexInput,
+                        &device.robustImageAccess, &device.minLod, &device.cubeArrays,
+                        &device.fragmentBarycentrics, &device.floats.fusesSingles}) {
     *feature = !has(setting::lacksFeatures);
   }
   return options;

@@ -64,10 +64,13 @@ BufferView& BufferViews::noteUse(Id descriptor, Id instruction) {
 
 void BufferViews::survey(const gcn::MemoryOperation& operation) {
   if (needsPageTable(operation) || !pass_.tracer.traceBuffer(operation.descriptor())) {
+    writesAnywhere_ |= operation.writes;
     return;
   }
   BufferView& view = noteUse(operation.descriptor(), operation.id);
   view.isLoaded |= !operation.writes;
+  view.isWritten |= operation.writes;
+  view.needsStorage = true;
   noteKindOfAccess(storage_.bindingOf(view.region), operation);
   view.isPadded = view.isPadded || !keepsToWholeWords(view, operation);
   if (operation.access.bytes == 8 && operation.isAtomic()) {
@@ -80,10 +83,69 @@ void BufferViews::survey(const gcn::MemoryOperation& operation) {
 void BufferViews::surveyScalarLoad(Id load) {
   const Id descriptor = pass_.module.operand(load, 0);
   // Each word of an instruction is a load of its own.
-  if (std::exchange(lastScalarSource_, descriptor) != descriptor &&
-      pass_.tracer.traceBuffer(descriptor)) {
-    noteUse(descriptor, load).isLoaded = true;
+  if (std::exchange(lastScalarSource_, descriptor) != descriptor) {
+    lastScalarView_ = pass_.tracer.traceBuffer(descriptor)
+                          ? std::optional(noteUse(descriptor, load).planned)
+                          : std::nullopt;
   }
+  if (!lastScalarView_) {
+    return;
+  }
+  BufferView& view = bound_[*lastScalarView_];
+  view.isLoaded = true;
+  if (const std::optional<u32> word = constantWordOf(load)) {
+    view.constantsEnd = std::max(view.constantsEnd, *word + 1);
+  } else {
+    view.needsStorage = true;
+  }
+}
+
+std::optional<u32> BufferViews::constantWordOf(Id load) const {
+  const u64 offset = pass_.module.constantBits(pass_.module.operand(load, 1)).value_or(~0U);
+  return pass_.device.uniformBuffers && offset < mostUniformBytes
+             ? std::optional(static_cast<u32>(offset / 4))
+             : std::nullopt;
+}
+
+void BufferViews::endSurvey() {
+  lastScalarSource_ = Id::None;
+  if (storage_.use.writesBuffers) {
+    noteOverlapsWithWrites(storage_, bound_, writesAnywhere_);
+  }
+  u32 count = 0;
+  for (BufferView& view : bound_) {
+    // A driver may move the load of a uniform past any store.
+    if (view.constantsEnd != 0 && !view.isWritten && !storage_.mayOverlapWrite(view.region) &&
+        count++ < mostUniformBuffers) {
+      view.constants = view.needsStorage ? storage_.addBuffer(true) : view.region;
+      storage_.bindingOf(*view.constants).uniformBytes =
+          divideRoundingUp(view.constantsEnd, 4U) * uniformVectorBytes;
+    }
+  }
+}
+
+Value BufferViews::constantOf(Id load) {
+  const std::optional<u32> word = constantWordOf(load);
+  if (!word) {
+    return {};
+  }
+  const Id descriptor = pass_.module.operand(load, 0);
+  if (std::exchange(lastScalarSource_, descriptor) != descriptor) {
+    const BufferView view = viewOf(descriptor);
+    lastScalarView_ = view.constants ? std::optional(view.planned) : std::nullopt;
+  }
+  if (!lastScalarView_) {
+    return {};
+  }
+  const BufferView& view = bound_[*lastScalarView_];
+  noteIfAlwaysUsed(view, load);
+  return storage_.loadUniform(*view.constants, *word);
+}
+
+void BufferViews::noteIfAlwaysUsed(const BufferView& view, Id instruction) {
+  ResourcePlan::Buffer& buffer = pass_.tracer.plan.buffers[view.planned];
+  buffer.mustBeMapped = buffer.mustBeMapped || (pass_.tracer.alwaysRuns(instruction) &&
+                                                !pass_.tracer.isDoubtful(buffer.words));
 }
 
 /// A word at a multiple of four is in range just if it is in the binding, whatever the base and the
@@ -148,10 +210,8 @@ BufferView BufferViews::viewOf(Id descriptor, Id instruction) {
   if (view.region.space != Space::Buffer) {
     return view;
   }
-  ResourcePlan& plan = pass_.tracer.plan;
-  bool& mustBeMapped = plan.buffers[view.planned].mustBeMapped;
-  mustBeMapped = mustBeMapped || (pass_.tracer.alwaysRuns(instruction) &&
-                                  !pass_.tracer.isDoubtful(plan.buffers[view.planned].words));
+  noteIfAlwaysUsed(view, instruction);
+  const ResourcePlan& plan = pass_.tracer.plan;
   if (!view.base.exists()) {
     // To an access of whole words, it makes no difference where in its word the base lies.
     view.base = bound_[view.planned].base = plan.bufferAlignment == 4 && !view.isPadded
@@ -279,19 +339,22 @@ void BufferViews::extend(const BufferView& view, const gcn::MemoryOperation& ope
 
 void BufferViews::finish() {
   paged.finish();
-  if (storage_.writesGuestMemory()) {
-    noteOverlapsWithWrites(storage_, bound_);
-  }
+  Vec<ResourcePlan::Buffer>& planned = pass_.tracer.plan.buffers;
   if (!std::ranges::is_sorted(bound_, {}, &BufferView::firstUse)) {
     std::ranges::sort(
         bound_, {}, [](const BufferView& view) { return std::pair(view.firstUse, view.planned); });
-    Vec<ResourcePlan::Buffer>& planned = pass_.tracer.plan.buffers;
     const Vec<ResourcePlan::Buffer> unsorted = planned;
     std::ranges::transform(bound_, planned.begin(),
                            [&](const BufferView& view) { return unsorted[view.planned]; });
   }
   for (const BufferView& view : bound_) {
     pass_.reflection.buffers.push_back(storage_.bindingOf(view.region));
+  }
+  for (std::size_t i = 0; i < bound_.size(); ++i) {
+    if (const BufferView& view = bound_[i]; view.constants && view.needsStorage) {
+      planned.push_back({.words = planned[i].words, .mustBeMapped = planned[i].mustBeMapped});
+      pass_.reflection.buffers.push_back(storage_.bindingOf(*view.constants));
+    }
   }
 }
 

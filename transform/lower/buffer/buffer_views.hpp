@@ -31,6 +31,13 @@ struct BufferView {
   /// Some access may go past the buffer's last word, so the binding is longer than the buffer.
   bool isPadded = false;
   bool isLoaded = false;
+  bool isWritten = false;
+  /// Whether any access is other than a scalar load of a constant: see `constantsEnd`.
+  bool needsStorage = false;
+  /// Past the last word that is loaded from a fixed place within reach of a uniform buffer.
+  u32 constantsEnd = 0;
+  /// The uniform buffer for those words, if they get one. It is `region` unless `needsStorage`.
+  std::optional<Region> constants;
   u64 firstUse = ~u64{0}; ///< What the reflection's buffers are sorted by.
 };
 
@@ -45,6 +52,11 @@ public:
   /// Called for each access in turn, before any is lowered.
   void survey(const gcn::MemoryOperation& operation);
   void surveyScalarLoad(ir::Id load);
+  /// After the last of those.
+  void endSurvey();
+
+  /// What a scalar load gives, if that lies in a uniform buffer.
+  ir::Value constantOf(ir::Id load);
 
   BufferView viewOf(const gcn::MemoryOperation& operation);
   /// For an instruction that uses the descriptor.
@@ -82,6 +94,8 @@ private:
   bool keepsToWholeWords(const BufferView& view, const gcn::MemoryOperation& operation);
   bool readsWithinRecord(const BufferView& view, const gcn::MemoryOperation& operation, u32 room);
   BufferView& noteUse(ir::Id descriptor, ir::Id instruction);
+  void noteIfAlwaysUsed(const BufferView& view, ir::Id instruction);
+  std::optional<u32> constantWordOf(ir::Id load) const;
   Node remainderOf(const BufferView& view);
   BufferView viewOf(ir::Id descriptor);
   BufferView* boundTo(const std::array<Node, 4>& words);
@@ -91,11 +105,15 @@ private:
   Storage& storage_;
   MemoryPass& pass_;
   Vec<BufferView> bound_; ///< In the order of the plan's buffers.
+  /// Of the last scalar load: its V#, and that one's place in `bound_` if it has one.
   ir::Id lastScalarSource_ = ir::Id::None;
+  std::optional<u32> lastScalarView_;
+  bool writesAnywhere_ = false;
 };
 
 /// In a shader that writes guest memory, tells `storage` of each binding that is only read, and
 /// that the plan does not keep apart from all writes.
-void noteOverlapsWithWrites(Storage& storage, std::span<const BufferView> bound);
+void noteOverlapsWithWrites(Storage& storage, std::span<const BufferView> bound,
+                            bool writesAnywhere);
 
 } // namespace gcnspv::lower

@@ -87,6 +87,7 @@ public:
         surveyInstruction(function[block].body[i]);
       }
     }
+    views_.endSurvey();
   }
 
   Value lower(Id instruction) {
@@ -183,6 +184,9 @@ private:
   }
 
   Value loadScalarFromBuffer(Id instruction) {
+    if (const Value constant = views_.constantOf(instruction); constant.exists()) {
+      return constant;
+    }
     const BufferView view = views_.viewOf(pass_.module.operand(instruction, 0), instruction);
     const Value offset = pass_.builder.value(instruction).operand(1);
     if (!views_.endsWithBinding(view)) {

@@ -27,13 +27,11 @@ void planApartness(MemoryPass& pass) {
 
 } // namespace
 
-void noteOverlapsWithWrites(Storage& storage, std::span<const BufferView> bound) {
+void noteOverlapsWithWrites(Storage& storage, std::span<const BufferView> bound,
+                            bool writesAnywhere) {
   MemoryPass& pass = storage.pass;
   const ResourcePlan& plan = pass.tracer.plan;
-  const auto isWritten = [&](const BufferView& view) {
-    return storage.bindingOf(view.region).written;
-  };
-  const bool writesAnywhere = pass.reflection.writesThroughPageTable;
+  const auto isWritten = &BufferView::isWritten;
   // The choice of the lane model may have planned it already.
   if (plan.aliasing.empty() && !writesAnywhere && !std::ranges::all_of(bound, isWritten) &&
       pass.shader.stage == gcn::Stage::Compute && pass.shader.hasUserData) {
@@ -53,7 +51,7 @@ void noteOverlapsWithWrites(Storage& storage, std::span<const BufferView> bound)
       return !apart.contains(
           std::minmax(plan.buffers[view.planned].words, plan.buffers[other.planned].words));
     };
-    if (!isWritten(view) && (writesAnywhere || std::ranges::any_of(written, mayOverlap))) {
+    if (!view.isWritten && (writesAnywhere || std::ranges::any_of(written, mayOverlap))) {
       storage.noteOverlap(view.region);
     }
   }

@@ -164,6 +164,16 @@ Value Storage::load(const Location& location, bool isVolatile) {
   return location.inRange.id == constantTrue ? word : location.inRange.select(word, zero);
 }
 
+Value Storage::loadUniform(Region region, u32 word) {
+  noteRead(region);
+  Buffer& buffer = buffers_[region.buffer];
+  if (buffer.uniform == Id::None) {
+    buffer.uniform = pass.interface.uniformBuffer(buffer.binding.uniformBytes);
+    pass.interface.bindAt(buffer.uniform, buffer.binding.binding);
+  }
+  return pass.interface.uniformVector(buffer.uniform, word).component(word % 4);
+}
+
 Value Storage::loadNarrow(const Location& location, u32 bytes, bool isVolatile) {
   const Value word = load(location, isVolatile);
   return word.bits(firstBitInWord(location.address, bytes), 8 * bytes);

@@ -17,7 +17,7 @@ struct Region {
   Space space = Space::Guest;
   u32 buffer = 0;                 ///< Which of Storage's.
   ir::Id variable = ir::Id::None; ///< In the Workgroup and Private spaces.
-  u32 bytes = 0;                  ///< Of that, if it is known.
+  u32 bytes = 0;                  ///< That addresses may cover there, if it is known.
 };
 
 /// What an address counts. Only an access to whole words of a storage buffer counts those,
@@ -75,7 +75,7 @@ public:
   void makeCoherent(Region region);
   /// For a buffer that is only read, but whose bytes a write through another may change.
   void noteOverlap(Region region) { buffers_[region.buffer].mayOverlapWrite = true; }
-  bool writesGuestMemory() const { return writesGuestMemory_; }
+  bool mayOverlapWrite(Region region) const { return buffers_[region.buffer].mayOverlapWrite; }
 
   /// Whether the device checks each access against the binding.
   bool refusesFarAccess(Region region) const {
@@ -96,6 +96,8 @@ public:
 
   /// The word at `location`.
   ir::Value load(const Location& location, bool isVolatile = false);
+  /// A word of a buffer whose binding has `uniformBytes`.
+  ir::Value loadUniform(Region region, u32 word);
   /// A vector of two to four words of guest memory, which share their search for a page.
   ir::Value loadTogether(const Location& first, u32 words, bool isVolatile = false);
   /// The byte or short at `location`, zero-extended.
@@ -139,7 +141,8 @@ private:
     BufferBinding binding;
     /// The same memory as units of 1, 2, 4 and 8 bytes, each declared when needed.
     std::array<ir::Id, 4> views{};
-    ir::Id texels = ir::Id::None; ///< In place of those.
+    ir::Id texels = ir::Id::None; ///< In place of those, as is the next.
+    ir::Id uniform = ir::Id::None;
     bool holdsGuestMemory = false;
     bool coherent = false;
     bool mayOverlapWrite = false;

@@ -2,6 +2,7 @@
 
 #include "gcn/guest_operations.hpp"
 #include "gcn/isa/texel_formats.hpp"
+#include "transform/lower/buffer/buffer_views.hpp"
 #include "transform/lower/buffer/formats.hpp"
 
 namespace gcnspv::lower {
@@ -31,16 +32,25 @@ bool writesMemory(const MemoryPass& pass) {
   });
 }
 
-/// An MTBUF instruction has its own.
+/// An instruction may have its own.
 u32 formatField(MemoryPass& pass, const MemoryOperation& load, DescriptorField field, u32 own) {
-  return load.access.formatSource() == FormatSource::Instruction
-             ? own
-             : pass.specialize(load.descriptor(), field).value_or(0);
+  return load.access.formatSource() == FormatSource::Descriptor
+             ? pass.specialize(load.descriptor(), field).value_or(0)
+             : own;
+}
+
+DataFormat dataFormatOf(MemoryPass& pass, const MemoryOperation& load) {
+  using enum DataFormat;
+  constexpr std::array ofWords = {F32, F32_32, F32_32_32, F32_32_32_32};
+  return movesPlainWords(load) ? ofWords[load.access.words() - 1]
+                               : static_cast<DataFormat>(formatField(pass, load, Buffer::dataFormat,
+                                                                     load.access.dataFormat));
 }
 
 NumberFormat numberFormatOf(MemoryPass& pass, const MemoryOperation& load) {
-  return static_cast<NumberFormat>(
-      formatField(pass, load, Buffer::numberFormat, load.access.numberFormat));
+  return movesPlainWords(load) ? NumberFormat::Uint
+                               : static_cast<NumberFormat>(formatField(
+                                     pass, load, Buffer::numberFormat, load.access.numberFormat));
 }
 
 bool isSystemValue(const Module& module, Id value, SystemValue which) {
@@ -163,8 +173,7 @@ std::optional<VertexAttribute> attributeFor(MemoryPass& pass, const MemoryOperat
   const auto field = [&](DescriptorField which) {
     return pass.specialize(load.descriptor(), which).value_or(0);
   };
-  const auto data =
-      static_cast<DataFormat>(formatField(pass, load, Buffer::dataFormat, load.access.dataFormat));
+  const DataFormat data = dataFormatOf(pass, load);
   const NumberFormat number = fetchedAs(numberFormatOf(pass, load));
   if (!hasNumber(formatInfoOf(data).fetched, number) || field(Buffer::swizzleEnable) != 0 ||
       field(Buffer::addThreadId) != 0) {
@@ -192,9 +201,11 @@ Value channelsOfAttribute(MemoryPass& pass, const MemoryOperation& load,
   Builder& builder = pass.builder;
   const NumberFormat number = numberFormatOf(pass, load);
   const u32 sources = formatField(pass, load, Buffer::channelSources, 07654);
-  // Past its binding's end, Vulkan lets an attribute be anything from the buffer.
+  // Without robustBufferAccess2, an attribute past its binding's end may be anything.
   const Value inRange =
-      pass.builder.value(load.index()) < pass.field(load.descriptor(), Buffer::records);
+      pass.device.robustVertexInput
+          ? builder.boolean(true)
+          : pass.builder.value(load.index()) < pass.field(load.descriptor(), Buffer::records);
   std::array<Value, 4> channels;
   for (u32 channel = 0; channel < load.access.words(); ++channel) {
     const auto source = static_cast<ChannelSource>(sources >> (3 * channel) & 7);
@@ -222,8 +233,11 @@ VertexAttributes::VertexAttributes(MemoryPass& pass)
 
 bool VertexAttributes::claim(const MemoryOperation& load) {
   const auto location = static_cast<u32>(claimed_.size());
-  if (!isWanted_ || location == mostAttributes || load.access.indexed == 0 ||
-      load.access.absolute != 0 || load.access.formatSource() == FormatSource::None) {
+  // Plain words are cheaper from a storage buffer than with a check in the shader.
+  const bool isSuited = load.access.formatSource() != FormatSource::None ||
+                        (movesPlainWords(load) && pass_.device.robustVertexInput);
+  if (!isWanted_ || !isSuited || location == mostAttributes || load.access.indexed == 0 ||
+      load.access.absolute != 0) {
     return false;
   }
   // Its V# may be stale, and a vertex buffer must be there.
