@@ -86,11 +86,13 @@ step "conformance on ${drivers[1]}"
 VK_ICD_FILENAMES=${drivers[1]} "$gcnspv" conform --validation-layer | grep -v '^PASS '
 
 # Only this one fuses a product and a sum, and it folds constants by other rules.
-step "divisions, constants, normalized stores and unmapped pages on ${drivers[1]}"
+step "divisions, constants, normalized stores and ranges on ${drivers[1]}"
 VK_ICD_FILENAMES=${drivers[1]} build/tests/vector_alu_tests --gtest_brief=1 \
   --gtest_filter='Division*:Constants.*:FloatChains.*'
 VK_ICD_FILENAMES=${drivers[1]} build/tests/memory_tests --gtest_brief=1 \
-  --gtest_filter='*Normalized*:FlatMemory.*:Wrapping.*'
+  --gtest_filter='*Normalized*:FlatMemory.*:Wrapping.*:UniformBuffers.*'
+VK_ICD_FILENAMES=${drivers[1]} build/tests/graphics_tests --gtest_brief=1 \
+  --gtest_filter='VertexAttributes.LeaveTheirRange*'
 
 # Only this one has descriptor indexing, and all of the extended dynamic state.
 step "the API and textures on ${drivers[1]}"
