@@ -56,10 +56,7 @@ struct OfferedFeatures : gcnspv_vk_features {
 
 gcnspv_vk_device_info importPhysicalDevice(const gcnspv_vk_device_info* from) {
   const gcnspv_vk_device_info info = imported(from, "device");
-  requireKnownFlags(info.flags,
-                    GCNSPV_VK_BINDS_NULL_DESCRIPTORS | GCNSPV_VK_BINDS_UNIFORM_BUFFERS |
-                        GCNSPV_VK_BINDS_VERTEX_SIZES,
-                    "device");
+  requireKnownFlags(info.flags, GCNSPV_VK_BINDS_VERTEX_SIZES, "device");
   given(info.get_instance_proc_addr, "get_instance_proc_addr");
   given(info.instance, "instance");
   given(info.physical_device, "physical_device");

@@ -89,6 +89,7 @@ TEST_F(Pipelines, StateThatMakesNoSenseNeverReachesTheDriver) {
   start(draw);
   expectError([&] { request(draw); }, GCNSPV_ERROR_BAD_INPUT, "two stages take binding");
   layouts = {{GCNSPV_STAGE_VERTEX, 0, 0, 60, 64}};
+  device.flags = 0; // Each storage buffer then gives its stage a parameter.
   start(draw);
   expectError([&] { request(draw); }, GCNSPV_ERROR_BAD_INPUT, "byte 64 of the push constants");
 
@@ -119,8 +120,8 @@ TEST_F(Pipelines, UseOnlyWhatTheHostEnabled) {
   const auto describe = [&] { api::checked(gcnspv_vk_describe_device, &device, &profile); };
   expectError(describe, GCNSPV_ERROR_MISSING_FEATURE, "robustBufferAccess");
   core.robustBufferAccess = VK_TRUE;
-  device.flags = 2;
-  expectError(describe, GCNSPV_ERROR_UNSUPPORTED, "the device's flags 0x2");
+  device.flags = 8;
+  expectError(describe, GCNSPV_ERROR_UNSUPPORTED, "the device's flags 0x8");
   device.flags = 0;
   describe();
   EXPECT_EQ(profile.features & (2 * GCNSPV_FEATURE_ATTRIBUTE_DIVISOR - 1),

@@ -47,9 +47,9 @@ TEST_F(Profiles, EachKeyIsReadBackAndIsInTheFingerprint) {
 
 TEST_F(Profiles, AFileKeepsTheGuardsThatItDoesNotMention) {
   json expected = profileOf({"radeon"});
-  for (const char* key :
-       {"ordersExtremes", "saturatesIntegers", "boundsFractions", "preciseReciprocals",
-        "exactRootsAndLogs", "reducesAngles", "computesWithZeros"}) {
+  for (const char* key : {"ordersExtremes", "saturatesIntegers", "boundsFractions",
+                          "preciseReciprocals", "exactRootsAndLogs", "reducesAngles",
+                          "computesWithZeros", "uniformBuffers", "robustVertexInput"}) {
     EXPECT_EQ(expected[key], true) << key;
     expected[key] = false;
   }
