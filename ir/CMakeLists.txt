@@ -8,6 +8,3 @@ add_custom_command(
 gcnspv_library(gcnspv_ir GLOBS *.cpp analysis/*.cpp USES ${gcnspv_fmt} ${gcnspv_spirv_headers})
 target_sources(gcnspv_ir PRIVATE ${generated}/ir/spirv_ops.inc)
 target_include_directories(gcnspv_ir PUBLIC ${generated})
-
-# It brings every trait's name into the namespace.
-set_source_files_properties(op.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -22,7 +22,7 @@ Id Builder::append(Op op, Id type, const OperandList& operands) {
   return id;
 }
 
-Id Builder::numbered(Op op, Id type, const OperandList& operands) {
+[[gnu::flatten]] Id Builder::numbered(Op op, Id type, const OperandList& operands) {
   Id& known = numbering_.slotFor(module, op, type, operands);
   if (known == Id::None || !isVisible(module[known].block)) {
     known = append(op, type, operands);
@@ -30,12 +30,9 @@ Id Builder::numbered(Op op, Id type, const OperandList& operands) {
   return known;
 }
 
-Value Builder::emit(Op op, Id type, const OperandList& operands) {
-  if (!has(op, trait::Pure)) {
-    return value(append(op, type, operands));
-  }
+Id Builder::simplest(Op op, Id type, const OperandList& operands) {
   const Id folded = fold(*this, op, type, operands);
-  return value(folded != Id::None ? folded : numbered(op, type, operands));
+  return folded != Id::None ? folded : numbered(op, type, operands);
 }
 
 Value Builder::phi(BlockId block, Id type) {

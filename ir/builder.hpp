@@ -26,7 +26,9 @@ public:
   /// Call it after a pass has removed instructions, which would otherwise be reused.
   void forgetValues() { numbering_ = Numbering(); }
 
-  Value emit(Op op, Id type, const OperandList& operands);
+  Value emit(Op op, Id type, const OperandList& operands) {
+    return value(has(op, trait::Pure) ? simplest(op, type, operands) : append(op, type, operands));
+  }
   /// For what is not likely to have an equal or to fold: it is neither folded nor remembered.
   /// Doing both for all would add about 10% to the translation of engines' shaders.
   Value emitFirst(Op op, Id type, const OperandList& operands) {
@@ -101,6 +103,7 @@ private:
   };
 
   Id append(Op op, Id type, const OperandList& operands);
+  Id simplest(Op op, Id type, const OperandList& operands);
   Id numbered(Op op, Id type, const OperandList& operands);
   bool isVisible(BlockId block) const;
   void descendInto(BlockId block);

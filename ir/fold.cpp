@@ -97,10 +97,8 @@ Value foldSelect(Op /*op*/, Value condition, Value onTrue, Value onFalse) {
   if (condition.op() == Op::LogicalNot) {
     return condition.operand(0).select(onFalse, onTrue);
   }
-  // A register is often written twice under one EXEC, and not always with one type.
-  if (const Value old = onFalse.op() == Op::Bitcast ? onFalse.operand(0) : onFalse;
-      old.op() == Op::Select && old.operand(0).is(condition)) {
-    return condition.select(onTrue, old.operand(2).as(onFalse.type()));
+  if (const Value older = whereNot(condition, onFalse); !older.is(onFalse)) {
+    return condition.select(onTrue, older.as(onFalse.type()));
   }
   if (onTrue.op() == Op::Select && onTrue.operand(0).is(condition)) {
     return condition.select(onTrue.operand(1), onFalse);

@@ -22,4 +22,11 @@ inline Id fold(Builder& builder, Op op, Id type, const OperandList& operands) {
   return rule != nullptr ? rule(builder, op, type, operands) : Id::None;
 }
 
+/// What `value` is where `condition` does not hold, which may be of another type. A register is
+/// often written twice under one EXEC, and not always with one type.
+inline Value whereNot(Value condition, Value value) {
+  const Value uncast = value.op() == Op::Bitcast ? value.operand(0) : value;
+  return uncast.op() == Op::Select && uncast.operand(0).is(condition) ? uncast.operand(2) : value;
+}
+
 } // namespace gcnspv::ir

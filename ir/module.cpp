@@ -34,9 +34,10 @@ Module::Module() {
   intern(Op::ConstantTrue, type::Bool, {});
 }
 
-Id Module::create(Op op, Id type, Operands operands, BlockId block, u32 origin) {
+[[gnu::noinline]] Id Module::create(Op op, Id type, Operands operands, BlockId block, u32 origin) {
   const u16 count = checkedCount(operands.size());
   std::ranges::copy(operands.words, operandPool_.room(count));
+  instructions_.room(1);
   return add({op, count, type, 0, operands.literalMask, origin, block});
 }
 
@@ -45,6 +46,7 @@ Id Module::clone(Id id, BlockId block) {
   copy.block = block;
   Id* const words = operandPool_.room(copy.operandCount);
   std::ranges::copy(operands(id), words);
+  instructions_.room(1);
   return add(copy);
 }
 
@@ -53,7 +55,8 @@ void Module::setOperands(Id id, Operands operands) {
   Instruction& instruction = (*this)[id];
   if (count > instruction.operandCount) {
     instruction.firstOperand = static_cast<u32>(operandPool_.size());
-    operandPool_.commit(operandPool_.room(count) + count);
+    operandPool_.room(count);
+    operandPool_.commit(count);
   }
   instruction.operandCount = count;
   instruction.literalMask = operands.literalMask;
@@ -64,7 +67,7 @@ Id Module::declare(Section where, Op op, Id type, Operands operands) {
   return section(where).emplace_back(create(op, type, operands));
 }
 
-Id Module::intern(Op op, Id type, const OperandList& operands) {
+[[gnu::flatten]] Id Module::intern(Op op, Id type, const OperandList& operands) {
   Id& known = interned_.slotFor(*this, op, type, operands);
   if (known == Id::None) {
     known = create(op, type, operands, BlockId::Interned, 0);
@@ -72,18 +75,12 @@ Id Module::intern(Op op, Id type, const OperandList& operands) {
   return known;
 }
 
-Id Module::constant(Id type, u64 bits) {
+Id Module::internConstant(Id type, u64 bits) {
   if (type == type::Bool) {
     return (bits & 1) != 0 ? constantTrue : constantFalse;
   }
-  const bool isWide = widthOf(type) == 64;
-  bits = isWide ? bits : static_cast<u32>(bits);
-  Id& recent = recentConstants_[(static_cast<u32>(bits) + indexOf(type)) * 0x9e3779b9 >> 24];
-  if ((*this)[recent].type != type || bitsOf(recent) != bits) {
-    recent = isWide ? intern(Op::Constant, type, {Literal(bits), Literal(bits >> 32)})
-                    : intern(Op::Constant, type, {Literal(bits)});
-  }
-  return recent;
+  return widthOf(type) == 64 ? intern(Op::Constant, type, {Literal(bits), Literal(bits >> 32)})
+                             : intern(Op::Constant, type, {Literal(bits)});
 }
 
 Id Module::vectorType(Id component, u32 count) {

@@ -24,7 +24,7 @@ u32 hashOf(Op op, const OperandList& operands) {
 void Numbering::reset(u32 expected) {
   room_ = std::bit_ceil(expected | 15);
   shift_ = std::countl_zero(room_);
-  slots_.assign(std::size_t{2} * room_, {0, Id::None});
+  slots_ = Vec<Slot>(std::size_t{2} * room_);
 }
 
 Numbering::Slot& Numbering::probe(u32 hash, auto matches) {
@@ -51,7 +51,7 @@ Id& Numbering::slotFor(const Module& module, Op op, Id type, const OperandList& 
   return slot.id;
 }
 
-void Numbering::grow() {
+[[gnu::noinline]] void Numbering::grow() {
   const Vec<Slot> old = std::exchange(slots_, {});
   const auto used = static_cast<u32>(old.size() / 2);
   reset(3 * used);

@@ -39,15 +39,30 @@ struct OpInfo {
   u16 traits;
 };
 
-extern const OpInfo opInfos[];
+namespace trait {
+inline constexpr OpInfo opInfos[] = {
+#define GCNSPV_OP(name, opcode, traits) {opcode, traits},
+#include "ir/spirv_ops.inc"
 
-inline u16 opcodeOf(Op op) {
+#include "ir/guest_ops.inc"
+#undef GCNSPV_OP
+};
+} // namespace trait
+using trait::opInfos;
+
+constexpr u16 opcodeOf(Op op) {
   return opInfos[static_cast<u16>(op)].opcode;
 }
 
 /// Whether `op` has any of `traits`.
-inline bool has(Op op, unsigned traits) {
+constexpr bool has(Op op, unsigned traits) {
   return (opInfos[static_cast<u16>(op)].traits & traits) != 0;
+}
+
+/// Whether it is one of the guest's operations, but for those on floats. Few instructions are, so a
+/// search for some of them asks this first.
+constexpr bool isGuestNonFloat(Op op) {
+  return op > Op::Text;
 }
 
 std::string_view nameOf(Op op);

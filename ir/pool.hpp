@@ -14,7 +14,10 @@ template <typename T>
 class Pool {
 public:
   Pool() = default;
-  Pool(const Pool& other) { commit(std::copy(other.begin(), other.end(), room(other.size()))); }
+  Pool(const Pool& other) {
+    std::copy(other.begin(), other.end(), room(other.size()));
+    commit(other.size());
+  }
   Pool(Pool&& other) noexcept { swap(other); }
   Pool& operator=(Pool other) noexcept {
     swap(other);
@@ -22,43 +25,45 @@ public:
   }
   ~Pool() {
     if (begin_ != nullptr) {
-      recycler::release(begin_, static_cast<std::size_t>(limit_ - begin_) * sizeof(T));
+      recycler::release(begin_, capacity_ * sizeof(T));
     }
   }
 
   T& operator[](std::size_t index) { return begin_[index]; }
   const T& operator[](std::size_t index) const { return begin_[index]; }
   const T* begin() const { return begin_; }
-  const T* end() const { return end_; }
-  std::size_t size() const { return static_cast<std::size_t>(end_ - begin_); }
+  const T* end() const { return begin_ + size_; }
+  std::size_t size() const { return size_; }
 
-  /// Space for `count` more items, to be filled and then passed to `commit`.
+  bool hasRoom(std::size_t count) const { return size_ + count <= capacity_; }
+  /// Space for `count` more items, to be filled and then counted by `commit`.
   T* room(std::size_t count) {
-    if (static_cast<std::size_t>(limit_ - end_) < count) [[unlikely]] {
-      grow(2 * size() + count + 64);
+    if (!hasRoom(count)) [[unlikely]] {
+      grow(2 * size_ + count + 64);
     }
-    return end_;
+    return begin_ + size_;
   }
-  void commit(T* end) { end_ = end; }
+  void commit(std::size_t count) { size_ += count; }
 
 private:
-  void grow(std::size_t capacity) {
+  [[gnu::noinline]] void grow(std::size_t capacity) {
     Pool larger;
     larger.begin_ = static_cast<T*>(recycler::allocate(capacity * sizeof(T)));
-    larger.end_ = std::copy(begin_, end_, larger.begin_);
-    larger.limit_ = larger.begin_ + capacity;
+    larger.size_ = size_;
+    larger.capacity_ = capacity;
+    std::copy_n(begin_, size_, larger.begin_);
     swap(larger);
   }
 
   void swap(Pool& other) noexcept {
     std::swap(begin_, other.begin_);
-    std::swap(end_, other.end_);
-    std::swap(limit_, other.limit_);
+    std::swap(size_, other.size_);
+    std::swap(capacity_, other.capacity_);
   }
 
   T* begin_ = nullptr;
-  T* end_ = nullptr;
-  T* limit_ = nullptr;
+  std::size_t size_ = 0;
+  std::size_t capacity_ = 0;
 };
 
 } // namespace gcnspv

@@ -121,7 +121,7 @@ private:
   /// False if the instruction folded away.
   bool prepare(Id id) {
     builder.origin = builder.module[id].origin;
-    const bool mayFold = (changed_ && substitute(id)) || builder.module[id].op == Op::CopyObject;
+    const bool mayFold = substitute(id) || builder.module[id].op == Op::CopyObject;
     return !mayFold || !refold(id);
   }
   bool refold(Id id);
@@ -136,12 +136,14 @@ private:
   [[gnu::always_inline]] bool substitute(Id user) {
     bool changed = false;
     const std::span<const Id> replacements = replacements_.items();
-    builder.module.forEachUse(user, [&](Id& use) {
-      if (indexOf(use) < replacements.size() && replacements[indexOf(use)] != Id::None) {
-        use = replacements[indexOf(use)];
-        changed = true;
-      }
-    });
+    if (!replacements.empty()) {
+      builder.module.forEachUse(user, [&](Id& use) {
+        if (indexOf(use) < replacements.size() && replacements[indexOf(use)] != Id::None) {
+          use = replacements[indexOf(use)];
+          changed = true;
+        }
+      });
+    }
     return changed;
   }
 

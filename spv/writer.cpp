@@ -34,7 +34,7 @@ class Writer {
 public:
   Writer(const Module& module, bool keepsSources)
       : module_(module), numbers_(module.idCount()), keepsSources_(keepsSources) {
-    code_.words.room(4 * std::size_t{module.idCount()});
+    code().words.room(4 * std::size_t{module.idCount()});
     // Globals come first, so that what they need is interned in front of them.
     const Vec<Id>& globals = module.section(Section::Globals);
     auto trailing = globals.begin();
@@ -48,11 +48,11 @@ public:
     }
     for (const Function& function : module.functions) {
       for (; trailing != globals.end() && *trailing < function.definition; ++trailing) {
-        writeGlobal(*trailing, code_);
+        writeGlobal(*trailing, code());
       }
       writeFunction(function);
     }
-    std::for_each(trailing, globals.end(), [&](Id id) { writeGlobal(id, code_); });
+    std::for_each(trailing, globals.end(), [&](Id id) { writeGlobal(id, code()); });
     declareWideType(type::U64, SpvCapabilityInt64);
     declareWideType(type::F64, SpvCapabilityFloat64);
   }
@@ -89,6 +89,7 @@ private:
            module_.functions[0].definition < global;
   }
 
+  Stream& code() { return streams_.back(); }
   Stream& stream(Section section) { return streams_[indexOf(section)]; }
 
   u32 number(Id id) { return numbers_[id] != 0 ? numbers_[id] : numberAtFirstUse(id); }
@@ -110,14 +111,18 @@ private:
   [[gnu::always_inline]] void put(Stream& to, Op op, Id source, std::size_t most,
                                   auto writeOperands) {
     u32* const start = to.words.room(1 + most);
-    u32* const end = writeOperands(start + 1);
+    commit(to, opcodeOf(op), source, start, writeOperands(start + 1));
+  }
+
+  [[gnu::always_inline]] void commit(Stream& to, u32 opcode, Id source, u32* start,
+                                     const u32* end) {
     const auto count = static_cast<u32>(end - start);
     if (count > mostWordsPerInstruction) {
       refuseLength(count);
     }
-    *start = count << SpvWordCountShift | opcodeOf(op);
-    to.words.commit(end);
-    if (keepsSources_) {
+    *start = count << SpvWordCountShift | opcode;
+    to.words.commit(count);
+    if (keepsSources_) [[unlikely]] {
       to.sources.push_back(source);
     }
   }
@@ -133,52 +138,59 @@ private:
     if (module_[id].type != Id::None) {
       number(module_[id].type);
     }
-    std::size_t textWords = 0;
+    u32 words = module_[id].operandCount;
     module_.forEachUse(id, [&](Id use) {
       if (module_[use].op == Op::Text) {
-        textWords += module_[use].operandCount;
+        words += module_[use].operandCount - 1;
       } else {
         number(use);
       }
     });
-    writeInstruction(id, to, textWords);
+    u32* out = writeHead(id, to, words);
+    for (u32 index = 0; const Id operand : module_.operands(id)) {
+      if (module_[id].isLiteral(index++)) {
+        *out++ = indexOf(operand);
+      } else if (module_[operand].op == Op::Text) {
+        out = copyLiterals(module_.operands(operand), out);
+      } else {
+        *out++ = numbers_[operand];
+      }
+    }
+  }
+
+  /// Writes an instruction up to its operands, and returns the place for their `words`.
+  [[gnu::always_inline]] u32* writeHead(Id id, Stream& to, u32 words) {
+    const Op op = module_[id].op;
+    u32* const start = to.words.room(5 + std::size_t{words});
+    u32* out = start + 1;
+    if (const Id type = module_[id].type; type != Id::None) {
+      *out++ = number(type);
+    }
+    if (has(op, trait::Result)) {
+      *out++ = numbers_[id] != 0 ? numbers_[id] : numbers_[id] = bound_++;
+    }
+    u32 opcode = opcodeOf(op);
+    if (has(op, trait::Glsl | trait::Guest)) [[unlikely]] {
+      *out++ = importFor(op);
+      *out++ = std::exchange(opcode, SpvOpExtInst);
+    }
+    commit(to, opcode, id, start, out + words);
+    return out;
   }
 
   /// As a call, it adds about 2% to the translation of engines' shaders.
-  [[gnu::always_inline]] void writeInstruction(Id id, Stream& to, std::size_t textWords = 0) {
-    const Instruction instruction = module_[id];
-    const std::span<const Id> operands = module_.operands(id);
-    const Op op = instruction.op;
-    const bool isExtended = has(op, trait::Glsl | trait::Guest);
-    put(
-        to, isExtended ? Op::ExtInst : op, id,
-        4 + operands.size() + textWords, [&](u32 * out) __attribute__((always_inline)) {
-          if (instruction.type != Id::None) {
-            *out++ = number(instruction.type);
-          }
-          if (has(op, trait::Result)) {
-            *out++ = numbers_[id] != 0 ? numbers_[id] : numbers_[id] = bound_++;
-          }
-          if (isExtended) {
-            *out++ = importFor(op);
-            *out++ = opcodeOf(op);
-          }
-          auto literals = static_cast<i32>(instruction.literalMask);
-          for (const Id operand : operands) {
-            if ((literals & 1) != 0) {
-              *out++ = indexOf(operand);
-            } else if (textWords != 0 && module_[operand].op == Op::Text) {
-              out = copyLiterals(module_.operands(operand), out);
-            } else {
-              *out++ = number(operand);
-            }
-            literals >>= 1;
-          }
-          return out;
-        });
+  [[gnu::always_inline]] void writeInstruction(Id id) {
+    const Operands operands = module_.operandsAndLiterals(id);
+    u32* out = writeHead(id, code(), static_cast<u32>(operands.size()));
+    // An arithmetic shift keeps bit 31 in force for the later operands.
+    auto literals = static_cast<i32>(operands.literalMask);
+    for (const Id operand : operands.words) {
+      *out++ = (literals & 1) != 0 ? indexOf(operand) : number(operand);
+      literals >>= 1;
+    }
   }
 
-  u32 importFor(Op op) {
+  [[gnu::noinline]] u32 importFor(Op op) {
     if (has(op, trait::Guest)) {
       fail(ErrorCode::Internal, "{} was not lowered", nameOf(op));
     }
@@ -193,37 +205,39 @@ private:
 
   void writeFunction(const Function& function) {
     labels_.assign(function.blockCount());
-    writeInstruction(function.definition, code_);
-    for (const Id parameter : function.parameters) {
-      writeInstruction(parameter, code_);
-    }
+    writeAll({&function.definition, 1});
+    writeAll(function.parameters);
     for (const BlockId block : function.layout) {
-      put(code_, Op::Label, {label(block)});
+      put(code(), Op::Label, {label(block)});
       writeBlock(function[block]);
     }
-    put(code_, Op::FunctionEnd, Id::None, 0, [](u32* out) { return out; });
+    put(code(), Op::FunctionEnd, Id::None, 0, [](u32* out) { return out; });
+  }
+
+  [[gnu::noinline]] void writeAll(std::span<const Id> instructions) {
+    for (const Id id : instructions) {
+      writeInstruction(id);
+      if (mayBeContracted(module_[id].op) && module_.roundsEveryOperation) {
+        put(stream(Section::Annotations), Op::Decorate, {numbers_[id], SpvDecorationNoContraction});
+      }
+    }
   }
 
   void writeBlock(const Block& block) {
     for (const Id phi : block.phis) {
       writePhi(phi, block.predecessors);
     }
-    for (const Id id : block.body) {
-      writeInstruction(id, code_);
-      if (module_.roundsEveryOperation && mayBeContracted(module_[id].op)) {
-        put(stream(Section::Annotations), Op::Decorate, {numbers_[id], SpvDecorationNoContraction});
-      }
-    }
+    writeAll(block.body);
     if (block.continueTarget != BlockId::None) {
       writeLoopMerge(block);
     } else if (block.merge != BlockId::None) {
-      put(code_, Op::SelectionMerge, {label(block.merge), block.selectionControl});
+      put(code(), Op::SelectionMerge, {label(block.merge), block.selectionControl});
     }
     writeTerminator(block.terminator, block.successors);
   }
 
   void writePhi(Id phi, std::span<const BlockId> predecessors) {
-    put(code_, Op::Phi, phi, 2 + 2 * predecessors.size(), [&](u32* out) {
+    put(code(), Op::Phi, phi, 2 + 2 * predecessors.size(), [&](u32* out) {
       *out++ = number(module_[phi].type);
       *out++ = number(phi);
       for (u32 i = 0; i < predecessors.size(); ++i) {
@@ -238,7 +252,7 @@ private:
     static constexpr std::array<Id, 1> noControl{Id{SpvLoopControlMaskNone}};
     const std::span<const Id> control =
         block.loopControl != Id::None ? module_.operands(block.loopControl) : noControl;
-    put(code_, Op::LoopMerge, Id::None, 2 + control.size(), [&](u32* out) {
+    put(code(), Op::LoopMerge, Id::None, 2 + control.size(), [&](u32* out) {
       *out++ = label(block.merge);
       *out++ = label(block.continueTarget);
       return copyLiterals(control, out);
@@ -248,11 +262,11 @@ private:
   /// See ir::Block for where the operands and targets of each kind lie.
   void writeTerminator(Id id, std::span<const BlockId> targets) {
     if (targets.empty()) {
-      return writeInstruction(id, code_);
+      return writeAll({&id, 1});
     }
     const Op op = module_[id].op;
     const std::span<const Id> operands = module_.operands(id);
-    put(code_, op, id, operands.size() + targets.size(), [&](u32* out) {
+    put(code(), op, id, operands.size() + targets.size(), [&](u32* out) {
       if (op != Op::Branch) {
         *out++ = number(operands[0]);
       }
@@ -286,7 +300,6 @@ private:
   u32 bound_ = 1;
   u32 glslImport_ = 0;
   std::array<Stream, indexOf(Section::Count) + 1> streams_;
-  Stream& code_ = streams_.back();
 };
 
 } // namespace

@@ -15,7 +15,7 @@ public:
         predictor_(shader) {}
 
   Program run() {
-    nodes_.reserve(256);
+    nodes_.reserve(1024);
     program_.frames.emplace_back();
     if (sources_ != nullptr) {
       sources_->push_back({CodeSource::Kind::Start, shader_.slot(), shader_.entry()});
@@ -41,7 +41,7 @@ private:
   }
 
   /// Links the edge to its target, and begins a run there if that is new.
-  bool entersRun(const Edge& edge) {
+  [[gnu::noinline]] bool entersRun(const Edge& edge) {
     frame_ = frameBehind(edge);
     const Place place{frame_, edge.target};
     const u32 known = nodeAt(place);
@@ -83,7 +83,8 @@ private:
                                                         : Program::none;
   }
 
-  void visit(const Edge& edge, std::span<const u32> words, const Result<Instruction>& in) override {
+  [[gnu::always_inline]] void visit(const Edge& edge, std::span<const u32> words,
+                                    const Result<Instruction>& in) override {
     const u64 address = edge.target;
     if (words.empty() || address % 4 != 0) {
       failToReach(edge);

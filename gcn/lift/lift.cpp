@@ -9,7 +9,7 @@ namespace {
 
 using namespace ir;
 
-void liftInstruction(Wave& wave) {
+[[gnu::always_inline]] inline void liftInstruction(Wave& wave) {
   switch (wave.instruction().encoding) {
   case Encoding::Sop1:
   case Encoding::Sop2:
@@ -143,7 +143,7 @@ public:
   Lifter(const Shader& shader, const Program& program, bool omitsGuards, Module& module,
          Function& function)
       : program_(program), skeleton_(program, function),
-        builder_(module, function, static_cast<u32>(3 * program.nodes.size() + 32)),
+        builder_(module, function, static_cast<u32>(program.nodes.size() + 64)),
         registers_(builder_, program, shader.allocatedVgprs()),
         wave_(builder_, registers_, shader, program, omitsGuards),
         jumpTargets_(program.jumps.size()), watchesWrites_(omitsGuards && !shader.hasFullWaves()) {}
@@ -216,7 +216,7 @@ private:
   }
 
   /// For a node that may or may not jump, returns whether it does.
-  Value liftNode(u32 node) {
+  [[gnu::always_inline]] Value liftNode(u32 node) {
     wave_.begin(program_.nodes[node]);
     const Value ranIn = wave_.shader.hasProbes ? wave_.guard() : Value();
     const Value jumps = liftBegunNode(node);
@@ -246,7 +246,7 @@ private:
     return !exactExtent(builder_.module, exec.id) && exec.constant().value_or(0) == 0;
   }
 
-  Value liftTransfer(u32 node) {
+  [[gnu::noinline]] Value liftTransfer(u32 node) {
     const OpcodeInfo& info = wave_.instruction().info();
     if (info.has(trait::Branch)) {
       return isTaken(wave_);

@@ -6,12 +6,9 @@ namespace gcnspv::gcn {
 
 using namespace ir;
 
-void UnguardedWrites::noteInstruction(const Instruction& instruction, Id exec, BlockId block) {
-  if (accesses_.empty() || accesses_.back().mask != exec || accesses_.back().block != block) {
-    accesses_.push_back({exec, LaneExtent::Wave, block, false});
-    quadsHaveRun_ |= module_[exec].op == Op::WholeQuads;
-  }
-  accesses_.back().writes |= instruction.dst.isVgpr();
+[[gnu::noinline]] void UnguardedWrites::noteMask(Id exec, BlockId block) {
+  accesses_.push_back({exec, LaneExtent::Wave, block, false});
+  quadsHaveRun_ |= module_[exec].op == Op::WholeQuads;
 }
 
 void UnguardedWrites::noteRead(LaneExtent lanes, BlockId block) {

@@ -13,7 +13,12 @@ public:
   explicit UnguardedWrites(const ir::Module& module) : module_(module) {}
 
   /// For each vector instruction, in reverse post-order.
-  void noteInstruction(const Instruction& instruction, ir::Id exec, ir::BlockId block);
+  void noteInstruction(const Instruction& instruction, ir::Id exec, ir::BlockId block) {
+    if (accesses_.empty() || accesses_.back().mask != exec || accesses_.back().block != block) {
+      noteMask(exec, block);
+    }
+    accesses_.back().writes |= instruction.dst.isVgpr();
+  }
   /// For a read of lanes whatever their EXEC.
   void noteRead(ir::LaneExtent lanes, ir::BlockId block);
   /// Whether an instruction has run in whole quads so far.
@@ -29,6 +34,8 @@ private:
     ir::BlockId block;
     bool writes;
   };
+
+  void noteMask(ir::Id exec, ir::BlockId block);
 
   const ir::Module& module_;
   Vec<Access> accesses_;

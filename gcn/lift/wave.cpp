@@ -32,7 +32,7 @@ Value Wave::skipsThis() {
   return maySkip ? registers.special(RegisterFile::Special::VectorSkip) : builder.boolean(false);
 }
 
-const Wave::Guard& Wave::currentGuard() {
+[[gnu::always_inline]] inline const Wave::Guard& Wave::currentGuard() {
   const Value skipped = skipsThis();
   const Value running = skipped.id == constantFalse ? exec() : skipped.select(0, exec());
   if (running.id != guard_.mask || builder.block() != guard_.block) {
@@ -59,12 +59,6 @@ Value Wave::codeAddress(u64 address) {
   return builder.emit(Op::CodeAddress, type::U64, {}) + (address - shader.entry());
 }
 
-Value Wave::source(u32 index) {
-  const Instruction& in = instruction();
-  const Value value = read(in.src[index], info_->src[index]);
-  return (in.abs | in.neg) == 0 ? value : withSourceModifiers(index, value);
-}
-
 Value Wave::withSourceModifiers(u32 index, Value value) const {
   const Instruction& in = instruction();
   // The modifiers act on the sign bit alone, whatever the operand's type.
@@ -79,24 +73,35 @@ Value Wave::withSourceModifiers(u32 index, Value value) const {
   return value;
 }
 
-Value Wave::readVector(u32 number, Id type) {
+[[gnu::always_inline]] inline Value Wave::readVector(u32 number, Id type) {
   return inRunningLanes(registers.vector(number, type)).as(type);
 }
 
-Value Wave::read(Operand operand, OperandType operandType) {
+Id Wave::held(Operand operand, OperandType operandType) {
   const Id type = typeOf(operandType);
-  const bool wide = widthOf(type) == 64;
+  if (widthOf(type) == 64) [[unlikely]] {
+    return readWide(operand, operandType);
+  }
   if (operand.isVgpr()) {
-    const Value first = readVector(operand.vgpr(), wide ? type::U32 : type);
-    return wide ? pack64(first, readVector(operand.vgpr() + 1, type::U32), type) : first;
+    return readVector(operand.vgpr(), type).id;
   }
-  if (operand.isScalarRegister()) {
-    return (wide ? registers.scalarPair(operand.code) : registers.scalar(operand.code)).as(type);
-  }
-  return readSpecial(operand, operandType);
+  return (operand.isScalarRegister() ? registers.scalar(operand.code).as(type)
+                                     : readSpecial(operand, operandType))
+      .id;
 }
 
-Value Wave::readSpecial(Operand operand, OperandType operandType) {
+[[gnu::noinline]] Id Wave::readWide(Operand operand, OperandType operandType) {
+  const Id type = typeOf(operandType);
+  if (operand.isVgpr()) {
+    const Value low = word(operand);
+    return pack64(low, readVector(operand.vgpr() + 1, type::U32), type).id;
+  }
+  return (operand.isScalarRegister() ? registers.scalarPair(operand.code).as(type)
+                                     : readSpecial(operand, operandType))
+      .id;
+}
+
+[[gnu::noinline]] Value Wave::readSpecial(Operand operand, OperandType operandType) {
   const Id type = typeOf(operandType);
   const bool wide = widthOf(type) == 64;
   Value word;
@@ -149,7 +154,7 @@ Value Wave::constant(Operand operand, OperandType operandType) {
   }
 }
 
-Value Wave::inRunningLanes(Value held) {
+[[gnu::always_inline]] inline Value Wave::inRunningLanes(Value held) {
   const bool wroteThemAll = held.op() == Op::Select && held.operand(0).op() == Op::LaneBit &&
                             execIsWithin(held.operand(0).operand(0));
   return wroteThemAll ? held.operand(1) : held;
@@ -181,12 +186,18 @@ Value Wave::descriptor(Operand first, u32 words) {
 }
 
 void Wave::write(Operand operand, Value value) {
+  if (operand.isVgpr() && widthOf(value.type()) != 64) [[likely]] {
+    writeVector(operand.vgpr(), value);
+  } else {
+    writeOther(operand, value);
+  }
+}
+
+[[gnu::noinline]] void Wave::writeOther(Operand operand, Value value) {
   const bool wide = widthOf(value.type()) == 64;
   if (operand.isVgpr()) {
-    writeVector(operand.vgpr(), wide ? value.low() : value);
-    if (wide) {
-      writeVector(operand.vgpr() + 1, value.high());
-    }
+    writeVector(operand.vgpr(), value.low());
+    writeVector(operand.vgpr() + 1, value.high());
     return;
   }
   if (const Value skipped = skipsThis(); skipped.id != constantFalse) {
@@ -200,22 +211,20 @@ void Wave::write(Operand operand, Value value) {
   }
 }
 
-void Wave::writeVector(u32 number, Value value) {
-  if (const Guard& runs = currentGuard(); !runs.holdsForAll) {
-    const OperandList choice{runs.bit, value,
-                             registers.vector(number, value.type()).as(value.type())};
-    const Id folded = fold(builder, Op::Select, value.type(), choice);
-    value = folded != Id::None ? builder.value(folded)
-                               : builder.emitFirst(Op::Select, value.type(), choice);
-  }
-  registers.setVector(number, value);
+[[gnu::always_inline]] inline void Wave::writeVector(u32 number, Value value) {
+  registers.setVector(number, currentGuard().holdsForAll ? value : guarded(number, value));
+}
+
+[[gnu::noinline]] Value Wave::guarded(u32 number, Value value) {
+  const Value bit = builder.value(guard_.bit);
+  return bit.select(value, whereNot(bit, registers.vector(number, value.type())).as(value.type()));
 }
 
 Value Wave::guard() {
   return builder.value(currentGuard().bit);
 }
 
-void Wave::renewGuard(Value mask) {
+[[gnu::noinline]] void Wave::renewGuard(Value mask) {
   const Id bit = mask.test(Op::LaneBit).id;
   guard_ = {mask.id, builder.block(), bit,
             bit == constantTrue || (omitsGuards && exactExtent(builder.module, mask.id))};
@@ -239,7 +248,7 @@ KnownBits Wave::knownMode() {
   return constant ? KnownBits{~0U, static_cast<u32>(*constant)} : known;
 }
 
-bool Wave::execIsWithin(Value mask) {
+[[gnu::noinline]] bool Wave::execIsWithin(Value mask) {
   const Value running = exec();
   if (running.is(mask)) {
     return true;

@@ -48,10 +48,14 @@ public:
   ir::Value nextAddress() { return codeAddress(node_->address + instruction().size); }
 
   /// src[index], as the opcode table types it and with abs and neg applied. An F16 is a U32.
-  ir::Value source(u32 index);
+  [[gnu::always_inline]] ir::Value source(u32 index) {
+    const Instruction& in = instruction();
+    const ir::Value value = read(in.src[index], info_->src[index]);
+    return (in.abs | in.neg) == 0 ? value : withSourceModifiers(index, value);
+  }
   ir::Value withSourceModifiers(u32 index, ir::Value value) const;
   /// An operand of at most 64 bits. In a VGPR, only the lanes in EXEC are sure to be right.
-  ir::Value read(Operand operand, OperandType type);
+  ir::Value read(Operand operand, OperandType type) { return builder.value(held(operand, type)); }
   ir::Value word(Operand operand) { return read(operand, OperandType::B32); }
   /// A 32-bit operand in whichever type it was written with, for instructions that only move it.
   ir::Value readAsHeld(Operand operand);
@@ -104,6 +108,8 @@ private:
     bool holdsForAll = false; ///< For all lanes that anyone can see.
   };
 
+  ir::Id held(Operand operand, OperandType type);
+  ir::Id readWide(Operand operand, OperandType type);
   /// An operand that is no register of the file: a flag or a constant.
   ir::Value readSpecial(Operand operand, OperandType type);
   ir::Value constant(Operand operand, OperandType type);
@@ -113,6 +119,8 @@ private:
   void renewGuard(ir::Value mask);
   ir::Value readVector(u32 number, ir::Id type);
   void writeVector(u32 number, ir::Value value);
+  void writeOther(Operand operand, ir::Value value);
+  ir::Value guarded(u32 number, ir::Value value);
   ir::Value skipsThis();
   bool execIsWithin(ir::Value mask);
 

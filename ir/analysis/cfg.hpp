@@ -48,6 +48,7 @@ public:
     heads_[key] = static_cast<u32>(links_.size() - 1);
   }
   bool isEmpty(Key key) const { return heads_[key] == none; }
+  const Item& last(Key key) const { return links_[heads_[key]].item; }
 
   /// `visit` may add to other lists.
   template <typename Visit>

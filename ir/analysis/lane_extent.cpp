@@ -6,6 +6,9 @@ LaneExtent LaneExtents::of(Id maskOrBool) {
   if (const auto exact = exactExtent(module_, maskOrBool)) {
     return *exact;
   }
+  if (const auto known = extents_.getOr(maskOrBool)) {
+    return *known;
+  }
   // Extents start narrow and only widen, so a mask that goes round a loop keeps its bound.
   const Vec<Id> fresh = visitSourcesFirst(maskOrBool);
   for (bool changed = true; changed;) {
@@ -40,6 +43,8 @@ std::span<const Id> LaneExtents::sourcesOf(Id id) const {
 Vec<Id> LaneExtents::visitSourcesFirst(Id root) {
   Vec<Id> order;
   Vec<std::pair<Id, u32>> path;
+  order.reserve(16);
+  path.reserve(16);
   const auto enter = [&](Id id) {
     if (auto& extent = extents_.grownTo(id); !extent) {
       extent = LaneExtent::Launched;

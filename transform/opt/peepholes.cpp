@@ -32,17 +32,16 @@ Value unchangedCounter(Value limited) {
   return (possible & ~*limit) == 0 ? counter : Value();
 }
 
+bool hasRule(Op op) {
+  return op == Op::BitwiseOr || op == Op::BitwiseAnd || op == Op::GlslUMin;
+}
+
 /// Each rule finds a value that the function has already, or none.
-Value earlierEqual(Value instruction, u32& proofSteps) {
-  switch (instruction.op()) {
-  case Op::BitwiseOr:
-    return instruction.type() == type::U64 ? largerMask(instruction, proofSteps) : Value();
-  case Op::BitwiseAnd:
-  case Op::GlslUMin:
+[[gnu::noinline]] Value earlierEqual(Value instruction, u32& proofSteps) {
+  if (instruction.op() != Op::BitwiseOr) {
     return unchangedCounter(instruction);
-  default:
-    return {};
   }
+  return instruction.type() == type::U64 ? largerMask(instruction, proofSteps) : Value();
 }
 
 } // namespace
@@ -56,7 +55,7 @@ bool applyPeepholes(Module& module, Function& function) {
   bool changed = false;
   for (const BlockId block : function.layout) {
     for (const Id id : function[block].body) {
-      if (module[id].type == type::F32) {
+      if (!hasRule(module[id].op)) {
         continue;
       }
       if (const Value equal = earlierEqual(builder.value(id), proofSteps); equal.exists()) {

@@ -42,6 +42,9 @@ std::string_view firstCrossLaneUse(const Module& module, const Function& lifted,
   }
   for (const Block& block : lifted.blocks) {
     for (const Id id : block.body) {
+      if (!isGuestNonFloat(module[id].op) && module[id].type != type::U64) {
+        continue;
+      }
       if (const auto use = crossLaneUse(module, uniformity, stage, id); !use.empty()) {
         return use;
       }

@@ -35,6 +35,7 @@ public:
       proof_.ignoresOwnBit.assign(module_.idCount());
       countUses();
       findMasksKnownSet();
+      settleTestsKnownSet();
     }
     // Inner and later branches come first, for the runs from others to skip.
     for (const Id test : std::views::reverse(crossLaneTests_)) {
@@ -123,16 +124,25 @@ private:
            (knownSet != Id::None && isSubset(module_, knownSet, mask));
   }
 
+  /// Where a uniform factor is clear, so is every lane's bit.
+  Id maskOf(Id test) const {
+    const Id whole = module_.operand(test, 0);
+    return module_[test].op == Op::AnyBit ? uniformity_.withoutUniformFactors(whole) : whole;
+  }
+
+  /// A lane that is sure to be in the mask learns nothing from the others.
+  void settleTestsKnownSet() {
+    std::erase_if(crossLaneTests_, [&](Id test) {
+      const bool isSet = contains(maskOf(test), knownSet_[module_[test].block]);
+      proof_.ignoresOwnBit[test] = isSet ? 1 : 0;
+      return isSet;
+    });
+  }
+
   std::string_view obstacleAt(Id test) {
     const BlockId block = module_[test].block;
     const bool isAny = module_[test].op == Op::AnyBit;
-    // Where a uniform factor is clear, so is every lane's bit.
-    const Id whole = module_.operand(test, 0);
-    const Id mask = isAny ? uniformity_.withoutUniformFactors(whole) : whole;
-    if (contains(mask, knownSet_[block])) {
-      proof_.ignoresOwnBit[test] = 1;
-      return {};
-    }
+    const Id mask = maskOf(test);
     const bool onlyBranches = isOnlyBranchedOn(test);
     const KilledLane killed = onlyBranches && shortCutBudget_ > 0
                                   ? followKilledLane(module_, lifted_, block, mask, shortCutBudget_)
@@ -244,10 +254,7 @@ private:
     }
     u32 first = lifted_.blockCount();
     for (const Id test : crossLaneTests_) {
-      const BlockId block = module_[test].block;
-      if (!contains(module_.operand(test, 0), knownSet_[block])) {
-        first = std::min(first, indexOf(block) + u32{isOnlyBranchedOn(test)});
-      }
+      first = std::min(first, indexOf(module_[test].block) + u32{isOnlyBranchedOn(test)});
     }
     for (u32 block = first; block-- > 0;) {
       const auto isRun = [&](BlockId from) {

@@ -31,8 +31,8 @@ public:
     return use(builder_.module.operand(instruction, index));
   }
 
-  /// `value` must be older than the lowering.
-  bool isDefined(ir::Id value) const { return firstCopies_[value] != ir::Id::None; }
+  /// None unless it was defined. `value` must be older than the lowering.
+  ir::Id firstCopyOf(ir::Id value) const { return firstCopies_[value]; }
 
   /// For the current copy. The later ones must all be defined, in order.
   void define(ir::Id value, ir::Value result) {

@@ -13,11 +13,13 @@ findLiveValues(const Module& module, const Function& function, BlockId first, i6
   Vec<Id> escaping;
   const auto noteUse = [&](Id value, BlockId block) {
     const BlockId home = module[value].block;
-    if (home != block && home >= first && home != BlockId::Interned) {
+    if (home != block && home >= first && home != BlockId::Interned) [[unlikely]] {
       if (usedIn.isEmpty(value)) {
         escaping.push_back(value);
       }
-      usedIn.add(value, block);
+      if (usedIn.isEmpty(value) || usedIn.last(value) != block) {
+        usedIn.add(value, block);
+      }
     }
   };
   for (const BlockId id : std::span(function.layout).subspan(indexOf(first))) {

@@ -37,13 +37,14 @@ public:
       values_.block = block;
       builder_.setBlock(block);
       const Vec<Id> body = std::exchange(function_[block].body, {});
-      function_[block].body.reserve(body.size());
+      Vec<Id>& lowered = function_[block].body; // No block is added.
+      lowered.reserve(body.size());
       for (const Id phi : std::exchange(function_[block].phis, {})) {
         lowerPhi(phi);
       }
       for (const Id id : body) {
         if (staysAsItIs(id)) {
-          function_[block].body.push_back(id);
+          lowered.push_back(id);
         } else {
           builder_.origin = module_[id].origin;
           lowerInstruction(id);
@@ -138,11 +139,15 @@ private:
     noteIfUniform(phi);
   }
 
-  bool staysAsItIs(Id id) const {
-    bool stays = layout_.copies == 1 && module_[id].type != type::U64 &&
-                 module_[id].type != type::Bool && !Lanes::handles(module_[id].op);
-    module_.forEachUse(id, [&](Id use) { stays &= !values_.isDefined(use); });
-    return stays;
+  [[gnu::always_inline]] bool staysAsItIs(Id id) const {
+    const Instruction& instruction = module_[id];
+    if (instruction.type == type::U64 || instruction.type == type::Bool ||
+        Lanes::handles(instruction.op)) {
+      return false;
+    }
+    u32 defined = layout_.copies - 1;
+    module_.forEachUse(id, [&](Id use) { defined |= indexOf(values_.firstCopyOf(use)); });
+    return defined == 0;
   }
 
   [[gnu::noinline]] void lowerInstruction(Id id) {

@@ -156,11 +156,13 @@ void lowerThreadIds(Module& module, Function& function, const gcn::Shader& shade
   const bool loops = loopsOverWorkgroups(shader, reflection);
   const auto isChosen = [&](Id id) {
     const Op op = module[id].op;
+    if (!isGuestNonFloat(op)) {
+      return !sums.empty() && findSum(id) != sums.end();
+    }
     if (op == Op::WaveInput) {
       return !loops || !gcn::isOfWorkgroup(static_cast<gcn::SystemValue>(module.literal(id, 0)));
     }
-    return op == Op::LaneId || op == Op::OfOtherLane || (isCompute && op == Op::LaneInput) ||
-           (isCompute && findSum(id) != sums.end());
+    return op == Op::LaneId || op == Op::OfOtherLane || (isCompute && op == Op::LaneInput);
   };
   if (!rewriter.hasAny(isChosen)) {
     return;

@@ -158,6 +158,9 @@ Id lowerImages(Module& module, Function& function, const gcn::Shader& shader,
   for (const BlockId block : function.layout) {
     for (const Id id : function[block].body) {
       const Op op = module[id].op;
+      if (!isGuestNonFloat(op)) {
+        continue;
+      }
       writesMemory |= op == Op::TextureWrite || op == Op::BufferStore || op == Op::BufferAtomic;
       if (usesImage(id)) {
         operations.push_back(id);
