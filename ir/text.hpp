@@ -21,7 +21,7 @@ namespace gcnspv::ir {
 ///       0x7fc00000:f32 BranchConditional %c -> then done
 ///     then:
 ///       Branch -> done
-///     done:                                     ; a header adds `merge B` and `continue B`
+///     done:                                     ; a header adds `merge B continue B control N`
 ///       %y = Phi:u32 entry 0 then %x
 ///       Return
 ///

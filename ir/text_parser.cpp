@@ -251,6 +251,10 @@ private:
     const BlockId next = in_.take("continue ") ? label(in_.word()).key : BlockId::None;
     function()[block_].merge = merge;
     function()[block_].continueTarget = next;
+    if (in_.take("control ")) {
+      function()[block_].loopControl =
+          module_.create(Op::LoopMerge, Id::None, OperandList{Literal(in_.bits<u32>(in_.word()))});
+    }
   }
 
   Op parseOp() {

@@ -183,6 +183,9 @@ private:
     text_ += block.merge != BlockId::None ? " merge " + label(block.merge) : "";
     text_ +=
         block.continueTarget != BlockId::None ? " continue " + label(block.continueTarget) : "";
+    if (block.loopControl != Id::None && module_.literal(block.loopControl, 0) != 0) {
+      text_ += fmt::format(" control {}", module_.literal(block.loopControl, 0));
+    }
     text_ += '\n';
     for (const Id phi : block.phis) {
       line(phi, "  ", incomingValues(block, phi));

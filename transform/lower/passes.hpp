@@ -56,6 +56,10 @@ void lowerWideTypes(ir::Module& module, ir::Function& function, const DeviceProf
 void boundLoopsAfterMiss(ir::Module& module, ir::Function& function, const BindingLayout& layout,
                          const Reflection& reflection, ir::Id missedTexture);
 
+/// Needs structured control flow. Asks the driver not to unroll a loop that samples a texture. The
+/// guest's compiler chose not to, and the code could grow tenfold.
+void keepLoopsRolled(ir::Module& module, ir::Function& function);
+
 /// Decorates each element of an array of descriptors, and what is made of it, as NonUniform. It
 /// comes last, as the decorations name instructions.
 void markNonUniform(ir::Module& module, ir::Function& function, gcn::Stage stage);
