@@ -19,6 +19,11 @@ struct gcnspv_vk_cache {
         cache(device, options), translator{HostMemory(translatorInfo), translatorInfo.flags,
                                            &cache.translator()} {}
 
+  /// They read through `translator`.
+  ~gcnspv_vk_cache() { cache.stopWorkers(); }
+  gcnspv_vk_cache(const gcnspv_vk_cache&) = delete;
+  gcnspv_vk_cache& operator=(const gcnspv_vk_cache&) = delete;
+
   vulkan::Device device;
   host::HostCache cache;
   gcnspv_translator translator;
@@ -38,6 +43,12 @@ void requireMatchingCore() {
   if (std::string_view(gcnspv_version()) != GCNSPV_VERSION) {
     fail(ErrorCode::Unsupported, "gcnspv-vulkan {} cannot work with gcnspv {}", GCNSPV_VERSION,
          gcnspv_version());
+  }
+}
+
+void requireOwnContext(gcnspv_vk_cache* cache, const gcnspv_context* context) {
+  if (&given(context, "context").translator != &given(cache, "cache").cache.translator()) {
+    fail(ErrorCode::BadInput, "the context belongs to another translator than the cache's");
   }
 }
 
@@ -174,9 +185,7 @@ gcnspv_result gcnspv_vk_request(gcnspv_vk_cache* cache, gcnspv_context* context,
   return atBoundary(error, [&] {
     given(pipeline, "pipeline") = nullptr;
     given(work, "work") = nullptr;
-    if (&given(context, "context").translator != &given(cache, "cache").cache.translator()) {
-      fail(ErrorCode::BadInput, "the context belongs to another translator than the cache's");
-    }
+    requireOwnContext(cache, context);
     if (indexOf(mode) > GCNSPV_VK_NEVER_WAIT) {
       fail(ErrorCode::BadInput, "there is no mode {}", indexOf(mode));
     }
@@ -191,6 +200,16 @@ gcnspv_result gcnspv_vk_request(gcnspv_vk_cache* cache, gcnspv_context* context,
     *pipeline = &ready->view;
     *work = &context->work();
     return GCNSPV_SUCCESS;
+  });
+}
+
+gcnspv_result gcnspv_vk_prepare(gcnspv_vk_cache* cache, const gcnspv_context* context,
+                                const gcnspv_vk_graphics_state* state, gcnspv_error* error) {
+  return atBoundary(error, [&] {
+    const DefaultFloats floats; // A new worker inherits it.
+    requireOwnContext(cache, context);
+    const auto copy = state != nullptr ? std::optional(imported(state, "state")) : std::nullopt;
+    return cache->cache.prepare(*context, copy) ? GCNSPV_SUCCESS : GCNSPV_NOT_READY;
   });
 }
 

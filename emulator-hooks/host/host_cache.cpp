@@ -1,7 +1,9 @@
 #include "emulator-hooks/host/host_cache.hpp"
 
 #include "emulator-hooks/vulkan/float_probe.hpp"
+#include "emulator-hooks/vulkan/graphics_state.hpp"
 #include "emulator-hooks/vulkan/libraries.hpp"
+#include "gcn/isa/graphics_registers.hpp"
 
 namespace gcnspv::host {
 namespace {
@@ -161,12 +163,57 @@ HostCache::Answer HostCache::request(lookup::Context& context, const State* stat
   if (own.pipeline != nullptr || own.refusal != nullptr) [[likely]] {
     return own;
   }
+  // A request that may wait translates the stand-in only while a worker has its own in hand.
+  context.mayTranslate = mode == GCNSPV_VK_NEVER_WAIT || pipelines_.isTakenUp();
   // It is longer than the draw's own variant, so it is never worth waiting for.
   const Answer standIn =
       guarded([&] { return find(context, state, true, Need::Later); }).value_or(Answer{});
+  context.mayTranslate = true;
   return standIn.pipeline != nullptr || mode == GCNSPV_VK_NEVER_WAIT
              ? Answer{standIn.pipeline}
              : find(context, state, false, Need::Now);
+}
+
+bool HostCache::prepare(const lookup::Context& context, const std::optional<State>& state) {
+  if (state) {
+    vulkan::requireValid(*state);
+  }
+  gcn::Registers registers = context.registers;
+  if (registers.vgtPrimitiveType == 0) {
+    registers.vgtPrimitiveType = gcn::triangleListPrimitive;
+  }
+  return pipelines_.post(
+      [this, registers, state, &memory = context.memory, hiding = context.withoutGpuWrites] {
+        lookup::Context copy(translator_, memory);
+        copy.registers = registers;
+        copy.withoutGpuWrites.hideAs(hiding);
+        compileAhead(copy, state ? &*state : nullptr);
+      });
+}
+
+void HostCache::compileAhead(lookup::Context& context, const State* state) {
+  const lookup::Reclaimer::Visit visit(context.reader);
+  if (!context.lookUpAhead(state != nullptr, lastProvokes(state))) {
+    return;
+  }
+  const Hash key = keyOf(context.stages(), drawKeyOf(context, state));
+  if (pipelines_.findSettled(key) != nullptr) {
+    return;
+  }
+  const vulkan::PipelineCache::Order whole = orderFor(context, state);
+  const bool hasOnlyPixels = context.stages().variants[0]->reflection().stage == gcn::Stage::Pixel;
+  // The pair may be a guess, so the optimised pipeline is left until it is drawn.
+  if (const auto parts = linksFast_ && state != nullptr
+                             ? splitIntoLibraries(whole.recipe, translator_.settings().layouts)
+                             : std::nullopt) {
+    for (const vulkan::PipelineRecipe* part : {&parts->pixels, &parts->beforeRasterizer}) {
+      if (!part->stages.empty()) {
+        pipelines_.get(part->hash(), {*part});
+      }
+    }
+  } else if (!hasOnlyPixels) {
+    pipelines_.get(key, whole);
+  }
 }
 
 HostCache::Answer HostCache::find(lookup::Context& context, const State* state, bool generic,

@@ -30,6 +30,11 @@ public:
   Answer request(lookup::Context& context, const gcnspv_vk_graphics_state* state,
                  gcnspv_vk_mode mode);
 
+  /// Has a worker do that with a copy of the context. False if too much is queued.
+  bool prepare(const lookup::Context& context,
+               const std::optional<gcnspv_vk_graphics_state>& state);
+  void stopWorkers() { pipelines_.stop(); }
+
   struct WarmedUp {
     std::size_t shaders = 0;
     std::size_t pipelines = 0;
@@ -51,6 +56,7 @@ private:
   /// Of a pipeline that is not ready.
   enum class Need : u8 { Later, Soon, Now };
 
+  void compileAhead(lookup::Context& context, const State* state);
   Answer find(lookup::Context& context, const State* state, bool generic, Need need);
   const vulkan::PipelineCache::Compiled* build(const lookup::Context& context, const State* state,
                                                const Hash& key, Need need);

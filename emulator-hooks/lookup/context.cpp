@@ -31,6 +31,7 @@ const Error* Stages::link(Translator& translator, const Assembly& assembly, bool
 const Variant* Context::find(gcn::Stage stage, bool generic) {
   StageOutput& out = outputs_[indexOf(stage)];
   out.unwatchedSite = nullptr;
+  out.mayTranslate = mayTranslate;
   try {
     const Variant* variant =
         translator.find({stage, registers, withoutGpuWrites.shortest()}, generic, out);
@@ -110,6 +111,20 @@ bool Context::findStages(bool draws, bool generic, bool lastProvokes) {
   work_ = {bound_.data(), stages_.count, stages_.shape.topology, stages_.shape.flags,
            draws ? gcn::vgtPrimitiveKind.of(registers.vgtPrimitiveType) : 0};
   return &work_;
+}
+
+bool Context::lookUpAhead(bool draws, bool lastProvokes) {
+  stages_.count = foundCount_ = 0;
+  if (!draws || registers.program(gcn::Stage::Vertex).codeAddress() != 0) {
+    return findStages(draws, false, lastProvokes);
+  }
+  const Variant* pixel = find(gcn::Stage::Pixel, false);
+  if (pixel != nullptr) {
+    stages_.add(pixel);
+    stages_.shape = shapeOf(assemblyOf(registers.vgtPrimitiveType), lastProvokes,
+                            {.stage = gcn::Stage::Vertex}, pixel->reflection());
+  }
+  return pixel != nullptr;
 }
 
 std::span<const gcnspv_range> Context::listReads() {

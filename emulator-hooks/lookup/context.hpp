@@ -41,6 +41,10 @@ public:
   const gcnspv_work* lookUp(bool draws, bool generic, bool lastProvokes);
   const gcnspv_bound_stage* lookUp(gcn::Stage stage, bool generic);
 
+  /// For a host that is not shown the result, and so will not watch the code. If there is no vertex
+  /// shader, it finds the pixel shader alone. During a visit; false if it is refused.
+  bool lookUpAhead(bool draws, bool lastProvokes);
+
   /// Why the last lookup was refused.
   const Error& refusal() const { return *refusal_; }
   /// Makes that a copy of `error`.
@@ -61,6 +65,8 @@ public:
   HidingMemory withoutGpuWrites; ///< What lookups read.
   Reclaimer::Reader reader;
   gcn::Registers registers;
+  /// Otherwise a lookup throws if it would have to.
+  bool mayTranslate = true;
 
 private:
   const Variant* find(gcn::Stage stage, bool generic);

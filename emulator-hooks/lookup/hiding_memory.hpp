@@ -39,6 +39,8 @@ public:
     }
   }
 
+  void hideAs(const HidingMemory& other) { hidden_ = other.hidden_; }
+
   /// Itself, unless it hides nothing.
   const gcn::GuestMemory& shortest() const { return hidden_.empty() ? whole_ : *this; }
 

@@ -51,9 +51,14 @@ private:
     if (indices_.data == nullptr) {
       return static_cast<u32>(place);
     }
-    u32 index = 0;
-    std::memcpy(&index, static_cast<const u8*>(indices_.data) + place * indices_.index_bytes,
-                indices_.index_bytes);
+    return indices_.index_bytes == 2 ? elementAt<u16>(place) : elementAt<u32>(place);
+  }
+
+  /// With its size known, the copy is one load and no call.
+  template <typename Index>
+  u32 elementAt(u64 place) const {
+    Index index = 0;
+    std::memcpy(&index, static_cast<const u8*>(indices_.data) + place * sizeof index, sizeof index);
     return index;
   }
 

@@ -55,7 +55,7 @@ const Variant& Translator::restore(const Hash& inputId, const GuestInput& input)
 }
 
 std::pair<const Program*, const Outcome*> Translator::resolve(const Request& request,
-                                                              PlanOutput& out) {
+                                                              StageOutput& out) {
   const auto& [hash, start, end, runs] = request.code;
   const gcn::Shader& shader = request.shader;
   // Only a branch round the end of the address space changes the extent and not the hash.
@@ -72,6 +72,9 @@ std::pair<const Program*, const Outcome*> Translator::resolve(const Request& req
     if (outcome == nullptr && archive_ != nullptr && !std::exchange(program.isLoaded, true)) {
       load(program, request);
       outcome = program.match(shader.registers, shader.memory, out);
+    }
+    if (outcome == nullptr && !out.mayTranslate) {
+      fail(ErrorCode::Limit, "the shader is not translated yet");
     }
     if (outcome == nullptr) {
       // Hosts that never trim must not gather the tables and trees that others have replaced.

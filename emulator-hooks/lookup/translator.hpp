@@ -23,6 +23,7 @@ struct StageOutput : PlanOutput {
   /// Where the code has to be compared until the host has been told what to watch: see `handOver`.
   Sites::Site* unwatchedSite = nullptr;
   const Program* unwatchedProgram = nullptr;
+  bool mayTranslate = true;
 };
 
 /// Translates each variant once, and finds it again; and so for what translation refuses. Any
@@ -121,7 +122,7 @@ private:
   void awaitWatching(Sites::Site& site, const Program& program, StageOutput& out) const;
   const Outcome& findSlowly(const gcn::Shader& shader, bool generic, const Hash& place,
                             StageOutput& out);
-  std::pair<const Program*, const Outcome*> resolve(const Request& request, PlanOutput& out);
+  std::pair<const Program*, const Outcome*> resolve(const Request& request, StageOutput& out);
   void load(Program& program, const Request& request);
   const Outcome& translateAnew(Program& program, const Request& request, PlanOutput& out);
   const Outcome& refuse(Program& program, const Request& request, const ResourcePlan& grounds,
@@ -147,6 +148,13 @@ private:
   Probes* probes_ = nullptr;
 
   std::mutex trimMutex_; ///< For trimming and replacing.
+  /// After a trim that left the budget exceeded.
+  struct Rest {
+    u64 budget = 0;
+    u32 keptFrames = 0;
+    u64 untilFrame = 0;
+    u64 untilBytes = 0;
+  } rest_;
   std::vector<Trimmable*> caches_ = {&programs_, &sites_, &links_};
 
   std::atomic<u64> translated_ = 0;

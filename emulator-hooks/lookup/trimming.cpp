@@ -3,6 +3,8 @@
 namespace gcnspv::lookup {
 namespace {
 
+constexpr u64 mostFramesOfRest = 64;
+
 /// The last of the frames that have to go, oldest first; zero for none.
 u64 lastFrameToEvict(const Census& census, u64 budget) {
   u64 left = 0;
@@ -26,7 +28,8 @@ void Translator::trim(u64 bytes, u32 keptFrames) {
   const u64 ended = budget_.frame++;
   const u64 lastFinished = ended - std::min<u64>(ended, keptFrames);
   reclaimer_.collect(lastFinished);
-  if (budget_.bytes <= bytes) {
+  if (budget_.bytes <= bytes || (bytes == rest_.budget && keptFrames == rest_.keptFrames &&
+                                 ended < rest_.untilFrame && budget_.bytes < rest_.untilBytes)) {
     return;
   }
   Census census;
@@ -44,6 +47,11 @@ void Translator::trim(u64 bytes, u32 keptFrames) {
     }
   }
   reclaimer_.collect(lastFinished);
+  // What is in use may alone exceed the budget. Weighing it all at each frame would then be in
+  // vain.
+  const u64 left = budget_.bytes;
+  const u64 frames = left > bytes && keptFrames != 0 ? std::min(left >> 20, mostFramesOfRest) : 0;
+  rest_ = {bytes, keptFrames, ended + frames, left + left / 8};
 }
 
 } // namespace gcnspv::lookup

@@ -77,13 +77,35 @@ void PipelineCache::schedule(const Hash& key, Order order, bool isAwaited) {
   if (entry.state != State::Unasked) {
     return;
   }
-  if (workers_.size() < workerCount_) {
-    workers_.emplace_back([this] { work(); });
-  }
+  hireWorker();
+  entry.isAwaited = isAwaited;
   entry.order = std::make_unique<Order>(std::move(order));
   queue_.insert(isAwaited ? queue_.begin() : queue_.end(), &entry);
   entry.state = State::Queued;
   changed_.notify_all();
+}
+
+bool PipelineCache::post(std::function<void()> task) {
+  constexpr std::size_t mostTasks = 1 << 14;
+  const Lock lock(mutex_);
+  if (tasks_.size() == mostTasks) {
+    return false;
+  }
+  hireWorker();
+  tasks_.push_back(std::move(task));
+  changed_.notify_all();
+  return true;
+}
+
+void PipelineCache::hireWorker() {
+  if (workers_.size() < workerCount_ && !stopping_) {
+    workers_.emplace_back([this] { work(); });
+  }
+}
+
+bool PipelineCache::isTakenUp() {
+  const Lock lock(mutex_);
+  return busyWorkers_ < workerCount_ || workersOnAwaited_ != 0;
 }
 
 void PipelineCache::refuse(const Hash& key, const Error& error) {
@@ -143,25 +165,40 @@ VkPipelineCache PipelineCache::driverCache() {
 void PipelineCache::work() {
   Lock lock(mutex_);
   while (true) {
-    changed_.wait(lock, [&] { return stopping_ || !queue_.empty(); });
+    changed_.wait(lock, [&] { return stopping_ || !queue_.empty() || !tasks_.empty(); });
     if (stopping_) {
       return;
     }
-    Entry& entry = *queue_.front();
-    queue_.pop_front();
-    if (entry.state == State::Queued) {
-      const std::unique_ptr<Order> order = std::move(entry.order);
-      if (!guarded([&] { compile(entry, *order, lock); })) {
-        entry.state = State::Unasked;
+    ++busyWorkers_;
+    if (!tasks_.empty() && (queue_.empty() || !queue_.front()->isAwaited)) {
+      const std::function<void()> task = std::move(tasks_.front());
+      tasks_.pop_front();
+      lock.unlock();
+      std::ignore = guarded(task);
+      lock.lock();
+    } else {
+      Entry& entry = *queue_.front();
+      queue_.pop_front();
+      if (entry.state == State::Queued) {
+        const std::unique_ptr<Order> order = std::move(entry.order);
+        const u32 isAwaited = entry.isAwaited ? 1 : 0;
+        workersOnAwaited_ += isAwaited;
+        if (!guarded([&] { compile(entry, *order, lock); })) {
+          entry.state = State::Unasked;
+        }
+        workersOnAwaited_ -= isAwaited;
       }
     }
+    --busyWorkers_;
     changed_.notify_all();
   }
 }
 
 void PipelineCache::waitForWorkers() {
   Lock lock(mutex_);
-  changed_.wait(lock, [&] { return stopping_ || (queue_.empty() && compiling_ == 0); });
+  changed_.wait(lock, [&] {
+    return stopping_ || (queue_.empty() && tasks_.empty() && compiling_ + busyWorkers_ == 0);
+  });
 }
 
 void PipelineCache::stop() {

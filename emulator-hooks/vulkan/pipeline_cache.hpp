@@ -43,6 +43,11 @@ public:
   const Compiled& get(const Hash& key, const Order& order);
   /// Has a worker compile it: before all that is queued, if a draw is waiting.
   void schedule(const Hash& key, Order order, bool isAwaited = false);
+  /// Has a worker run it, once no draw is waiting. Its failures are dropped. False if too many
+  /// wait.
+  bool post(std::function<void()> task);
+  /// Whether a worker has begun what a draw last waited for, or is free to.
+  bool isTakenUp();
   /// For a pipeline of which not even a recipe could be made.
   void refuse(const Hash& key, const Error& error);
   void waitForWorkers();
@@ -65,6 +70,7 @@ private:
     Hash key;
     std::atomic<State> state = State::Unasked;
     std::unique_ptr<Order> order; ///< While it is queued.
+    bool isAwaited = false;
   };
 
   using Lock = std::unique_lock<std::mutex>;
@@ -76,6 +82,7 @@ private:
   /// Lets go of the lock meanwhile.
   void compile(Entry& entry, const Order& order, Lock& lock);
   VkPipelineCache driverCache();
+  void hireWorker();
   void work();
 
   const Device& device_;
@@ -90,7 +97,10 @@ private:
   std::condition_variable changed_;
   GrowingTable<Entry> entries_;
   std::deque<Entry*> queue_;
+  std::deque<std::function<void()>> tasks_;
   u32 compiling_ = 0;
+  u32 busyWorkers_ = 0;
+  u32 workersOnAwaited_ = 0;
   bool stopping_ = false;
   std::vector<std::thread> workers_;
 };

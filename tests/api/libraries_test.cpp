@@ -144,6 +144,37 @@ TEST_P(Libraries, AreNotMadeForAHostThatWantsNone) {
   EXPECT_EQ(made.libraries, 0);
 }
 
+TEST_P(Libraries, AreMadeAheadOfTheDraw) {
+  const Scene scene = sceneAdding(10);
+  start(scene);
+  prepare(scene, scene.registers);
+  cache->save();
+  EXPECT_EQ(made.libraries, 2);
+  const std::lock_guard workersWait(made.gate);
+  EXPECT_EQ(failureOf(scene), "");
+  EXPECT_EQ(made.libraries, 2);
+  EXPECT_EQ(count(GCNSPV_COUNT_TRANSLATED), 2);
+}
+
+TEST_P(Libraries, AreMadeOfShadersThatAreHandedInOneByOne) {
+  const Scene scene = sceneAdding(10);
+  start(scene);
+  for (const gcn::Stage absent : {gcn::Stage::Vertex, gcn::Stage::Pixel}) {
+    gcn::Registers registers = scene.registers;
+    registers.program(absent) = {};
+    registers.vgtPrimitiveType = 0;
+    prepare(scene, registers);
+  }
+  cache->save();
+  EXPECT_EQ(made.libraries, 2);
+  EXPECT_EQ(count(GCNSPV_COUNT_TRANSLATED), 2);
+  const std::lock_guard workersWait(made.gate);
+  EXPECT_EQ(failureOf(scene), "");
+  // Stages that share a set need each other's bindings.
+  EXPECT_EQ(made.libraries, layouts.empty() ? 2 : 4);
+  EXPECT_EQ(count(GCNSPV_COUNT_TRANSLATED), 2);
+}
+
 INSTANTIATE_TEST_SUITE_P(ByFlags, Libraries,
                          testing::Values(0, GCNSPV_VK_PUSH_DESCRIPTORS,
                                          GCNSPV_VK_DYNAMIC_RENDERING |

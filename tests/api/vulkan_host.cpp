@@ -128,6 +128,15 @@ api::Cache::Ready VulkanHost::request(const Case& guest, gcnspv_vk_mode mode) {
   return cache->request(*context, guest.draw ? &state.fixed : nullptr, mode);
 }
 
+void VulkanHost::prepare(const Case& guest, const gcn::Registers& registers) {
+  guest_ = &guest;
+  api::Context loader(cache->translator());
+  loadRegisters(loader, registers);
+  const vulkan::GraphicsState state =
+      guest.draw ? vulkan::drawStateOf(guest) : vulkan::GraphicsState{};
+  cache->prepare(loader, guest.draw ? &state.fixed : nullptr);
+}
+
 std::string VulkanHost::failureOf(const Case& guest, gcnspv_vk_mode mode) {
   return judge(guest, guarded([&] {
                  return vulkan::replay(guest, own().host(), cache->get(),

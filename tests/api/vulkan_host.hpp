@@ -34,6 +34,8 @@ protected:
   void stop();
 
   api::Cache::Ready request(const Case& guest, gcnspv_vk_mode mode = GCNSPV_VK_WAIT);
+  /// Through a context of its own, with these registers in place of the case's.
+  void prepare(const Case& guest, const gcn::Registers& registers);
   /// Requests the pipeline and runs the case with it. Empty if the case's expectations are met.
   std::string failureOf(const Case& guest, gcnspv_vk_mode mode = GCNSPV_VK_WAIT);
   u64 count(gcnspv_counter counter) const { return gcnspv_count(cache->translator(), counter); }

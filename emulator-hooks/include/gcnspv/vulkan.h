@@ -110,7 +110,7 @@ GCNSPV_API void gcnspv_vk_cache_destroy(gcnspv_vk_cache* cache);
 /// For making contexts and for gcnspv_invalidate. The cache owns it.
 GCNSPV_API gcnspv_translator* gcnspv_vk_translator(gcnspv_vk_cache* cache);
 
-/// Waits for the pipelines that are being compiled, then writes all that is new to the file, the
+/// Waits for what is being prepared or compiled, then writes all that is new to the file, the
 /// driver's own cache included. Returns zero if some of it could not be written.
 GCNSPV_API int gcnspv_vk_save(gcnspv_vk_cache* cache);
 
@@ -224,6 +224,15 @@ GCNSPV_API gcnspv_result gcnspv_vk_request(gcnspv_vk_cache* cache, gcnspv_contex
                                            const gcnspv_vk_graphics_state* state,
                                            gcnspv_vk_mode mode, const gcnspv_vk_pipeline** pipeline,
                                            const gcnspv_work** work, gcnspv_error* error);
+
+/// Returns at once, and has a worker do what a request would: translate the context's shaders, and
+/// compile their libraries or else their pipeline. The worker reads guest memory and makes the
+/// other callbacks. A draw may leave its vertex or its pixel shader's address zero, to hand in the
+/// other. What fails is left for the request to report. Returns GCNSPV_NOT_READY if too much is
+/// queued.
+GCNSPV_API gcnspv_result gcnspv_vk_prepare(gcnspv_vk_cache* cache, const gcnspv_context* context,
+                                           const gcnspv_vk_graphics_state* state,
+                                           gcnspv_error* error);
 
 typedef struct gcnspv_vk_dynamic_state {
   uint32_t size;

@@ -62,6 +62,11 @@ public:
     return ready;
   }
 
+  /// `state` is null for a dispatch.
+  void prepare(const Context& context, const gcnspv_vk_graphics_state* state) {
+    checked(gcnspv_vk_prepare, get(), context.get(), state);
+  }
+
   void recordDynamicState(VkCommandBuffer commands, const Ready& ready,
                           const gcnspv_vk_graphics_state& state,
                           const gcnspv_vk_dynamic_state& dynamicState) {
