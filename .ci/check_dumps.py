@@ -53,7 +53,8 @@ def cap_memory() -> None:
 def translate(gcnspv: Path, scratch: Path) -> Any:
     """Converts scratch/in to scratch/out, and returns the report."""
     report = scratch / "report.json"
-    command = [gcnspv, "translate", scratch / "in", "-o", scratch / "out", "--report", report]
+    command = [gcnspv, "translate", scratch / "in", "-o", scratch / "out", "--report", report,
+               "--validate"]
     done = subprocess.run(
         [*map(str, command), "--jobs", "2"], capture_output=True, preexec_fn=cap_memory, timeout=600
     )

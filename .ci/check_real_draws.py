@@ -156,7 +156,7 @@ class Draw:
     def link(self) -> None:
         """As `translate --pair` does, so that the picture checks that too."""
         with tempfile.TemporaryDirectory() as out:
-            subprocess.run([self.gcnspv, "translate", "--pair", *self.files, "-o", out],
+            subprocess.run([self.gcnspv, "translate", "--validate", "--pair", *self.files, "-o", out],
                            stdout=subprocess.DEVNULL, check=True)
             stages = json.loads(next(Path(out).glob("*.json")).read_bytes())["stages"]
         self.registers |= {name: int(value, 16) for name, value in stages[0]["registers"].items()
@@ -343,7 +343,7 @@ def main() -> int:
             if run.returncode != 0 or len(others) != 1:
                 return 1
         sources = [cases, args.real / "sdl", args.real / "nanovg"]
-        if subprocess.call([args.gcnspv, "translate", *sources, "-o", modules]) != 0:
+        if subprocess.call([args.gcnspv, "translate", "--validate", *sources, "-o", modules]) != 0:
             return 1
         faults = list(wave_model_faults(modules))
         count = len(list(modules.rglob("*.spv")))

@@ -117,7 +117,8 @@ step "structurizer"
 .ci/check_structurizer.sh "$cases/.." "$conda"
 
 step "real shaders, by both validators"
-"$gcnspv" translate "$cases"/real/{sdl,nanovg,freegnm-examples} "$cases/compute/wave" -o "$scratch/real"
+"$gcnspv" translate "$cases"/real/{sdl,nanovg,freegnm-examples} "$cases/compute/wave" --validate \
+  -o "$scratch/real"
 find "$scratch/real" -name '*.spv' -print0 | validate
 
 step "bare dumps, whole and damaged"

@@ -81,7 +81,7 @@ def make_seeds(gcnspv: Path, folders: list[Path], scratch: Path) -> dict[str, li
     for index, dump in enumerate(dumps):
         dump.save(scratch / "dumps", index)
     made = scratch / "made"
-    command = [gcnspv, "translate", scratch / "dumps", "-o", made, "--dump-passes"]
+    command = [gcnspv, "translate", scratch / "dumps", "-o", made, "--dump-passes", "--validate"]
     subprocess.run([str(word) for word in command], check=True, stdout=subprocess.DEVNULL)
     for folder in folders:
         for index, path in enumerate(sorted(folder.rglob("*.spvasm"))):

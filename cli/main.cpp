@@ -145,7 +145,12 @@ void addTranslate(Commands& commands) {
   addJobs(flags, options.jobs);
   addTarget(flags, options.target);
   addVertexFetch(flags, options.vertexFetch);
-  flags.add_flag("--no-validate", options.skipValidation, "Do not validate the SPIR-V");
+  flags
+      .add_flag_function(
+          "--validate,!--no-validate",
+          [&](std::int64_t count) { options.skipValidation = count <= 0; },
+          "Run the SPIR-V validator on each module, which takes most of the time")
+      ->envname("GCNSPV_VALIDATE");
   flags.add_flag("--scan", options.scans, "Look for shaders inside larger files");
   flags.add_flag(
       "--force", options.forces,

@@ -17,7 +17,7 @@ struct TranslateOptions {
   u32 jobs = 0; ///< Zero for one on each core.
   bool scans = false;
   bool forces = false;
-  bool skipValidation = false;
+  bool skipValidation = true;
   std::vector<std::string> reports;
 
   // What is written depends on these.

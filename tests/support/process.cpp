@@ -76,7 +76,7 @@ std::vector<std::string> ScratchFolder::list(std::string_view folder) const {
 
 Finished runProgram(const std::vector<std::string>& command) {
   const ScratchFolder folder;
-  std::string line;
+  std::string line = "GCNSPV_VALIDATE=1 "; // For every module that `translate` makes.
   for (const std::string& word : command) {
     line += shellWord(word) + " ";
   }
