@@ -12,6 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import geometric_mean
 
+import large_shapes
 from measuring import Table
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / ".ci"))
@@ -131,6 +132,26 @@ def scaling(bench):
     yield table
 
 
+def shapes(bench):
+    table = Table(["shape", "count", "host instructions for each of GCN", "at ten times", "ratio",
+                   "peak MB", "at ten times"])
+    figures = defaultdict(list)
+    for scale in (1, 10):
+        for name, count, case in large_shapes.cases(bench.assemble, scale):
+            path = bench.scratch / "shape.case.json"
+            path.write_text(json.dumps(case))
+            peak = bench.peak_megabytes("translate", path, "--force", "-o", bench.scratch / "shape")
+            stages = json.loads((bench.scratch / "shape" / "shape.json").read_text())["stages"]
+            table.hold(f"the number of stages of \"{name}\" outside the lane model",
+                       sum(stage.get("waveModel", "lane") != "lane" for stage in stages), 0)
+            figures[name].append((count, cost_of_each(bench, [path]), peak))
+    for name, ((count, small, least), (_, large, most)) in figures.items():
+        table.add(name, count, small, large, large / small, least, most)
+        table.hold(f"the ratio of costs of \"{name}\"", large / small, 1.5)
+        table.hold(f"the ratio of memory of \"{name}\"", most / least, 10)
+    yield table
+
+
 def time(bench):
     table = Table(["compute cases", "µs for each GCN instruction"])
     costs = [sum(each.microseconds for each in group) / sum(each.instructions for each in group)
@@ -242,7 +263,7 @@ def threads(bench):
         distinct = code.replace(struct.pack("<I", 0x12345678), struct.pack("<I", 0x1000 + number))
         (folder / f"cs_{number:#x}.bin").write_bytes(distinct)
     table = Table([f"{count:,} dumps of 100 instructions", "1 thread, s", "2 threads, s", "gain"])
-    for label, flags in {"validated": [], "`--no-validate`": ["--no-validate"]}.items():
+    for label, flags in {"by default": [], "`--validate`": ["--validate"]}.items():
         one, two = (min(bench.seconds_to_translate(folder, f"batch-{len(flags)}-{jobs}-{attempt}",
                                                    "--jobs", jobs, *flags) for attempt in range(3))
                     for jobs in (1, 2))
@@ -251,5 +272,5 @@ def threads(bench):
 
 
 ALL = {section.__name__.replace("_", "-"): section
-       for section in (cost, passes, size, scaling, time, round_trip, stress, nvk,
+       for section in (cost, passes, size, scaling, shapes, time, round_trip, stress, nvk,
                        workloads, threads)}

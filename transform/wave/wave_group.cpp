@@ -73,8 +73,8 @@ std::array<Value, 2> WaveGroup::ballot(Value truth) {
   return {low, layout_.copies == 1 && !isPatch() ? votes.component(1) : zero};
 }
 
-Value WaveGroup::bitwiseOr(Value word) {
-  return emit(Op::GroupNonUniformBitwiseOr, SpvCapabilityGroupNonUniformArithmetic, type::U32,
+Value WaveGroup::reduce(Op inSubgroup, Value word) {
+  return emit(inSubgroup, SpvCapabilityGroupNonUniformArithmetic, type::U32,
               Literal(SpvGroupOperationReduce), word);
 }
 

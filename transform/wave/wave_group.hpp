@@ -18,11 +18,8 @@ public:
   /// A bit for each invocation, as the low and the high word.
   std::array<ir::Value, 2> ballot(ir::Value truth);
   /// Only in a subgroup.
-  ir::Value reduce(ir::Op inSubgroup, ir::Value word) {
-    return emit(inSubgroup, SpvCapabilityGroupNonUniformArithmetic, ir::type::U32,
-                ir::Literal(SpvGroupOperationReduce), word);
-  }
-  ir::Value bitwiseOr(ir::Value word);
+  ir::Value reduce(ir::Op inSubgroup, ir::Value word);
+  ir::Value bitwiseOr(ir::Value word) { return reduce(ir::Op::GroupNonUniformBitwiseOr, word); }
 
   /// The word of the invocation that `source` names.
   ir::Value shuffle(ir::Value word, ir::Value source);

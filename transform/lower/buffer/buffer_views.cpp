@@ -222,8 +222,10 @@ BufferView BufferViews::viewOf(Id descriptor, Id instruction) {
 }
 
 BufferView BufferViews::viewOf(Id descriptor) {
-  const auto seen = std::ranges::find(bound_, descriptor, &BufferView::descriptor);
-  if (seen != bound_.end()) {
+  constexpr std::size_t mostSearched = 16;
+  const auto newest = std::span(bound_).last(std::min(bound_.size(), mostSearched));
+  const auto seen = std::ranges::find(newest, descriptor, &BufferView::descriptor);
+  if (seen != newest.end()) {
     return *seen;
   }
   const auto words = pass_.tracer.traceBuffer(descriptor);
@@ -233,6 +235,7 @@ BufferView BufferViews::viewOf(Id descriptor) {
   BufferView* const view = boundTo(*words);
   if (view == nullptr) {
     pass_.tracer.plan.buffers.push_back({*words});
+    lastWithFirstWord_.grownTo((*words)[0]) = static_cast<u32>(bound_.size()) + 1;
     return bound_.emplace_back(BufferView{.descriptor = descriptor,
                                           .region = storage_.addBuffer(true),
                                           .planned = static_cast<u32>(bound_.size())});
@@ -243,8 +246,12 @@ BufferView BufferViews::viewOf(Id descriptor) {
 
 BufferView* BufferViews::boundTo(const std::array<Node, 4>& words) {
   const Vec<ResourcePlan::Buffer>& planned = pass_.tracer.plan.buffers;
-  const auto equal = std::ranges::find(planned, words, &ResourcePlan::Buffer::words);
-  return equal != planned.end() ? &bound_[equal - planned.begin()] : nullptr;
+  for (u32 i = lastWithFirstWord_.getOr(words[0]); i-- > 0;) {
+    if (planned[i].words == words) {
+      return &bound_[i];
+    }
+  }
+  return nullptr;
 }
 
 BufferView BufferViews::inGuestMemory(Id descriptor) {

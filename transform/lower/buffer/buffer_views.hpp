@@ -104,7 +104,8 @@ private:
 
   Storage& storage_;
   MemoryPass& pass_;
-  Vec<BufferView> bound_; ///< In the order of the plan's buffers.
+  Vec<BufferView> bound_;              ///< In the order of the plan's buffers.
+  Table<Node, u32> lastWithFirstWord_; ///< Its place there, plus one.
   /// Of the last scalar load: its V#, and that one's place in `bound_` if it has one.
   ir::Id lastScalarSource_ = ir::Id::None;
   std::optional<u32> lastScalarView_;
