@@ -32,10 +32,12 @@ public:
     const u32 runs = words_[probe_log::runCountWord];
     Trace trace{.subject = probes_.subject,
                 .runs = std::vector<TraceRun>(std::min(runs, probe_log::mostRuns))};
-    std::span<const u32> rest = std::span(words_).subspan(probe_log::firstEntryWord);
-    // The log has room for more steps than are wanted, so this stops before its end.
-    rest = rest.first(std::min(words_[probe_log::lengthWord], probes_.capacity));
-    while (!rest.empty() && !hasMore_) {
+    const u32 length = words_[probe_log::lengthWord];
+    std::span rest =
+        std::span(words_).subspan(probe_log::firstEntryWord, std::min(length, probes_.capacity));
+    // What had no room may have run over the last entry that had.
+    const std::size_t spoilt = length > probes_.capacity ? probe_log::longestEntry : 0;
+    while (rest.size() > spoilt && !hasMore_) {
       const u32 layout = probe_log::layout.of(rest[0]);
       const u32 run = probe_log::run.of(rest[0]);
       if (layout >= probes_.layouts.size() || run >= trace.runs.size() ||
@@ -45,7 +47,7 @@ public:
       readEntry(probes_.layouts[layout], rest, trace.runs[run]);
       rest = rest.subspan(probes_.layouts[layout].words);
     }
-    trace.isFull = hasMore_ || runs > probe_log::mostRuns;
+    trace.isFull = hasMore_ || spoilt != 0 || runs > probe_log::mostRuns;
     std::erase_if(trace.runs, [](const TraceRun& run) { return run.steps.empty(); });
     return trace;
   }
@@ -59,13 +61,16 @@ private:
     };
     for (const ProbeSite& site :
          std::span(probes_.sites).subspan(layout.firstSite, layout.siteCount)) {
+      const bool ran = takeWord() != 0;
       std::vector<TracedValue> values;
       for (const ProbeSite::Form form : site.values) {
         const u32 low = form != ProbeSite::Form::Unknown ? takeWord() : 0;
         values.push_back(
             {{}, form, join64(low, form == ProbeSite::Form::TwoWords ? takeWord() : 0)});
       }
-      readSite(site, std::move(values), run);
+      if (ran) {
+        readSite(site, std::move(values), run);
+      }
     }
   }
 
@@ -108,9 +113,10 @@ TracedCase traceOnDevice(const Case& testCase, const TraceSubject& subject,
       {.vertexFetch = options.vertexFetch, .forcedWaveModel = options.waveModel});
   const RegionMemory untraced = orThrow(executor->runWithFlags(testCase, flags));
 
-  constexpr u32 wordsBesideSteps = 4 * probe_log::mostRuns + probe_log::longestEntry;
+  constexpr u32 wordsForStep = 16;
+  constexpr u32 wordsBesideSteps = 4 * probe_log::mostRuns;
   Probes probes(subject, freeAddressIn(testCase.memory),
-                (options.mostSteps + 1) * probe_log::mostWordsForSite + wordsBesideSteps);
+                options.mostSteps * wordsForStep + wordsBesideSteps);
   Case withLog = testCase;
   withLog.memory.map(probes.logAddress, Bytes(probes.logBytes()));
   RegionMemory after = orThrow(executor->runWithProbes(withLog, flags, probes));

@@ -10,9 +10,10 @@ namespace {
 
 using namespace ir;
 
-/// The words that an entry needs after its first, for these values. Fills in the layout.
-std::vector<Value> pack(Builder& builder, std::span<const Id> values, EntryLayout& layout) {
-  std::vector<Value> words;
+/// The words of an entry. Fills in its layout.
+std::vector<Value> pack(Value header, std::span<const Id> values, EntryLayout& layout) {
+  Builder& builder = *header.builder;
+  std::vector<Value> words = {header};
   EntryLayout::Source lastBit{.bits = {31, 1}};
   for (std::size_t index = 0; index < values.size(); ++index) {
     const Value value = builder.value(values[index]);
@@ -21,21 +22,23 @@ std::vector<Value> pack(Builder& builder, std::span<const Id> values, EntryLayou
     if (first < index) {
       source = layout.sources[first];
     } else if (!value.constant() && value.type() != type::Bool) {
-      words.push_back(value);
       source.word = static_cast<u32>(words.size());
+      words.push_back(value);
     } else if (!value.constant()) {
       lastBit.bits.offset = (lastBit.bits.offset + 1) % 32;
       if (lastBit.bits.offset == 0) {
-        words.push_back(builder.word(0));
         lastBit.word = static_cast<u32>(words.size());
+        words.push_back(builder.word(0));
       }
-      Value& bits = words[lastBit.word - 1];
+      Value& bits = words[lastBit.word];
       bits = bits | value.select(builder.word(lastBit.bits.mask()), 0);
       source = lastBit;
     }
     layout.sources.push_back(source);
   }
-  layout.words = 1 + static_cast<u32>(words.size());
+  layout.words = divideRoundingUp(static_cast<u32>(words.size()), probe_log::wordsInUnit) *
+                 probe_log::wordsInUnit;
+  words.resize(layout.words, builder.word(0));
   return words;
 }
 
@@ -45,7 +48,9 @@ public:
       : builder_(builder), compilation_(compilation), probes_(probes),
         interface_(builder, compilation.options.layout, compilation.reflection),
         ids_(builder, compilation.shader, compilation.waveLayout()),
-        log_(interface_.variable(SpvStorageClassStorageBuffer, interface_.blockOfWords())) {
+        unitType_(builder.module.vectorType(type::U32, probe_log::wordsInUnit)),
+        log_(interface_.variable(SpvStorageClassStorageBuffer,
+                                 interface_.blockOfUnits(unitType_, 4 * probe_log::wordsInUnit))) {
     bind();
   }
 
@@ -55,18 +60,19 @@ public:
                                     [&] { return take(probe_log::runCountWord, 1); });
     isTraced_ = run < probe_log::mostRuns;
     runBits_ = run << probe_log::run.offset;
-    addEntry(builder_.boolean(true), 0, std::array{mark.id});
+    addEntry(builder_.boolean(true), 0, std::array{constantTrue, mark.id});
   }
 
   void addEntry(Value guard, u32 layout, std::span<const Id> values) {
     builder_.when(guard & isTraced_, [&] {
-      const std::vector<Value> words = pack(builder_, values, probes_.layouts[layout]);
+      const std::vector<Value> words = pack(runBits_ | layout, values, probes_.layouts[layout]);
       const Value taken = take(probe_log::lengthWord, probes_.layouts[layout].words);
       const Value first = taken.apply(Op::GlslUMin, taken.like(probes_.capacity));
-      u32 next = probe_log::firstEntryWord;
-      interface_.store(wordAt(first + next++), runBits_ | layout);
-      for (const Value word : words) {
-        interface_.store(wordAt(first + next++), word);
+      for (u32 word = 0; word < words.size(); word += probe_log::wordsInUnit) {
+        const Value unit =
+            (first >> 2) + (probe_log::firstEntryWord + word) / probe_log::wordsInUnit;
+        interface_.store(pointerTo(unitType_, {log_, builder_.word(0), unit}),
+                         builder_.vector(std::span(words).subspan(word, probe_log::wordsInUnit)));
       }
     });
   }
@@ -116,18 +122,19 @@ private:
                : ids_.workgroupId(axis);
   }
 
-  Id wordAt(Value index) {
+  Id pointerTo(Id type, const OperandList& path) {
     return builder_
-        .emitFirst(Op::AccessChain, interface_.pointerTo(SpvStorageClassStorageBuffer, type::U32),
-                   {log_, builder_.word(0), index})
+        .emitFirst(Op::AccessChain, interface_.pointerTo(SpvStorageClassStorageBuffer, type), path)
         .id;
   }
 
   /// Adds to a counter, and gives what it held.
   Value take(u32 counter, u32 amount) {
+    const Value zero = builder_.word(0);
     return builder_.emit(Op::AtomicIAdd, type::U32,
-                         {wordAt(builder_.word(counter)), builder_.word(SpvScopeDevice),
-                          builder_.word(SpvMemorySemanticsMaskNone), builder_.word(amount)});
+                         {pointerTo(type::U32, {log_, zero, zero, builder_.word(counter)}),
+                          builder_.word(SpvScopeDevice), builder_.word(SpvMemorySemanticsMaskNone),
+                          builder_.word(amount)});
   }
 
   Builder& builder_;
@@ -135,6 +142,7 @@ private:
   Probes& probes_;
   lower::Interface interface_;
   ThreadIds ids_;
+  Id unitType_;
   Id log_;
   Value isTraced_;
   Value runBits_;

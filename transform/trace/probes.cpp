@@ -135,33 +135,45 @@ void Probes::keepSubjectsCopy(Compilation& compilation) const {
   }
 }
 
-/// Sites are numbered in the order of their block, and the last probe of a row takes all its
-/// values.
+/// Sites are numbered in the order of their block, so a row needs only its first.
 void Probes::joinNeighbours(Compilation& compilation) {
   Module& module = compilation.module;
-  constexpr u32 secondIsLiteral = 0b10;
+  Builder builder(module, compilation.function);
   layouts = {EntryLayout{}};
-  for (Block& block : compilation.function.blocks) {
+  for (const BlockId block : compilation.function.layout) {
+    builder.setBlock(block);
     Vec<Id> row;
-    Id last = Id::None;
-    for (const Id id : block.body) {
+    Id lastGuard = Id::None;
+    const auto endRow = [&] {
+      constexpr u32 secondIsLiteral = 0b10;
+      if (!row.empty()) {
+        compilation.function[block].body.push_back(module.create(
+            Op::Probe, Id::None, Operands{row, secondIsLiteral}, block, builder.origin));
+      }
+      row.clear();
+    };
+    for (const Id id : std::exchange(compilation.function[block].body, {})) {
       if (module[id].op != Op::Probe) {
+        compilation.function[block].body.push_back(id);
         continue;
       }
-      const std::span<const Id> values = module.operands(id).subspan(2);
-      if (last != Id::None && row[0] == module.operand(id, 0) &&
-          row.size() + values.size() <= probe_log::longestEntry) {
-        module[last].op = Op::Nop;
-        ++layouts.back().siteCount;
-      } else {
-        row = {module.operand(id, 0), Id{static_cast<u32>(layouts.size())}};
-        layouts.push_back({.firstSite = module.literal(id, 1)});
+      if (row.size() + module[id].operandCount > probe_log::longestEntry) {
+        endRow();
       }
-      row.insert(row.end(), values.begin(), values.end());
-      module.setOperands(id, Operands{row, secondIsLiteral});
-      last = id;
+      if (row.empty()) {
+        row = {constantFalse, Id{static_cast<u32>(layouts.size())}};
+        layouts.push_back({.firstSite = module.literal(id, 1), .siteCount = 0});
+      }
+      builder.origin = module[id].origin;
+      const Id guard = module.operand(id, 0);
+      if (std::exchange(lastGuard, guard) != guard || row[0] == constantFalse) {
+        row[0] = (builder.value(row[0]) | builder.value(guard)).id;
+      }
+      row.push_back(guard);
+      std::ranges::copy(module.operands(id).subspan(2), std::back_inserter(row));
+      ++layouts.back().siteCount;
     }
-    std::erase_if(block.body, [&](Id id) { return module[id].op == Op::Nop; });
+    endRow();
   }
 }
 

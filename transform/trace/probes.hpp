@@ -25,12 +25,12 @@ struct TraceSubject {
 namespace probe_log {
 inline constexpr u32 runCountWord = 0;
 inline constexpr u32 lengthWord = 1; ///< Counts the words of entries, also those that had no room.
-inline constexpr u32 firstEntryWord = 2;
+inline constexpr u32 firstEntryWord = 4;
+inline constexpr u32 wordsInUnit = 4; ///< Entries are stored in whole units, and so padded.
 inline constexpr BitField layout{0, 20};
 inline constexpr BitField run{20, 12};
 inline constexpr u32 mostRuns = 1U << run.width;
-inline constexpr u32 longestEntry = 64;
-inline constexpr u32 mostWordsForSite = 17;
+inline constexpr u32 longestEntry = 128;
 } // namespace probe_log
 
 /// A place in the shader whose values are logged.
@@ -49,10 +49,10 @@ struct ProbeSite {
   gcn::Instruction instruction;
 };
 
-/// One entry serves a row of sites that run for the same lanes. Stores are what drivers take long
-/// to compile, so it leaves out constants and repeats, and packs bits.
+/// One entry serves a row of sites in a block: it has each one's guard, and then its values. Stores
+/// are what drivers take long to compile, so it leaves out constants and repeats, and packs bits.
 struct EntryLayout {
-  /// Where a word of a site's values is. Word 0 stands for `constant`.
+  /// Where a guard or a word is. Word 0 stands for `constant`.
   struct Source {
     u32 word = 0;
     BitField bits{0, 32};
@@ -96,7 +96,7 @@ private:
   /// Leaves probes whose literal is a site, and whose values are words or bools.
   void restore(Compilation& compilation);
   void keepSubjectsCopy(Compilation& compilation) const;
-  /// Leaves probes whose literal is a layout.
+  /// Leaves probes whose literal is a layout. They hold where any of their sites does.
   void joinNeighbours(Compilation& compilation);
   void lower(Compilation& compilation);
 
