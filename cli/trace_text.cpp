@@ -1,14 +1,31 @@
 #include "cli/trace.hpp"
 
-#include <fmt/ranges.h>
+#include "cli/texel_layout.hpp"
 
-#include <cmath>
+#include <fmt/ranges.h>
 
 namespace gcnspv::cli {
 namespace {
 
+bool mentions(const TraceStep& step, std::string_view part) {
+  return step.instruction.find(part) != std::string::npos;
+}
+
+std::string halvesText(u32 bits) {
+  const TexelLayout halves("R16G16_SFLOAT");
+  const auto bytes = std::bit_cast<std::array<u8, 4>>(bits);
+  return fmt::format("{:#010x} ({:.5g}, {:.5g})", bits, halves.numberOf(halves.channels[0], bytes),
+                     halves.numberOf(halves.channels[1], bytes));
+}
+
 /// Registers have no types, so a word is read as whatever it is likely to be.
-std::string wordText(u32 bits) {
+std::string wordText(u32 bits, const TraceStep& step) {
+  if (mentions(step, "v_cvt_pkrtz_f16")) {
+    return halvesText(bits);
+  }
+  if (mentions(step, "v_cvt_pk") || mentions(step, " compr")) {
+    return fmt::format("{:#010x}", bits);
+  }
   const auto integer = static_cast<i32>(bits);
   if (constexpr i32 smallest = 1 << 23; integer > -smallest / 8 && integer < smallest) {
     return fmt::format("{:#010x} ({})", bits, integer);
@@ -16,7 +33,7 @@ std::string wordText(u32 bits) {
   return fmt::format("{:#010x} ({:#})", bits, std::bit_cast<float>(bits));
 }
 
-std::string valueText(const TracedValue& value, bool isDouble) {
+std::string valueText(const TracedValue& value, const TraceStep& step) {
   switch (value.form) {
   case TracedValue::Form::Unknown:
     return "?";
@@ -24,9 +41,9 @@ std::string valueText(const TracedValue& value, bool isDouble) {
     return value.bits != 0 ? "on" : "off";
   case TracedValue::Form::Word:
     return value.name == "scc" ? std::to_string(value.bits)
-                               : wordText(static_cast<u32>(value.bits));
+                               : wordText(static_cast<u32>(value.bits), step);
   default:
-    return isDouble && value.name.starts_with("v[")
+    return mentions(step, "_f64") && value.name.starts_with("v[")
                ? fmt::format("{:#018x} ({:#})", value.bits, std::bit_cast<double>(value.bits))
                : fmt::format("{:#018x}", value.bits);
   }
@@ -61,12 +78,11 @@ std::string runText(const Trace& trace, std::size_t run) {
 }
 
 std::string stepText(const TraceStep& step) {
-  const bool isDouble = step.instruction.find("_f64") != std::string::npos;
   std::vector<std::string> values;
   for (const TracedValue& value : step.values) {
     // Every operation on masks writes SCC, and few programs read that.
     if (value.name != "scc" || value.form != TracedValue::Form::Unknown) {
-      values.push_back(fmt::format("{} = {}", value.name, valueText(value, isDouble)));
+      values.push_back(fmt::format("{} = {}", value.name, valueText(value, step)));
     }
   }
   return oneLine(values.empty() ? fmt::format("{:#x}  {}", step.address, step.instruction)

@@ -69,6 +69,7 @@ CaseBuilder overdrawnTriangles(std::string_view scale = "0.5", std::string_view 
       v_mul_f32 v4, 0.25, v3
       v_mov_b32 v5, 1.0
       v_mul_f32 v6, {}, v3
+      v_cvt_pkrtz_f16_f32 v7, v1, v2
       exp pos0 v1, v2, v4, v5 done
       exp param0 v3, v6, v3, v3
       s_endpgm)",
@@ -216,6 +217,7 @@ TEST_F(Trace, AVertexHasARunForEachInstance) {
   EXPECT_EQ(occurrences(listing, "vertex 1 of instance "), 3U) << listing;
   EXPECT_TRUE(
       holds(lineWith(listing, "exp pos0"), "v1 = 0x3f400000 (0.75), v2 = 0xbf800000 (-1.0)"));
+  EXPECT_TRUE(holds(listing, "v7 = 0xbc003a00 (0.75, -1)"));
   EXPECT_EQ(trace({path, "--vertex", "3"}).out, "the shader did not run for vertex 3\n");
 }
 

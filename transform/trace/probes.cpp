@@ -153,6 +153,9 @@ void Probes::joinNeighbours(Compilation& compilation) {
       row.clear();
     };
     for (const Id id : std::exchange(compilation.function[block].body, {})) {
+      if (module[id].op == Op::KeepPixels) {
+        endRow(); // A discarded pixel stores nothing more.
+      }
       if (module[id].op != Op::Probe) {
         compilation.function[block].body.push_back(id);
         continue;
