@@ -1,11 +1,12 @@
 #!/usr/bin/env python3
-"""Checks that llvm-mc assembles gcnspv's disassembly back to the same bytes.
+"""Checks that llvm-mc and `gcnspv asm` assemble gcnspv's disassembly back to the same bytes.
 
 Every row of the table must come out as an instruction. Seeded mutations of the rows may come out
 as `.long`, but only where LLVM does not assemble the comment beside it to those bytes.
 """
 
 import argparse
+import os
 import random
 import re
 import subprocess
@@ -13,47 +14,58 @@ import sys
 import tempfile
 from pathlib import Path
 
-ASSEMBLER = ["llvm-mc-19", "-triple=amdgcn", "-mcpu=bonaire", "-show-encoding"]
+ASSEMBLER = ["llvm-mc-19", "-triple=amdgcn", "-mcpu=bonaire"]
 # Operand codes at the edges of each register file and kind of constant.
 EDGE_CODES = [0, 1, 100, 102, 103, 104, 106, 107, 108, 112, 120, 123, 124, 126, 127, 128, 192,
               208, 240, 247, 251, 252, 253, 254, 255]
 EDGE_LITERALS = [0, 1, 64, 65, 0xFF, 0x100, 0x3C00, 0xFFFF, 0x3E22F983, 0x3F800000, 0x3FF00000,
                  0x80000000, 0xFFFFFFEF, 0xFFFFFFF0, 0xFFFFFFFF]
 S_NOP = bytes.fromhex("000080bf")
+S_ENDPGM = bytes.fromhex("000081bf")
 
 
-def disassemble(program: str, code: bytes) -> list[str]:
+def by_llvm(listing: Path) -> bytes:
+    made = listing.with_suffix(".llvm")
+    subprocess.check_call([*ASSEMBLER, "-filetype=obj", listing, "-o", made])
+    subprocess.check_call(["llvm-objcopy-19", "-Obinary", "-j.text", made])
+    return made.read_bytes()
+
+
+def by_gcnspv(program: str, listing: Path) -> bytes:
+    subprocess.check_call([program, "asm", listing, "-o", listing.with_suffix(".own")])
+    return listing.with_suffix(".own").read_bytes()
+
+
+def round_trip(program: str, code: bytes) -> list[tuple[str, str]]:
+    """Each statement of the listing with its note, if both assemblers give the code back."""
+    # Behind an s_endpgm nothing is reached, so no branch into a literal splits an instruction.
+    code = S_ENDPGM + code
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "code.bin")
+        path, listing = Path(folder, "code.bin"), Path(folder, "code.s")
         path.write_bytes(code)
-        return subprocess.check_output([program, "disasm", "--raw", path], text=True).splitlines()
+        listing.write_bytes(subprocess.check_output([program, "disasm", "--raw", path]))
+        for name, made in (("llvm-mc", by_llvm(listing)), ("asm", by_gcnspv(program, listing))):
+            if made != code:
+                at = len(os.path.commonprefix([made, code])) // 4 * 4
+                sys.exit(f"FAIL {name} makes {made[at:at + 8].hex()} of {code[at:at + 8].hex()}")
+        return re.findall(r"^ +(.*?) +; 0x\w+ *(.*)", listing.read_text(), re.M)[1:]
 
 
-def assemble(lines: list[str]) -> list[bytes | str]:
-    """Each line's bytes, or LLVM's complaint about it."""
-    source = "".join(line + "\n" for line in lines if not line.startswith(".long"))
-    run = subprocess.run(ASSEMBLER, input=source, text=True, capture_output=True)
-    errors = dict(re.findall(r"^<stdin>:(\d+):\d+: error: (.*)", run.stderr, re.M))
+def assemble(lines: list[str]) -> list[bytes | None]:
+    """Each line's bytes, unless LLVM refuses it."""
+    source = "".join(line + "\n" for line in lines)
+    run = subprocess.run([*ASSEMBLER, "-show-encoding"], input=source, text=True, capture_output=True)
+    refused = set(re.findall(r"^<stdin>:(\d+):\d+: error: ", run.stderr, re.M))
     encodings = iter(re.findall(r"; encoding: \[(.*)\]", run.stdout))
-    results: list[bytes | str] = []
-    number = 0
-    for line in lines:
-        if line.startswith(".long"):
-            words = re.findall(r"0x\w+", line.split(";")[0])
-            results.append(b"".join(int(word, 16).to_bytes(4, "little") for word in words))
-            continue
-        number += 1
-        results.append(errors.get(str(number)) or bytes.fromhex(re.sub("0x|,", "", next(encodings))))
-    return results
+    return [None if str(number + 1) in refused else bytes.fromhex(re.sub("0x|,", "", next(encodings)))
+            for number in range(len(lines))]
 
 
 def check_rows(program: str, rows: list[bytes]) -> list[str]:
-    lines = disassemble(program, b"".join(rows))
+    lines = round_trip(program, b"".join(rows))
     if len(lines) != len(rows):
         return [f"{len(rows)} instructions gave {len(lines)} lines"]
-    return [f"{row.hex()}: {line}: {result!r}"
-            for row, line, result in zip(rows, lines, assemble(lines))
-            if result != row or line.startswith(".long")]
+    return [f"{line}: {note}" for line, note in lines if line.startswith(".long")]
 
 
 def mutate(row: bytes, rng: random.Random) -> bytes:
@@ -72,22 +84,11 @@ def mutate(row: bytes, rng: random.Random) -> bytes:
 def check_mutations(program: str, rows: list[bytes], count: int, seed: int) -> list[str]:
     rng = random.Random(seed)
     code = b"".join(mutate(rng.choice(rows), rng) for _ in range(count))
-    lines = disassemble(program, code)
-    results = assemble(lines)
-    refused = [f"{line}: {result}" for line, result in zip(lines, results) if isinstance(result, str)]
-    data = [(line, result) for line, result in zip(lines, results) if line.startswith(".long")]
-    comments = assemble([line.split("; ")[1] for line, _ in data])
-    needless = [f"{line}: LLVM can spell this"
-                for (line, result), comment in zip(data, comments) if comment == result]
-    if refused or needless:
-        return refused + needless
-    position = 0
-    for line, result in zip(lines, results):
-        assert isinstance(result, bytes)
-        if not code.startswith(result, position):
-            return [f"{code[position:position + 8].hex()}: {line}: {result.hex()}"]
-        position += len(result)
-    return [] if position == len(code) else ["the listing ends early"]
+    data = [(line, note) for line, note in round_trip(program, code)
+            if line.startswith(".long") and re.match(r"\w+_|exp ", note) and "label_" not in note]
+    return [f"{line}: LLVM can spell {note}"
+            for (line, note), spelt in zip(data, assemble([note for _, note in data]))
+            if spelt == b"".join(int(word, 16).to_bytes(4, "little") for word in line[6:].split(","))]
 
 
 def main() -> int:

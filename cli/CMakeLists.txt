@@ -9,7 +9,7 @@ gcnspv_sources(gcnspv *.cpp convert/*.cpp)
 # The suite is not optimised. Linked first, it would supply the inline functions that others share.
 target_link_libraries(gcnspv PRIVATE gcnspv_vulkan gcnspv_pipelines gcnspv_core gcnspv_conformance)
 target_link_libraries(gcnspv PRIVATE PNG::PNG CLI11::CLI11)
-target_link_libraries(gcnspv PRIVATE gcnspv_store spirv-cross-c-shared)
+target_link_libraries(gcnspv PRIVATE gcnspv_listing gcnspv_store spirv-cross-c-shared)
 set_target_properties(gcnspv PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 if(NOT MSVC)
   # CLI11 takes long to optimise, and runs once.

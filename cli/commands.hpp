@@ -23,6 +23,8 @@ struct RunOptions {
   std::string pngFolder;    ///< Empty for none.
   std::string outputFolder; ///< Empty for none.
   bool records = false;
+  std::vector<std::string> replacements;
+  std::optional<gcn::Stage> replacedStage;
   ResultFiles files;
   bool showDevice = false;
   bool trace = false;
@@ -79,6 +81,7 @@ ExitStatus benchCommand(const BenchOptions& options);
 
 struct InfoOptions {
   std::string path;
+  bool scans = false;
   Target target;
   gcn::FileHints hints;
 };
@@ -87,6 +90,7 @@ ExitStatus infoCommand(const InfoOptions& options);
 struct DisasmOptions {
   std::string path;
   bool raw = false;
+  bool scans = false;
   bool neo = false;
 };
 ExitStatus disasmCommand(const DisasmOptions& options);

@@ -1,4 +1,5 @@
 #include "cli/commands.hpp"
+#include "cli/dump_name.hpp"
 #include "cli/listing.hpp"
 #include "cli/shader_inputs.hpp"
 #include "cli/shader_source.hpp"
@@ -43,6 +44,9 @@ std::string listFile(const Input& input, bool asksForNeo) {
     file.fetchShader = loaded.hints.fetchShader;
   }
   std::vector<CodeSection> sections = codeOf(file);
+  if (parseDumpName(input.path).isFetchShader) {
+    sections.front().name = gcn::ProgramName{"fetch"};
+  }
   if (CodeSection& own = sections.front(); input.part && own.name) {
     own.name->offset = input.part->offset;
     own.labelPrefix += fmt::format("{:x}_", input.part->offset);
@@ -74,7 +78,7 @@ std::string listing(const Input& input, const DisasmOptions& options) {
 
 ExitStatus disasmCommand(const DisasmOptions& options) {
   const std::vector<Input> inputs =
-      options.raw ? std::vector{Input{options.path}} : shadersOfFile(options.path);
+      options.raw ? std::vector{Input{options.path}} : shadersOfFile(options.path, options.scans);
   return attemptEach(inputs, [&](const Input& input) { writeOutput(listing(input, options)); });
 }
 

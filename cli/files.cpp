@@ -38,6 +38,8 @@ std::vector<Input> searchFolder(const fs::path& root, const Search& search) {
         inputs.push_back({.path = path,
                           .name = nameOfInput(entry->path().lexically_relative(root).string()),
                           .wasFound = true});
+      } else if (search.passedOver != nullptr) {
+        ++*search.passedOver;
       }
     }
     if (error) {

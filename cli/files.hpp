@@ -88,6 +88,7 @@ struct Search {
   std::string_view suffix;
   std::string_view wanted; ///< What a folder without any is said to lack.
   std::string skippedFolder;
+  std::size_t* passedOver = nullptr; ///< Counts the files that lack the suffix.
 };
 
 /// Each PATH that is a file, and from each folder, in sorted order, the files below it that have

@@ -248,7 +248,7 @@ void showAll(const Input& input, const InfoOptions& options) {
 
 ExitStatus infoCommand(const InfoOptions& options) {
   bool isFirst = true;
-  return attemptEach(shadersOfFile(options.path), [&](const Input& input) {
+  return attemptEach(shadersOfFile(options.path, options.scans), [&](const Input& input) {
     writeOutput(std::exchange(isFirst, false) ? "" : "\n");
     showAll(input, options);
   });

@@ -1,12 +1,15 @@
+#include "cli/asm.hpp"
 #include "cli/commands.hpp"
 #include "cli/hint_flags.hpp"
 #include "cli/interrupts.hpp"
 #include "cli/reflection_json.hpp"
 #include "cli/structurize.hpp"
 #include "cli/translate.hpp"
+#include "ir/spelling.hpp"
 #include "transform/pipeline.hpp"
 
 #include <CLI/CLI.hpp>
+#include <fmt/ranges.h>
 
 #include <cstdlib>
 #include <sstream>
@@ -121,6 +124,16 @@ void addNeo(CLI::App& flags, bool& neo) {
   flags.add_flag("--neo", neo, "Neo mode: accept the instructions of the PS4 Pro");
 }
 
+CLI::Option* addScan(CLI::App& flags, bool& scans) {
+  return flags.add_flag("--scan", scans, "Look for shaders inside larger files");
+}
+
+void addStage(CLI::App& flags, std::optional<gcn::Stage>& stage) {
+  const std::vector<std::string_view> names(gcn::stageNames.begin(), gcn::stageNames.end());
+  addChoice<gcn::Stage>(flags, "--stage", stage, names,
+                        "Which of a case's shaders is replaced, if the file does not say");
+}
+
 void addHints(CLI::App& flags, gcn::FileHints& hints) {
   addNeo(flags, hints.neo);
   for (const HintFlag& flag : hintFlags()) {
@@ -151,7 +164,7 @@ void addTranslate(Commands& commands) {
           [&](std::int64_t count) { options.skipValidation = count <= 0; },
           "Run the SPIR-V validator on each module, which takes most of the time")
       ->envname("GCNSPV_VALIDATE");
-  flags.add_flag("--scan", options.scans, "Look for shaders inside larger files");
+  addScan(flags, options.scans);
   flags.add_flag(
       "--force", options.forces,
       "Replace files that were edited or are not gcnspv's, and those that are up to date");
@@ -170,6 +183,7 @@ void addInfo(Commands& commands) {
                                        "Show a shader's stage, registers, resources and wave model",
                                        "dumps/fs_0x000000005e0f3a1c_0.bin");
   flags.add_option("FILE", options.path, "A shader file or a case")->required();
+  addScan(flags, options.scans);
   addTarget(flags, options.target);
   addHints(flags, options.hints);
 }
@@ -178,7 +192,22 @@ void addDisasm(Commands& commands) {
   auto [flags, options] =
       commands.add("disasm", disasmCommand, "List a shader's code in LLVM's syntax", "shader.sb");
   flags.add_option("FILE", options.path, "A shader file or a case")->required();
-  flags.add_flag("--raw", options.raw, "Take the whole file as bare code");
+  flags.add_flag("--raw", options.raw, "Take the whole file as bare code")
+      ->excludes(addScan(flags, options.scans));
+  addNeo(flags, options.neo);
+}
+
+void addAsm(Commands& commands) {
+  auto [flags, options] = commands.add("asm", asmCommand, "Assemble a listing, as disasm prints it",
+                                       "shader.s --into shader.sb -o patched.sb");
+  flags.add_option("LISTING", options.path, "The code, in LLVM's syntax")->required();
+  flags.add_option("-o,--output", options.output, "The file to write")
+      ->required()
+      ->check(requireFileName);
+  flags
+      .add_option("--into", options.into, "Write a copy of this shader file or case, with the code")
+      ->check(requireFileName);
+  addStage(flags, options.stage);
   addNeo(flags, options.neo);
 }
 
@@ -225,7 +254,13 @@ void addOpt(Commands& commands) {
 }
 
 CLI::Option* addDevice(CLI::App& flags, std::optional<u32>& index) {
-  return flags.add_option("--device", index, "The Vulkan device's number (default: a GPU if any)");
+  const auto requireNumber = [](const std::string& text) {
+    const bool isNumber =
+        !text.empty() && text.find_first_not_of("0123456789") == std::string::npos;
+    return isNumber ? "" : fmt::format("it takes a device's number, from 0, and not \"{}\"", text);
+  };
+  return flags.add_option("--device", index, "The Vulkan device's number (default: a GPU if any)")
+      ->check(requireNumber);
 }
 
 void addDeviceOptions(CLI::App& flags, vulkan::DeviceOptions& device) {
@@ -259,13 +294,22 @@ void addRun(Commands& commands) {
                                        "examples/ --png pictures/");
   addPaths(flags, options.paths);
   addBackend(flags, options);
+  CLI::Option* record = flags.add_flag("--record", options.records,
+                                       "Make each case expect what it gives in this run");
+  flags
+      .add_option("--replace", options.replacements,
+                  "Run the case with this listing (.s), GLSL or SPIR-V in place of a shader")
+      ->allow_extra_args(false)
+      ->check(requireFileName)
+      ->excludes(record)
+      ->option_text("FILE");
+  addStage(flags, options.replacedStage);
   flags.add_option("--cache", options.device.cachePath, "A cache file to use and add to");
   flags.add_option("--png", options.pngFolder, "A folder for the pictures that draws make");
   flags
       .add_option("--save-outputs", options.outputFolder,
                   "A folder for the memory that cases write")
       ->check(requireFileName);
-  flags.add_flag("--record", options.records, "Make each case expect what it gives in this run");
   addResultFiles(flags, options.files);
   flags.add_flag("--trace", options.trace, "Log each instruction that the interpreter executes");
   flags.add_flag("--show-device", options.showDevice, "Name the Vulkan device first");
@@ -379,11 +423,39 @@ void keepMesaCacheToOneWidth() {
   }
 }
 
+/// For a word that stands where a command must, and is none.
+std::optional<std::string> complaintAboutCommand(const CLI::App& app, const std::string& prefix,
+                                                 std::span<char*> words) {
+  if (words.empty() || words[0][0] == '-') {
+    return std::nullopt;
+  }
+  std::vector<std::string_view> names;
+  for (const CLI::App* command : app.get_subcommands({})) {
+    if (command->get_name() == words[0]) {
+      return complaintAboutCommand(*command, prefix + ' ' + words[0], words.subspan(1));
+    }
+    // A group of options is one without a name.
+    if (!command->get_name().empty()) {
+      names.push_back(command->get_name());
+    }
+  }
+  if (names.empty()) {
+    return std::nullopt;
+  }
+  const std::optional<std::string_view> meant = likelyMeant(words[0], names);
+  return fmt::format("{} has no command \"{}\"; {}", prefix, oneLine(words[0]),
+                     meant ? fmt::format("did you mean {}?", *meant)
+                           : fmt::format("it has {}", fmt::join(names, ", ")));
+}
+
 ExitStatus runCommandLine(int argc, char** argv) {
   CLI::App app("Recompiles PS4 shaders to SPIR-V and runs them on Vulkan.", "gcnspv");
   app.set_version_flag("--version", GCNSPV_VERSION);
   app.footer("Example:\n  gcnspv translate dumps/ -o out/");
   app.require_subcommand(0, 1);
+  app.failure_message([](const CLI::App*, const CLI::Error& error) {
+    return fmt::format("gcnspv: {}; see --help\n", oneLine(error.what()));
+  });
   ExitStatus status = ExitStatus::Success;
   Commands commands(app, "gcnspv", status);
   addTranslate(commands);
@@ -394,10 +466,16 @@ ExitStatus runCommandLine(int argc, char** argv) {
   addBench(commands);
   addInfo(commands);
   addDisasm(commands);
+  addAsm(commands);
   addStructurize(commands);
   addCfg(commands);
   addOpt(commands);
   addCache(app, status);
+  if (const auto complaint =
+          complaintAboutCommand(app, "gcnspv", std::span(argv, argc).subspan(std::min(argc, 1)))) {
+    printError("{}\n", *complaint);
+    return ExitStatus::WrongUsage;
+  }
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

@@ -1,7 +1,9 @@
 #include "cli/case_outputs.hpp"
 #include "cli/commands.hpp"
+#include "cli/dump_name.hpp"
 #include "cli/module_checks.hpp"
 #include "cli/picture_check.hpp"
+#include "cli/replacement.hpp"
 #include "cli/shader_source.hpp"
 #include "cli/stopwatch.hpp"
 #include "cli/write_file.hpp"
@@ -27,6 +29,10 @@ std::unique_ptr<Backend> makeBackend(const RunOptions& options) {
   device.cacheNotice = printNotice;
   auto pool = std::make_unique<vulkan::ExecutorPool>(std::move(device), options.waveModel,
                                                      options.vertexFetch);
+  if (options.device.index) {
+    // Once, and not for each case.
+    orThrow(pool->deviceName());
+  }
   if (options.showDevice) {
     printError("Vulkan device: {}\n", pool->deviceName().value_or("none"));
   }
@@ -50,21 +56,53 @@ Outcome verdictOn(const Case& testCase, const RegionMemory& memory) {
              : Outcome{};
 }
 
+Case caseIn(const Input& input, const std::string& text) {
+  Result<Case> parsed = parseCase(text);
+  if (!parsed && !namesCase(input.path) &&
+      (hasContainerSuffix(input.path) || gcn::looksLikeShader(std::as_bytes(std::span(text))))) {
+    fail(ErrorCode::BadInput,
+         "it is a shader file, and not a case, so it has no inputs to run with; "
+         "`gcnspv translate` converts it");
+  }
+  if (!parsed && (hasSuffix(input.path, ".s") || namesModule(input.path))) {
+    fail(ErrorCode::BadInput,
+         "it is a shader, and not a case; `gcnspv run CASE --replace` runs it");
+  }
+  return orThrow(std::move(parsed));
+}
+
+RegionMemory execute(const Case& testCase, const Replacements& replacements, Backend& backend,
+                     const RunOptions& options) {
+  Result<RegionMemory> memory = guarded([&] {
+    if (options.backend == BackendKind::Vulkan) {
+      requireAnEnd(testCase);
+    }
+    return replacements.hasModules()
+               ? replacements.runModules(
+                     testCase, options.device,
+                     {.vertexFetch = options.vertexFetch, .forcedWaveModel = options.waveModel})
+               : orThrow(backend.run(testCase));
+  });
+  if (!memory) {
+    replacements.locate(memory.error());
+  }
+  return orThrow(std::move(memory));
+}
+
 Outcome runCase(const Input& input, Backend& backend, const RunOptions& options) {
   const std::string text = input.read();
-  const Case testCase = orThrow(parseCase(text));
+  Case testCase = caseIn(input, text);
+  const Replacements replacements(testCase, options.replacements, options.replacedStage);
   const bool wantsPictures = testCase.draw && !options.pngFolder.empty();
-  const bool wantsOutputs = wantsPictures || options.records || !options.outputFolder.empty();
+  const bool wantsOutputs = wantsPictures || options.records || !options.outputFolder.empty() ||
+                            !options.replacements.empty();
   if (testCase.expect.empty() && !wantsOutputs && options.backend == BackendKind::Vulkan &&
       !options.device.compileOnly) {
     checkTranslation(testCase, options);
     return {Verdict::Pass, "nothing to compare, as the case has no expectations: it was only "
                            "translated; --record runs it and adds them"};
   }
-  if (options.backend == BackendKind::Vulkan) {
-    requireAnEnd(testCase);
-  }
-  const RegionMemory memory = orThrow(backend.run(testCase));
+  const RegionMemory memory = execute(testCase, replacements, backend, options);
   if (wantsPictures) {
     writePictures(options.pngFolder + "/" + input.name, testCase, memory);
   }
@@ -116,17 +154,34 @@ ExitStatus runCommand(const RunOptions& options) {
     printError("gcnspv: --cache needs --backend vulkan\n");
     return ExitStatus::WrongUsage;
   }
-  std::vector<Input> inputs = findInputs(options.paths, {caseFileSuffix, ".case.json file"});
+  if (options.backend != BackendKind::Vulkan &&
+      std::ranges::any_of(options.replacements, namesModule)) {
+    printError("gcnspv: --replace with GLSL or SPIR-V needs --backend vulkan\n");
+    return ExitStatus::WrongUsage;
+  }
+  std::size_t passedOver = 0;
+  std::vector<Input> inputs =
+      findInputs(options.paths, {caseFileSuffix, ".case.json file", "", &passedOver});
+  if (!options.replacements.empty() && inputs.size() != 1) {
+    printError("gcnspv: --replace needs one case, and {} were given\n", inputs.size());
+    return ExitStatus::WrongUsage;
+  }
   makeNamesUnique(inputs);
-  for (const Input& input : inputs) {
-    requireApart(options.files.junit, input.path);
+  std::vector<std::string> read = options.replacements;
+  std::ranges::transform(inputs, std::back_inserter(read), &Input::path);
+  for (const std::string& input : read) {
+    requireApart(options.files.junit, input);
     for (const std::string& path : options.files.reports) {
-      requireApart(path, input.path);
+      requireApart(path, input);
     }
   }
   const std::unique_ptr<Backend> backend = makeBackend(options);
   // Traces from several threads would interleave.
   const u32 defaultJobs = options.trace ? 1 : defaultDeviceJobs();
+  if (passedOver != 0) {
+    printError("gcnspv: passed over {} file{} not named *{}\n", passedOver,
+               passedOver == 1 ? "" : "s", caseFileSuffix);
+  }
   std::vector<Report::Entry> entries(inputs.size());
   Report report(options.files, options.backend == BackendKind::Vulkan ? &options.device : nullptr);
   forEachInParallel(

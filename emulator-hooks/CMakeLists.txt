@@ -43,7 +43,7 @@ endif()
 # The case runner, for the command line and the tests. It opens a device of its own.
 gcnspv_library(gcnspv_cases
   GLOBS cases/*backend.cpp cases/json_field.cpp cases/parse_case.cpp
-  USES gcnspv_case_writer gcnspv_listing)
+  USES gcnspv_case_writer)
 add_subdirectory(reference-host)
 target_compile_options(gcnspv_reference_host PRIVATE
   $<TARGET_PROPERTY:gcnspv_options,INTERFACE_COMPILE_OPTIONS>)

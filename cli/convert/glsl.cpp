@@ -1,47 +1,31 @@
 #include "cli/convert/glsl.hpp"
 
 #include "cli/convert/glsl_module.hpp"
+#include "cli/cross_compiler.hpp"
 #include "cli/module_checks.hpp"
 #include "spv/writer.hpp"
 
-#include <spirv_cross_c.h>
-
 #include <charconv>
-#include <memory>
 #include <sstream>
 
 namespace gcnspv::cli {
 namespace {
 
 std::string runSpirvCross(std::span<const u32> spirv, std::span<const std::string> extensions) {
-  spvc_context context = nullptr;
-  if (spvc_context_create(&context) != SPVC_SUCCESS) {
-    throw std::bad_alloc();
-  }
-  const std::unique_ptr<spvc_context_s, void (*)(spvc_context)> owner(context,
-                                                                      spvc_context_destroy);
-  const auto check = [&](spvc_result result) {
-    if (result != SPVC_SUCCESS) {
-      fail(ErrorCode::Unsupported, "SPIRV-Cross refuses it: {}",
-           spvc_context_get_last_error_string(context));
-    }
-  };
-  spvc_parsed_ir parsed = nullptr;
-  spvc_compiler compiler = nullptr;
+  const CrossCompiler cross(spirv, SPVC_BACKEND_GLSL);
   spvc_compiler_options options = nullptr;
   const char* text = nullptr;
-  check(spvc_context_parse_spirv(context, spirv.data(), spirv.size(), &parsed));
-  check(spvc_context_create_compiler(context, SPVC_BACKEND_GLSL, parsed,
-                                     SPVC_CAPTURE_MODE_TAKE_OWNERSHIP, &compiler));
-  check(spvc_compiler_create_compiler_options(compiler, &options));
-  check(spvc_compiler_options_set_uint(options, SPVC_COMPILER_OPTION_GLSL_VERSION, 460));
-  check(spvc_compiler_options_set_bool(options, SPVC_COMPILER_OPTION_GLSL_VULKAN_SEMANTICS, 1));
-  check(spvc_compiler_options_set_bool(options, SPVC_COMPILER_OPTION_EMIT_LINE_DIRECTIVES, 1));
-  check(spvc_compiler_install_compiler_options(compiler, options));
+  cross.check(spvc_compiler_create_compiler_options(cross.compiler, &options));
+  cross.check(spvc_compiler_options_set_uint(options, SPVC_COMPILER_OPTION_GLSL_VERSION, 460));
+  cross.check(
+      spvc_compiler_options_set_bool(options, SPVC_COMPILER_OPTION_GLSL_VULKAN_SEMANTICS, 1));
+  cross.check(
+      spvc_compiler_options_set_bool(options, SPVC_COMPILER_OPTION_EMIT_LINE_DIRECTIVES, 1));
+  cross.check(spvc_compiler_install_compiler_options(cross.compiler, options));
   for (const std::string& extension : extensions) {
-    check(spvc_compiler_require_extension(compiler, extension.c_str()));
+    cross.check(spvc_compiler_require_extension(cross.compiler, extension.c_str()));
   }
-  check(spvc_compiler_compile(compiler, &text));
+  cross.check(spvc_compiler_compile(cross.compiler, &text));
   return text;
 }
 

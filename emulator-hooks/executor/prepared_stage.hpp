@@ -11,6 +11,7 @@ struct PreparedStage {
   Vec<u32> spirv;
   Reflection reflection;
   DrawResources resources;
+  Vec<u32> replacement; ///< If any, it stands for the module as linking leaves it.
 };
 
 /// Translates with `bindingLayoutOf` in place of the options' layout. Throws a Failure that names

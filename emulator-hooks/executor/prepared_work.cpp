@@ -47,10 +47,11 @@ PreparedWork::PreparedWork(const Capabilities& device, PipelineCache& pipelines,
     draw = {state, shape, ordersOf(state, shape, registers.cbColorInfo), 0, device};
   }
   std::vector<StageCode> codes;
-  for (const auto& [spirv, reflection] : modules) {
-    const GeneratedStage* edited = link_.editOf(reflection.stage);
-    codes.push_back(edited != nullptr ? StageCode{edited->spirv, &edited->reflection}
-                                      : StageCode{spirv, &reflection});
+  for (const PreparedStage& stage : stages) {
+    const GeneratedStage* edited = link_.editOf(stage.reflection.stage);
+    const Vec<u32>& linked = edited != nullptr ? edited->spirv : stage.spirv;
+    codes.push_back({stage.replacement.empty() ? linked : stage.replacement,
+                     edited != nullptr ? &edited->reflection : &stage.reflection});
   }
   for (const GeneratedStage& stage : link_.between) {
     codes.insert(codes.end() - (hasPixels ? 1 : 0), {stage.spirv, &stage.reflection, true});

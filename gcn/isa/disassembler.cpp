@@ -62,16 +62,15 @@ std::string hardwareRegisterText(u32 selector) {
 
 std::string waitCountsText(u32 immediate) {
   std::string text;
-  u32 unexplained = immediate;
   for (std::size_t index = 0; index < syntax::counterFields.size(); ++index) {
     const BitField field = syntax::counterFields[index];
-    unexplained &= ~field.mask();
     if ((immediate & field.mask()) != field.mask()) {
       text += fmt::format("{}{}({})", text.empty() ? "" : " ", syntax::counterNames[index],
                           field.of(immediate));
     }
   }
-  return text.empty() || unexplained != 0 ? fmt::format("{:#x}", immediate) : text;
+  return text.empty() || (immediate & ~syntax::counterBits) != 0 ? fmt::format("{:#x}", immediate)
+                                                                 : text;
 }
 
 std::string messageText(u32 immediate) {

@@ -113,6 +113,8 @@ inline constexpr std::array<std::string_view, 4> messageOperationNames = {
 
 inline constexpr std::array<std::string_view, 3> counterNames = {"vmcnt", "expcnt", "lgkmcnt"};
 inline constexpr std::array<BitField, 3> counterFields = {{{0, 4}, {4, 3}, {8, 4}}};
+inline constexpr u32 counterBits =
+    counterFields[0].mask() | counterFields[1].mask() | counterFields[2].mask();
 
 inline constexpr std::string_view dataFormatPrefix = "BUF_DATA_FORMAT_";
 inline constexpr std::array<std::string_view, 16> dataFormatNames = {

@@ -151,6 +151,11 @@ private:
     usesNeo_ |= needsNeo;
     if (std::ranges::binary_search(map_.computedDistances, word)) {
       line.note = "a computed distance: it will not follow code that moves";
+    } else if (in.opcode == Opcode::s_waitcnt && (in.immediate & ~syntax::counterBits) != 0) {
+      // ACO also sets the bits of later GPUs, for which LLVM has only a number.
+      Instruction meant = in;
+      meant.immediate &= syntax::counterBits;
+      line.note = disassemble(meant);
     } else if (hasBranchTarget(in) && !isLabelled(word, in)) {
       line.note = fmt::format("to {:#x}, where no instruction of this listing starts",
                               in.branchTarget(addressOf(word)) & addressMask);

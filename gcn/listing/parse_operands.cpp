@@ -264,7 +264,8 @@ private:
     const OperandType type = in_.info().src[slot_.index];
     const Constant given = parseConstant(line_, type, context_.isNeo, endsAtBar);
     const bool isFixed = in_.src[slot_.index].code == Operand::literal;
-    if (given.asInline && !isFixed && !(context_.staysLong && in_.size == 4 && given.asLiteral)) {
+    const bool fillsRoom = context_.staysLong && in_.size == 4 && given.asLiteral;
+    if (given.asInline && !isFixed && !fillsRoom) {
       return *given.asInline;
     }
     if (!given.asLiteral) {
@@ -374,10 +375,7 @@ private:
   }
 
   u32 waitCounts() {
-    u32 bits = 0;
-    for (const BitField counter : syntax::counterFields) {
-      bits |= counter.mask();
-    }
+    u32 bits = syntax::counterBits;
     do {
       const u32 counter = line_.oneOf(syntax::counterNames);
       line_.expect("(");

@@ -183,7 +183,7 @@ TEST_F(Command, RunSaysWhenThereIsNoDevice) {
 
   run = runCommand({"run", path, "--device", "99"});
   EXPECT_EQ(run.status, 1);
-  EXPECT_TRUE(holds(run.out, "there is no Vulkan device 99"));
+  EXPECT_TRUE(holds(run.err, "there is no Vulkan device 99"));
 }
 
 TEST_F(Command, RunGivesUpOnAnEndlessCaseAndGoesOn) {

@@ -219,6 +219,7 @@ buffer_load_dword v0, v[1:2], s[0:3], 0 idxen offen
 s_cbranch_scc1 label_0
 s_branch 100 ; to 0x204, where no instruction of this listing starts
 label_74:
+s_waitcnt 0x3f70 ; s_waitcnt vmcnt(0)
 s_endpgm
 )";
   EXPECT_EQ(plainListing(test::assemble(source)), source);
