@@ -84,7 +84,7 @@ public:
     const Op op = module_[id].op;
     const FloatKind kind = floatKindOf(op);
     if (fences_ != FloatFences::ForNans || kind == FloatKind::Other || op == Op::ConvertFToS ||
-        op == Op::ConvertFToU || hasBareFract_) {
+        op == Op::ConvertFToU || (hasBareFract_ && takesFract(id))) {
       return true;
     }
     return (kind == FloatKind::Product || kind == FloatKind::Extreme) &&
@@ -134,6 +134,12 @@ private:
     }
   }
 
+  bool takesFract(Id id) const {
+    bool found = false;
+    module_.forEachUse(id, [&](Id use) { found |= module_[use].op == Op::GlslFract; });
+    return found;
+  }
+
   /// A driver that computes x * 0 still takes it for a zero whose sign plays no part, and drops an
   /// abs of it. This gives the operands of such operations that may come from one.
   u32 operandsTakenForZero(Id id) const {
@@ -157,7 +163,8 @@ private:
                           kind == FloatKind::Other || picksOrSigns(op);
     return passesOn && widthOf(module_[id].type) == 32 &&
            std::ranges::any_of(module_.operands(id), [&](Id each) {
-             const bool mayBeZero = constancyOf(each) != Constancy::Nowhere &&
+             // An odd factor is fenced, and then not known.
+             const bool mayBeZero = constancyOf(each) != Constancy::Nowhere && !mayBeOdd(each) &&
                                     module_.constantBits(each).value_or(0) << 33 == 0;
              return (kind == FloatKind::Product && mayBeZero) || fromZeroFactor_.getOr(each) != 0;
            });
