@@ -123,6 +123,7 @@ TEST(BareOperations, ReciprocalsAndRootsOfNegativeZeroAreNegative) {
       {{"v_rsq_f32 v16, v10" + sign},
        {"v_min_f32 v16, 0, v11\nv_rcp_f32 v16, -v16" + sign},
        {.code = "v_sqrt_f32 v16, v12", .ulp = 5},
+       {.code = "v_sqrt_f32 v16, v11\nv_mul_f32 v16, 2.0, |v16|", .ulp = 5},
        {"v_log_f32 v16, v10\nv_cmp_class_f32 vcc, v16, v13\nv_mov_b32 v16, 0"}});
 }
 

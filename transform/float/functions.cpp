@@ -100,8 +100,9 @@ bool guardsDomain(const FloatUnit& unit, Value x) {
 Value ofPositive(const FloatUnit& unit, Op function, Value x, Value atZero) {
   const Value result = x.apply(function);
   const Value defined = atZero.exists() ? (x == 0).select(atZero, result) : result;
-  return !guardsDomain(unit, x) || isNeverNegative(x) ? defined
-                                                      : (x < 0).select(nanLike(x), defined);
+  // A driver takes a bare square root never to be negative, and drops an abs of that of -0.
+  const bool isGuarded = guardsDomain(unit, x) || (unit.isExact() && function == Op::GlslSqrt);
+  return !isGuarded || isNeverNegative(x) ? defined : (x < 0).select(nanLike(x), defined);
 }
 
 Value root(const FloatUnit& unit, Value x, bool isInverse) {
