@@ -121,6 +121,10 @@ step "real shaders, by both validators"
   -o "$scratch/real"
 find "$scratch/real" -name '*.spv' -print0 | validate
 
+step "GLSL"
+VK_ICD_FILENAMES=${drivers[0]} python3 .ci/check_glsl.py "$gcnspv" "$cases"/{compute,draw,real} \
+  "$cases/../engines" ${GCNSPV_EXHAUSTIVE:+--all}
+
 step "bare dumps, whole and damaged"
 python3 .ci/check_dumps.py convert "$gcnspv" "$cases"
 python3 .ci/check_dumps.py damage "$gcnspv" "$cases"

@@ -92,6 +92,35 @@ std::string withShortLiterals(std::string_view line) {
   return text;
 }
 
+/// In GLSL the memory's type gives an atomic its sign, and ours is unsigned. So a signed minimum or
+/// maximum becomes a loop of exchanges. Any other line stays as it is.
+std::vector<std::string> withSignedAtomic(const std::string& line, const GlslModule& glsl) {
+  const std::size_t equals = std::min(line.find(" = atomicM"), line.find(" = imageAtomicM"));
+  if (equals == std::string::npos) {
+    return {line};
+  }
+  const std::size_t nameStart = line.rfind(' ', equals - 1) + 1;
+  const auto found = glsl.signedAtomics.find(line.substr(nameStart, equals - nameStart));
+  if (found == glsl.signedAtomics.end()) {
+    return {line};
+  }
+  const std::size_t open = line.find('(', equals);
+  const std::size_t close = line.rfind(')');
+  std::size_t lastComma = close - 1;
+  for (int depth = 0; depth != 0 || line[lastComma] != ','; --lastComma) {
+    depth += int{line[lastComma] == ')'} - int{line[lastComma] == '('};
+  }
+  const std::string stem = line.substr(equals + 3, open - equals - 6);
+  const std::string place = line.substr(open + 1, lastComma - open - 1);
+  const std::string_view integer = found->second == ir::type::U64 ? "int64_t" : "int";
+  return {fmt::format("{} = {}Or({}, u{}(0));", line.substr(0, equals), stem, place, integer),
+          fmt::format("{0}for (u{1} seen; (seen = {2}CompSwap({3}, {4}, u{1}({5}({1}({4}), "
+                      "{1}({6}))))) != {4};) {4} = seen;",
+                      line.substr(0, line.find_first_not_of(' ')), integer, stem, place,
+                      found->first, line[open - 1] == 'n' ? "min" : "max",
+                      line.substr(lastComma + 2, close - lastComma - 2))};
+}
+
 /// For what no module can make SPIRV-Cross write.
 std::string mendedLine(std::string line, const GlslModule& glsl) {
   if (line.ends_with(" barrier();")) {
@@ -155,8 +184,9 @@ AddressedText finishGlsl(const std::string& source, const GlslModule& glsl,
       const bool isStatement =
           line.starts_with(' ') && line.find_first_of("(=") != std::string::npos;
       const bool isEnd = line.ends_with("discard;") || line.ends_with("return;");
-      text.addLine(withShortLiterals(mendedLine(line, glsl)),
-                   isStatement || isEnd ? address : std::nullopt);
+      for (const std::string& each : withSignedAtomic(mendedLine(line, glsl), glsl)) {
+        text.addLine(withShortLiterals(each), isStatement || isEnd ? address : std::nullopt);
+      }
     }
   }
   return text;

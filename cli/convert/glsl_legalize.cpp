@@ -243,6 +243,20 @@ void declareHullBarrier(GlslModule& glsl) {
   }
 }
 
+/// glslang ignores the stride that SPIRV-Cross gives with each variable.
+void declareStreamOutStrides(GlslModule& glsl) {
+  std::map<u32, u32> strides;
+  for (const Id id : glsl.module.section(Section::Globals)) {
+    if (const auto stride = glsl.decoration(id, SpvDecorationXfbStride)) {
+      strides[glsl.decoration(id, SpvDecorationXfbBuffer).value_or(0)] = *stride;
+    }
+  }
+  for (const auto& [buffer, stride] : strides) {
+    glsl.declarations.push_back(
+        fmt::format("layout(xfb_buffer = {}, xfb_stride = {}) out;", buffer, stride));
+  }
+}
+
 void requireForgottenExtensions(GlslModule& glsl) {
   for (const Id id : glsl.module.section(Section::Capabilities)) {
     if (glsl.module.literal(id, 0) == SpvCapabilityInt64Atomics) {
@@ -262,6 +276,7 @@ void legalizeForGlsl(GlslModule& glsl) {
   if (!glsl.declarations.empty()) {
     glsl.extensions.emplace_back("GL_EXT_spirv_intrinsics");
   }
+  declareStreamOutStrides(glsl);
   requireForgottenExtensions(glsl);
 }
 

@@ -35,9 +35,10 @@ struct GlslModule {
   std::map<ir::Id, std::string> names;
   std::vector<std::string> extensions;
   std::vector<std::string> declarations; ///< Lines that go in front of all others.
-  // By name, what SPIRV-Cross declares wrongly.
+  // By name, what SPIRV-Cross writes wrongly.
   std::set<std::string> volatileBlocks;
-  std::set<std::string> wideImages; ///< Of 64-bit integers.
+  std::set<std::string> wideImages;            ///< Of 64-bit integers.
+  std::map<std::string, ir::Id> signedAtomics; ///< Minima and maxima, with their types.
   bool hasVolatilePointers = false;
   std::string barrier = "barrier();"; ///< The statement.
 

@@ -172,6 +172,9 @@ private:
   void nameBody(Block& block) {
     for (const Id id : std::exchange(block.body, {})) {
       const bool wantsStatement = module_[id].type != Id::None && nameValue(id);
+      if (module_[id].op == Op::AtomicSMin || module_[id].op == Op::AtomicSMax) {
+        glsl_.signedAtomics[glsl_.names.at(id)] = module_[id].type;
+      }
       // Inside && or ?: only some invocations would run it.
       const bool needsStatement = has(module_[id].op, trait::Convergent);
       if ((wantsStatement || needsStatement) && fitsAVariable(id) && !isStatement(id) &&

@@ -136,6 +136,7 @@ TEST_F(Glsl, WhatSpirvCrossGetsWrongCompiles) {
       buffer_atomic_umax_x2 v[4:5], v0, s[0:3], 0 offen glc
       s_waitcnt vmcnt(0)
       image_atomic_umax v[4:5], v[6:7], s[4:11] dmask:3 unorm
+      image_atomic_smin v[4:5], v[6:7], s[4:11] dmask:3 unorm
       s_endpgm)"),
                                                                     "comp"));
   for (const char* part : {"OpSMulExtended", "PackDouble2x32", "OpAtomicUMax %ulong", "R64ui",
@@ -143,6 +144,122 @@ TEST_F(Glsl, WhatSpirvCrossGetsWrongCompiles) {
                            "RoundingModeRTE 32", "SignedZeroInfNanPreserve 32"}) {
     EXPECT_TRUE(holds(assembly, part));
   }
+}
+
+TEST_F(Glsl, SoDoAtomicsByAddressAndItsLoadsStayVolatile) {
+  const std::string assembly = compiled(gcn::Stage::Compute, glslOf(machineCode(R"(
+      v_mov_b32 v2, s0
+      v_mov_b32 v3, s1
+      flat_atomic_add v4, v[2:3], v0 glc
+      flat_load_dword v5, v[2:3] glc
+      s_waitcnt vmcnt(0)
+      flat_store_dword v[4:5], v0
+      s_endpgm)"),
+                                                                    "comp"));
+  EXPECT_TRUE(holds(assembly, "OpAtomicIAdd"));
+  EXPECT_TRUE(holds(assembly, "%uintPointer 0 Volatile"));
+}
+
+TEST_F(Glsl, SoDoesInterpolationAtTheSample) {
+  const std::string glsl =
+      glslOf(machineCode(R"(s_mov_b32 m0, s0
+                                                 v_interp_p1_f32 v4, v0, attr0.x
+                                                 v_interp_p2_f32 v4, v1, attr0.x
+                                                 v_interp_p1_f32 v5, v2, attr0.y
+                                                 v_interp_p2_f32 v5, v3, attr0.y
+                                                 exp mrt0 v4, v5, v4, v5 done vm
+                                                 s_endpgm)"),
+             "frag", {"--register", "SPI_PS_INPUT_ADDR=3", "--register", "SPI_PS_INPUT_ENA=3"});
+  EXPECT_TRUE(holds(compiled(gcn::Stage::Pixel, glsl), "InterpolateAtSample"));
+}
+
+TEST_F(Glsl, SoDoesAHullShadersBarrierInALoop) {
+  const std::string glsl = glslOf(machineCode(R"(s_mov_b32 m0, -1
+                                                 v_bfe_u32 v1, v1, 8, 5
+                                                 v_lshlrev_b32 v2, 2, v1
+                                                 v_mov_b32 v3, 0
+                                                 again: ds_write_b32 v2, v1
+                                                 s_barrier
+                                                 ds_read_b32 v1, v3
+                                                 s_barrier
+                                                 s_sub_u32 s4, s4, 1
+                                                 s_cbranch_scc0 again
+                                                 s_endpgm)"),
+                                  "tesc", {"--stage", "tesc"});
+  const std::string assembly = compiled(gcn::Stage::Hull, glsl);
+  EXPECT_TRUE(holds(assembly.substr(assembly.find("OpLoopMerge")), "OpControlBarrier %uint_2"));
+}
+
+TEST_F(Glsl, ACasePassesWithItsOwn) {
+  CaseBuilder built = CaseBuilder::compute(R"(
+      buffer_load_dwordx2 v[2:3], v0, s[0:3], 0 idxen
+      s_waitcnt vmcnt(0)
+      buffer_atomic_smin v2, off, s[8:11], 0
+      buffer_atomic_smax v2, off, s[8:11], 0 offset:4
+      v_cmp_lg_f32 vcc, v2, v3
+      v_cndmask_b32 v4, 0, 1, vcc
+      v_cmp_nlg_f32 vcc, v2, v3
+      v_cndmask_b32 v5, 0, 1, vcc
+      v_mul_hi_i32 v6, v2, v3
+      v_max_f32 v7, 0.1, v2
+      buffer_store_dwordx4 v[4:7], v0, s[4:7], 0 idxen
+      s_endpgm)",
+                                           3);
+  constexpr u32 nan = 0x7fc00000;
+  constexpr u32 two = 0x40000000;
+  constexpr u32 minusTwo = 0xc0000000;
+  constexpr u32 tenth = 0x3dcccccd;
+  built.addBuffer(bytesOf(std::vector<u32>{nan, two, two, two, minusTwo, two}), 8);
+  built.expect.push_back({built.addBuffer(Bytes(48), 16),
+                          bytesOf(std::vector<u32>{0, 1, 0x1ff00000, tenth, 0, 1, 0x10000000, two,
+                                                   1, 0, 0xf0000000, tenth})});
+  built.expect.push_back({built.addBuffer(Bytes(8)), bytesOf(std::vector<u32>{minusTwo, nan})});
+  const std::string path = folder.write("in/a.case.json", formatCase(built));
+  const std::string profile = folder.write("device.json", runCommand({"profile"}).out);
+  ASSERT_EQ(translate({"--emit", "glsl", "--profile", profile}).status, 0);
+  const Finished run = runCommand({"run", path, "--replace", folder.path("out/a.comp.glsl")});
+  EXPECT_TRUE(holds(run.out + run.err, "PASS "));
+}
+
+TEST_F(Glsl, StreamOutKeepsItsStride) {
+  CaseBuilder built = CaseBuilder::drawing(R"(s_bfe_u32 s4, s4, 0x70010
+                                              v_mbcnt_lo_u32_b32 v1, -1, 0
+                                              v_mbcnt_hi_u32_b32 v1, -1, v1
+                                              v_cmp_gt_u32 vcc, s4, v1
+                                              s_and_saveexec_b64 s[8:9], vcc
+                                              v_add_i32 v1, vcc, s5, v1
+                                              v_mul_lo_u32 v1, v1, 24
+                                              s_lshl_b32 s6, s6, 2
+                                              v_add_i32 v1, vcc, s6, v1
+                                              buffer_store_dword v0, v1, s[0:3], 0 offen
+                                              s_mov_b64 exec, s[8:9]
+                                              exp pos0 v0, v0, v0, v0 done
+                                              s_endpgm)",
+                                           "exp null off, off, off, off done vm\n s_endpgm", 4, 4);
+  built.addBuffer(Bytes(96), 0, gcn::Stage::Vertex);
+  json described = json::parse(formatCase(built));
+  described["registers"].update({{"SPI_SHADER_PGM_RSRC2_VS", "0x1108"},
+                                 {"VGT_STRMOUT_CONFIG", "0x1"},
+                                 {"VGT_STRMOUT_BUFFER_CONFIG", "0x1"},
+                                 {"VGT_STRMOUT_BUFFER_SIZE_0", "0x18"},
+                                 {"VGT_STRMOUT_VTX_STRIDE_0", "0x6"}});
+  folder.write("in/a.case.json", described.dump());
+  ASSERT_EQ(translate({"--emit", "glsl"}).err, "");
+  EXPECT_TRUE(holds(compiled(gcn::Stage::Vertex, folder.read("out/a.vert.glsl")), "XfbStride 24"));
+}
+
+TEST_F(Glsl, AVoteIsNotLeftToSomeInvocations) {
+  const std::string glsl = glslOf(machineCode(R"(v_cmp_gt_u32 vcc, 5, v0
+                                                 s_and_b64 s[6:7], vcc, exec
+                                                 s_cselect_b32 s5, 7, 9
+                                                 v_mov_b32 v1, s5
+                                                 v_cndmask_b32 v1, v1, v0, vcc
+                                                 buffer_store_dword v1, v0, s[0:3], 0 offen
+                                                 s_endpgm)"),
+                                  "comp");
+  const std::size_t vote = glsl.find("subgroupAny(");
+  ASSERT_NE(vote, std::string::npos) << glsl;
+  EXPECT_EQ(glsl.substr(vote - 3, 3), " = ") << glsl;
 }
 
 TEST_F(Glsl, TheModuleIsWrittenEvenIfItHasNone) {

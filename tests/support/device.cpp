@@ -14,7 +14,8 @@ vulkan::Executor& sharedExecutor() {
 }
 
 std::vector<u32> compileGlsl(gcn::Stage stage, std::string_view source) {
-  constexpr std::array fileNames = {"shader.comp", "shader.vert", "shader.frag"};
+  constexpr std::array fileNames = {"shader.comp", "shader.vert", "shader.frag",
+                                    "shader.geom", "shader.tesc", "shader.tese"};
   const ScratchFolder folder;
   const std::string path =
       folder.write(fileNames[indexOf(stage)], fmt::format("#version 460\n{}", source));
