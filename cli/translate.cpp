@@ -9,12 +9,22 @@
 namespace gcnspv::cli {
 namespace {
 
+constexpr std::string_view firstPageOpening = R"(<!DOCTYPE html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>gcnspv report</title>
+)";
+
 bool isUnchangedReport(const std::string& path) {
   const std::string text = guarded([&] { return readFile(path); }).value_or("");
   const bool isPage = namesPage(path);
-  // Those of version 0.1 have no checksum.
-  return text.starts_with(isPage ? pageOpening : jsonReportOpening) &&
-         (isPage ? pageChecksum : jsonChecksum).stateOf(text) != ChecksumForm::Changed;
+  const ChecksumForm::State state = (isPage ? pageChecksum : jsonChecksum).stateOf(text);
+  // Those of version 0.1 have no checksum, and are known by how they start.
+  return (isPage && state == ChecksumForm::Intact) ||
+         (state != ChecksumForm::Changed &&
+          text.starts_with(isPage ? firstPageOpening : jsonReportOpening));
 }
 
 void writeReport(const Batch& batch, const std::string& path) {

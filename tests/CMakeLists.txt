@@ -122,6 +122,9 @@ add_test(NAME passes COMMAND Python3::Interpreter
   ${CMAKE_CURRENT_SOURCE_DIR}/transform/check_passes.py $<TARGET_FILE:gcnspv>)
 add_test(NAME walk-throughs COMMAND Python3::Interpreter
   ${CMAKE_CURRENT_SOURCE_DIR}/docs/run_pages.py $<TARGET_FILE:gcnspv>)
+add_test(NAME report-page COMMAND Python3::Interpreter
+  ${CMAKE_CURRENT_SOURCE_DIR}/cli/check_page.py $<TARGET_FILE:gcnspv>)
+set_tests_properties(report-page PROPERTIES SKIP_RETURN_CODE 77)
 add_test(NAME conformance COMMAND gcnspv conform --validation-layer)
 add_test(NAME archive
   COMMAND ${PROJECT_SOURCE_DIR}/cli/conformance/archive/check.sh $<TARGET_FILE:gcnspv>)

@@ -177,27 +177,6 @@ TEST_F(Dumps, FailuresAreGroupedCommonestFirst) {
   EXPECT_EQ(report["inputs"][1]["error"]["instruction"], "s_branch 101");
 }
 
-TEST_F(Dumps, ThePageShowsEachShaderAndKeepsNamesAsText) {
-  folder.write("in/<script>&\"é\xff.bin", storing(1));
-  folder.write("in/<b>.sb", "no shader");
-  folder.write("in/<i>.txt", "no shader");
-  translate({"--report", folder.path("r.html")});
-  const Finished parsed = runProgram({GCNSPV_PYTHON, "-c", R"(
-import html.parser, sys
-class Page(html.parser.HTMLParser):
-    def handle_starttag(self, tag, attributes): print("tag", tag)
-    def handle_data(self, text): print(ascii(text))
-Page().feed(open(sys.argv[1], encoding="utf-8").read()))",
-                                      folder.path("r.html")});
-  for (const char* part : {R"('<script>&"\xe9\ufffd')", "'<b>'", "<i>.txt", "tag rect",
-                           "0x10004  buffer_store_dword", "OpEntryPoint GLCompute"}) {
-    EXPECT_TRUE(holds(parsed.out, part));
-  }
-  for (const char* part : {"tag script", "tag b\n", "tag i\n"}) {
-    EXPECT_FALSE(holds(parsed.out, part));
-  }
-}
-
 TEST_F(Dumps, AScanFindsShadersAcrossItsWindows) {
   const std::string path = folder.write("in/game.pak", "an archive");
   EXPECT_TRUE(holds(translate().err, "--scan"));
