@@ -88,7 +88,8 @@ TEST(BareOperations, ConversionsSaturateWhereADriverKnowsTheSource) {
          {"v_mov_b32 v20, v10\n" + convert,
           "v_mov_b32 v20, v12\n" + convert + "\nv_cmp_gt_i32 vcc, 0, v16",
           constantOrV11("0x7fc00000") + convert, "v_max_f32 v20, 0x7f800000, v11\n" + convert,
-          inUnrolledLoop("0x4f400000", convert), inUnrolledLoop("0xcf400000", convert)}) {
+          "v_sub_f32 v20, 0x7f800000, v10\n" + convert, inUnrolledLoop("0x4f400000", convert),
+          inUnrolledLoop("0xcf400000", convert)}) {
       snippets.push_back({code, gcn::OperandType::B32});
     }
   }

@@ -65,6 +65,19 @@ bool picksOrSigns(Op op) {
          op == Op::GlslFAbs;
 }
 
+/// A driver that can tell that a value is not finite takes its conversion for undefined.
+bool comesFromInfinity(Value x, u32 depth = 4) {
+  if (const auto bits = x.constant()) {
+    return (*bits & ~u64{gcn::f32Format.sign()}) == gcn::f32Format.infinity();
+  }
+  const bool isFollowed =
+      depth > 0 && x.type() == type::F32 &&
+      (floatKindOf(x.op()) != FloatKind::None || x.op() == Op::FNegate || x.op() == Op::GlslFAbs);
+  return isFollowed && std::ranges::any_of(x.builder->module.operands(x.id), [&](Id each) {
+           return comesFromInfinity(x.builder->value(each), depth - 1);
+         });
+}
+
 /// Where a driver may find a value to be constant.
 enum class Constancy : u8 { Nowhere, OnSomePath, Always };
 
@@ -190,7 +203,7 @@ private:
     if (x.type() != type::F32 || x.op() == Op::GlslNClamp || x.constant()) {
       return x.type() == type::F32 && isOutOfRange(x);
     }
-    return constancyOf(x.id) != Constancy::Nowhere ||
+    return constancyOf(x.id) != Constancy::Nowhere || comesFromInfinity(x) ||
            (x.op() == Op::Select && (isOutOfRange(x.operand(1)) || isOutOfRange(x.operand(2))));
   }
 
