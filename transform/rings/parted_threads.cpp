@@ -9,7 +9,8 @@ using namespace ir;
 PartedThreads::PartedThreads(const LiftedStage& hull, const Uniformity& uniformity,
                              Table<Id, u8>& ignoresOwnBit)
     : module_(hull.module), function_(hull.function), uniformity_(uniformity),
-      areAlone_(hull.threadsAreAlone), ignoresOwnBit_(ignoresOwnBit), postDominators_(function_) {
+      areAlone_(hull.threadsAreAlone), ignoresOwnBit_(ignoresOwnBit), postDominators_(function_),
+      cycles_(function_) {
   analyse();
 }
 
@@ -42,7 +43,7 @@ bool PartedThreads::leaveLoopsApart() const {
 void PartedThreads::analyse() {
   differs_.assign(module_.idCount());
   partings_.assign(function_.blockCount());
-  isParted_.assign(function_.blockCount());
+  partedUntil_.assign(function_.blockCount());
   for (bool changed = true; changed;) {
     changed = false;
     for (const BlockId id : function_.layout) {
@@ -78,7 +79,11 @@ bool PartedThreads::differs(Id value) const {
 }
 
 void PartedThreads::partAt(BlockId branch) {
-  const Vec<BlockId> steered = blocksSteeredBy(branch);
+  const BlockId meeting = postDominators_.immediate(branch);
+  // In a row of early exits, the first has marked all that the others would.
+  const auto isNew = [&](BlockId each) { return each != meeting && partedUntil_[each] != meeting; };
+  const Vec<BlockId> steered =
+      cycles_.mayRepeat(branch) ? blocksSteeredBy(branch) : blocksAfter(branch, isNew);
   const bool loops = std::ranges::binary_search(steered, branch);
   partings_[branch] = loops ? Parting::InLoop : Parting::Once;
   const auto markPhis = [&](BlockId block) {
@@ -87,20 +92,22 @@ void PartedThreads::partAt(BlockId branch) {
     }
   };
   for (const BlockId block : steered) {
-    isParted_[block] = 1;
+    partedUntil_[block] = meeting;
     if (loops) {
       markPhis(block);
     }
   }
-  if (const BlockId meeting = postDominators_.immediate(branch); meeting != BlockId::None) {
+  if (meeting != BlockId::None) {
     markPhis(meeting);
   }
 }
 
 void PartedThreads::keepTogether() {
   const auto loops = [&](BlockId each) { return partings_[each] == Parting::InLoop; };
+  const bool anyLoops = leaveLoopsApart();
   for (const BlockId id : function_.layout) {
-    if (partings_[id] != Parting::Once || std::ranges::any_of(blocksSteeredBy(id), loops)) {
+    if (partings_[id] != Parting::Once ||
+        (anyLoops && std::ranges::any_of(blocksSteeredBy(id), loops))) {
       continue;
     }
     const Id condition = module_.operand(function_[id].terminator, 0);

@@ -2,6 +2,7 @@
 
 #include "ir/analysis/dominators.hpp"
 #include "transform/rings/thread_evaluator.hpp"
+#include "transform/wave/cycle_spans.hpp"
 #include "transform/wave/uniformity.hpp"
 
 namespace gcnspv::rings {
@@ -13,7 +14,7 @@ public:
   PartedThreads(const LiftedStage& hull, const Uniformity& uniformity,
                 Table<ir::Id, u8>& ignoresOwnBit);
 
-  bool mayBeApartIn(ir::BlockId block) const { return isParted_[block] != 0; }
+  bool mayBeApartIn(ir::BlockId block) const { return partedUntil_[block].has_value(); }
   bool leaveLoopsApart() const;
   /// Those that they can come to from `block` before they are together again, in order.
   Vec<ir::BlockId> partedBlocksAfter(ir::BlockId block) const;
@@ -37,9 +38,11 @@ private:
   bool areAlone_;
   Table<ir::Id, u8>& ignoresOwnBit_;
   ir::PostDominators postDominators_;
+  CycleSpans cycles_;
   Table<ir::Id, u8> differs_; ///< What is one value in a wave, but not among the invocations.
   Table<ir::BlockId, Parting> partings_;
-  Table<ir::BlockId, u8> isParted_;
+  /// Of a block in which they may be apart, a place where they meet again.
+  Table<ir::BlockId, std::optional<ir::BlockId>> partedUntil_;
 };
 
 /// A hull shader's v_readfirstlane_b32 is lifted to read what the active lanes hold. This refuses

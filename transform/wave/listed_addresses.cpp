@@ -114,12 +114,12 @@ ListedAddresses::State ListedAddresses::cross(BlockId from, BlockId to, Vec<Word
 }
 
 bool ListedAddresses::noteAddress(u32 thread, Id guard, const AccessedPlace& place, List& list) {
-  if (values_.of(guard).is(0)) {
-    return true;
-  }
   Word address = Word::of(0);
   for (const auto [value, factor] : place.address) {
     address = value != Id::None ? values_.sum(address, values_.of(value), factor) : address;
+  }
+  if (values_.atAGlance(guard).is(0)) {
+    return true;
   }
   const i64 number = signExtend(address.number, 32);
   if (!address.isKnown || std::abs(number) > farthestListed ||

@@ -8,12 +8,6 @@ namespace gcnspv {
 using namespace ir;
 using Word = ThreadValues::Word;
 
-namespace {
-
-constexpr u32 deepestThreadValue = 64;
-
-} // namespace
-
 ThreadValues::ThreadValues(const Module& module, const Uniformity& uniformity,
                            const CycleSpans& cycles, const std::array<u32, 3>& threads, i64& budget)
     : module_(module), uniformity_(uniformity), cycles_(cycles), threads_(threads), budget_(budget),
@@ -47,8 +41,7 @@ Word ThreadValues::of(Id value, u32 depth) {
     return {};
   }
   --budget_;
-  Word word =
-      depth < deepestThreadValue && mayKnow(instruction) ? compute(value, depth + 1) : Word();
+  Word word = depth < deepest && mayKnow(instruction) ? compute(value, depth + 1) : Word();
   if (!word.isKnown && instruction.type == type::U32 && !uniformity_.varies(value) &&
       !cycles_.mayRepeat(instruction.block)) {
     word = withScalars(0, AffineForm::ofValue(value));

@@ -30,6 +30,8 @@ public:
   /// Begins anew, for the thread of this number. Of the phis in cycles, only these are known.
   void begin(u32 thread, std::span<const ir::Id> phis, std::span<const Word> values);
   Word of(ir::Id value) { return of(value, 0); }
+  /// Looks through fewer instructions, for what is mostly the end of a long chain of data.
+  Word atAGlance(ir::Id value) { return of(value, deepest - 16); }
 
   /// `a + factor * b`
   Word sum(Word a, Word b, u32 factor);
@@ -39,6 +41,8 @@ public:
   static bool mayKnow(const ir::Instruction& instruction);
 
 private:
+  static constexpr u32 deepest = 64;
+
   struct Versioned {
     u32 version = 0;
     Word word;
