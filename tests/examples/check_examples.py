@@ -76,6 +76,12 @@ class Emulator(InFolder):
                                        "shaders translated": 0, "shaders loaded": 3})
         self.assertEqual(self.complaints, "")
 
+    def test_shaders_that_are_prepared_are_those_of_the_draws(self):
+        self.assertEqual(self.play("--prepare"),
+                         {"pipelines warmed up": 0, "pipelines prepared": 2, "frames": FRAMES,
+                          "pipelines": 2, "shaders translated": 3, "shaders loaded": 0})
+        self.assertEqual(self.play()["pipelines warmed up"], 2)
+
     def test_generic_shaders_draw_the_same(self):
         self.assertGreater(self.play("--stand-in")["pipelines"], 2)
         self.assertEqual(self.play("--stand-in")["shaders translated"], 0)
