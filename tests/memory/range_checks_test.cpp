@@ -64,6 +64,15 @@ TEST(RangeChecks, OfWordsAtAnOffsetAreTheHardwares) {
                              R"(v_and_b32 v1, -4, v1
                                 buffer_store_dword v4, v1, s[8:11], 0 offen offset:20)",
                              R"(v_and_b32 v1, -4, v1
+                                v_cmpx_ne_u32 vcc, 8, v1
+                                buffer_store_dword v4, v1, s[8:11], 0 offen offset:12
+                                buffer_store_dword v4, v1, s[8:11], 0 offen offset:24)",
+                             R"(v_and_b32 v1, 0xff, v1
+                                s_mov_b32 s12, -16
+                                s_or_b32 s12, s12, s9
+                                buffer_load_ubyte v4, v1, s[8:11], s12 offen
+                                buffer_load_ubyte v5, v1, s[8:11], s9 offen)",
+                             R"(v_and_b32 v1, -4, v1
                                 buffer_store_dword v4, v1, s[8:11], 0 offen
                                 buffer_load_dword v5, v1, s[8:11], 0 offen)",
                              R"(buffer_store_dword v4, off, s[8:11], 0 offset:2048

@@ -17,13 +17,13 @@ Value isSet(MemoryPass& pass, Id descriptor, gcn::DescriptorField flag) {
   return pass.specializedField(descriptor, flag) != 0;
 }
 
-/// A sum as its variable and its constant, if so many units are within `longestReach` and the sum
-/// cannot wrap round: Vulkan does not let a device's offset do that. Else the whole and zero.
-std::pair<Value, u32> splitNearSum(Value sum, u32 unitBytes) {
-  const u64 added = sum.op() == Op::IAdd ? sum.operand(1).constant().value_or(0) : 0;
-  const bool splits = added != 0 && added < longestReach / unitBytes &&
-                      knownBits(sum.builder->module, sum.operand(0).id).possible() + added <= ~0U;
-  return splits ? std::pair(sum.operand(0), static_cast<u32>(added)) : std::pair(sum, 0U);
+/// As splitNearSum, but only if the sum cannot wrap round: Vulkan does not let a device's offset do
+/// that.
+std::pair<Value, u32> splitSafeSum(Value sum, u32 unitBytes) {
+  const auto [start, added] = splitNearSum(sum, unitBytes);
+  const bool mayWrap =
+      added != 0 && knownBits(sum.builder->module, start.id).possible() + added > ~0U;
+  return mayWrap ? std::pair(sum, 0U) : std::pair(start, added);
 }
 
 } // namespace
@@ -88,16 +88,28 @@ void BufferAddress::leaveRangeToDevice(BufferViews& views, const gcn::MemoryOper
 void BufferAddress::moveAtMost(Value distance, Value room) {
   const Value skipped = atMost(scalarOffset_, room);
   first_.address = first_.address + skipped;
-  first_.address = first_.address + atMost(distance, room - skipped);
+  // There is space past the room for a short distance.
+  const bool isShort = room.constant() == wellPastAnyBinding && !skipped.constant() &&
+                       knownBits(room.builder->module, distance.id).possible() < longestReach;
+  first_.address = first_.address + (isShort ? distance : atMost(distance, room - skipped));
 }
 
 void BufferAddress::pointAtField(BufferViews& views, const gcn::MemoryOperation& operation,
                                  u32 stride) {
   const u32 farRecord = wellPastAnyBinding / stride;
   first_.extraWords = offset_ >> 2;
-  first_.counting = Counting::Words;
   // Records at constant distances share one clamp.
-  const auto [start, added] = splitNearSum(index_, stride);
+  const auto [start, added] = splitSafeSum(index_, stride);
+  if (const auto [signedStart, ahead] = splitNearSum(start, stride);
+      ahead != 0 && added == 0 && view_.base.constant() == 0 && movesPlainWords(operation) &&
+      !views.needsBoundAtRunTime(view_, operation)) {
+    // The shader's own sum may wrap round. A record that stays negative lies past any binding.
+    const Value clamped = signedStart.apply(Op::GlslSMax, start.like(0 - longestReach / stride))
+                              .apply(Op::GlslSMin, start.like(farRecord));
+    first_.address = clamped * stride + ahead * stride;
+    return;
+  }
+  first_.counting = Counting::Words;
   first_.extraWords = first_.extraWords + added * (stride / 4);
   Value record = atMost(start, index_.like(farRecord));
   if (views.needsBoundAtRunTime(view_, operation)) {
@@ -111,7 +123,7 @@ void BufferAddress::pointAtField(BufferViews& views, const gcn::MemoryOperation&
 /// in its instruction.
 void BufferAddress::pointAtOffset(BufferViews& views, const gcn::MemoryOperation& operation) {
   first_.address = offset_;
-  if (const auto [start, added] = splitNearSum(offset_, 1); added % 4 == 0) {
+  if (const auto [start, added] = splitSafeSum(offset_, 1); added % 4 == 0) {
     first_.address = start;
     first_.extraWords = offset_.like(added / 4);
   }

@@ -167,11 +167,18 @@ void SharedMemory::clearMargins(Region lds) {
 /// neighbours for the driver to merge. If their sum wraps round, some read the first margin.
 Location SharedMemory::betweenMargins(const gcn::MemoryOperation& operation, Value address) const {
   const u64 added = address.op() == Op::IAdd ? address.operand(1).constant().value_or(1) : 1;
-  const bool splits = added % std::max(std::bit_ceil(u32{operation.access.bytes}), 4U) == 0;
-  const auto near = static_cast<u32>(splits ? added % marginBytes : 0);
-  const Value start =
-      (address + (marginBytes - near)).apply(Op::GlslUMin, address.like(ldsBytes_ + marginBytes));
-  return {*lds_, start, address.like(near / 4), pass_.builder.boolean(true)};
+  const u32 unit = std::max(std::bit_ceil(u32{operation.access.bytes}), 4U);
+  const bool splits = added % unit == 0;
+  const auto inWindow = static_cast<u32>(splits ? added % marginBytes : 0);
+  const Value start = (address + (marginBytes - inWindow))
+                          .apply(Op::GlslUMin, address.like(ldsBytes_ + marginBytes));
+  Location location = {*lds_, start, address.like(inWindow / 4), pass_.builder.boolean(true)};
+  if (unit > 4) {
+    // The clamp hides from the driver that a wide load is aligned.
+    location.address = (start >> std::countr_zero(unit)) * (unit / 4);
+    location.counting = Counting::Words;
+  }
+  return location;
 }
 
 Value SharedMemory::firstWordOfSlice() {

@@ -13,6 +13,13 @@ Value Location::firstWord() const {
   return address.constant() == 0 ? extraWords : (address >> 2) + extraWords;
 }
 
+std::pair<Value, u32> splitNearSum(Value sum, u32 unitBytes) {
+  const u64 added = sum.op() == Op::IAdd ? sum.operand(1).constant().value_or(0) : 0;
+  return added != 0 && added < longestReach / unitBytes
+             ? std::pair(sum.operand(0), static_cast<u32>(added))
+             : std::pair(sum, 0U);
+}
+
 Region Storage::addBuffer(bool holdsGuestMemory) {
   Buffer& buffer = buffers_.emplace_back();
   buffer.binding.binding = pass.interface.takeBinding();
@@ -128,10 +135,15 @@ void Storage::addMemoryOperands(OperandList& operands, Region region, u32 bytes,
 }
 
 Location Storage::steeredAway(Location location, Value guard) {
-  const u32 farAway = location.counting == Counting::Words             ? wellPastAnyBinding / 4
-                      : location.extraWords.constant().value_or(4) < 4 ? pastAnyBinding
-                                                                       : wellPastAnyBinding;
-  location.address = (guard & location.inRange).select(location.address, farAway);
+  // Accesses at constant distances share one choice.
+  const bool countsBytes = location.counting == Counting::Bytes;
+  const auto [start, added] =
+      countsBytes ? splitNearSum(location.address, 1) : std::pair(location.address, 0U);
+  const bool isShort = added == 0 && location.extraWords.constant().value_or(4) < 4;
+  const u32 farAway = !countsBytes ? wellPastAnyBinding / 4
+                      : isShort    ? pastAnyBinding
+                                   : wellPastAnyBinding;
+  location.address = (guard & location.inRange).select(start, farAway) + added;
   location.inRange = guard.builder->boolean(true);
   return location;
 }

@@ -47,6 +47,10 @@ inline constexpr u32 pastAnyBinding = 0xfffffff0;
 inline constexpr u32 wellPastAnyBinding = 0xfffe0000;
 inline constexpr u32 longestReach = 0x10000;
 
+/// A sum as its variable and its constant, if so many units are within `longestReach`. Else the
+/// whole and zero.
+std::pair<ir::Value, u32> splitNearSum(ir::Value sum, u32 unitBytes);
+
 /// What a scan of the lifted code tells about its use of memory.
 struct MemoryUse {
   bool writesBuffers = false;
