@@ -59,7 +59,7 @@ class Bench:
     shared: Path
     scratch: Path
     aco_stats: Optional[Path]
-    module_stats: Path
+    tools: Path  # The build whose programs prepare cases and read statistics.
 
     @property
     def cases(self):
@@ -118,12 +118,12 @@ class Bench:
 
     def on_device(self, device, *command):
         run = Path(__file__).resolve().parents[1] / "devices" / "run"
-        return output_of(run, "--build", self.build, device, *command,
+        return output_of(run, "--build", self.tools, device, *command,
                          MESA_SHADER_CACHE_DISABLE="true")
 
     def nvk_counts(self, modules):
         """The instructions and the spills of all."""
-        text = self.on_device("nvk", self.module_stats, *modules)
+        text = self.on_device("nvk", self.tools / "tests" / "module_stats", *modules)
         instructions = re.findall(r"Instruction count (\d+)", text)
         if len(instructions) != len(modules):
             raise SystemExit(f"NVK did not count the instructions of each module:\n{text[-2000:]}")

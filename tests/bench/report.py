@@ -16,8 +16,7 @@ from measuring import Bench
 
 def measure(section, build, args):
     with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench(build, args.shared, Path(scratch), args.aco_stats,
-                      args.build / "tests" / "module_stats")
+        bench = Bench(build, args.shared, Path(scratch), args.aco_stats, args.build)
         return list(sections.ALL[section](bench))
 
 

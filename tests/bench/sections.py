@@ -163,10 +163,10 @@ def time(bench):
     yield table
 
 
-def recompiled(bench, cases, name):
+def recompiled(bench, cases, name, profile):
     """ACO's instructions for each."""
     flags = ["--no-validate", "--vertex-fetch", "attributes"]
-    flags += ["--profile", "sea-islands"] if bench.has_profiles else []
+    flags += ["--profile", profile] if bench.has_profiles else []
 
     def count(numbered):
         number, case = numbered
@@ -185,7 +185,7 @@ def lacks_aco(bench):
 def real_pairs(bench):
     """The path of each as a case, and its instructions."""
     folder = bench.scratch / "real"
-    Draw.gcnspv = bench.gcnspv
+    Draw.gcnspv = bench.tools / "gcnspv"
     write_cases(bench.cases / "real", folder)
     for twin in sorted(folder.glob("nanovg_*"))[1:]:
         twin.unlink()  # The same pair, with other constants.
@@ -199,7 +199,7 @@ def round_trip(bench):
     labels = {"draws": "engines' draws", "dispatches": "engines' dispatches",
               "pairs": "pairs from the console's compiler"}
     for kind, cases in (engine_cases(bench) | {"pairs": real_pairs(bench)}).items():
-        original, ours = sum(cases.values()), sum(recompiled(bench, cases, kind))
+        original, ours = sum(cases.values()), sum(recompiled(bench, cases, kind, "sea-islands"))
         table.add(labels[kind], len(cases), original, ours, f"{ours / original:.3f}")
         table.hold(f"the round trip of {kind}", ours / original, MOST_ROUND_TRIP[kind])
     yield table
@@ -210,7 +210,8 @@ def stress(bench):
         return
     folder = bench.cases / "compute"
     shaders = bench.shaders(folder)
-    counts = recompiled(bench, [folder / f"{each.name}.case.json" for each in shaders], "stress")
+    # Sea Islands has no float controls for the cases with doubles.
+    counts = recompiled(bench, [folder / f"{each.name}.case.json" for each in shaders], "stress", "radeon")
     ratios = defaultdict(list)
     for shader, count in zip(shaders, counts):
         ratios[shader.name.split("/")[0]].append(count / shader.instructions)
