@@ -40,6 +40,23 @@ TEST(Trimming, KeepsToTheBudgetAndSparesWhatIsInUse) {
   EXPECT_EQ(host.translated(), 102);
 }
 
+TEST(Trimming, RestsAfterFindingAllInUseAndThenCatchesUp) {
+  constexpr u64 inUse = 4 << 20;
+  SampleDispatch dispatch;
+  Host host(dispatch);
+  for (u32 addend = 100; bytesKeptBy(host) < inUse; ++addend) {
+    setAddend(dispatch, addend);
+    host.translator.invalidate(dispatch.shader(Stage::Compute).entry(), 4);
+    host.shader();
+  }
+  for (u32 frame = 0; frame < 4; ++frame) {
+    host.translator.trim(1000, 2);
+    EXPECT_GE(bytesKeptBy(host), inUse);
+  }
+  host.translator.trim(1000, 2);
+  EXPECT_LT(bytesKeptBy(host), inUse / 8);
+}
+
 TEST(Trimming, FreesSitesGeneratedStagesAndRefusalsToo) {
   SampleDraw draw;
   Host host(draw);
