@@ -35,6 +35,12 @@ drivers=({/usr,"$conda"}/share/vulkan/icd.d/lvp_icd."$(uname -m)".json)
 step "encodings"
 python3 .ci/check_encodings.py "$gcnspv" "$cases/encodings.tsv"
 
+step "listings, and a sample of the cases with longer code"
+every=20
+[[ -z ${GCNSPV_EXHAUSTIVE:-} ]] || every=1
+GALLIVM_PERF=nopt VK_ICD_FILENAMES=${drivers[1]} python3 .ci/check_listings.py "$gcnspv" \
+  "$cases" "$cases/../engines" "$cases"/../faults/{results,floats,textures} --every "$every"
+
 step "compute cases in the interpreter"
 "$gcnspv" run --backend interpreter "$cases/compute" | grep -v '^PASS '
 
