@@ -24,7 +24,8 @@ public:
     const u64 start = shader_.format == FileFormat::FpPs4Dump        ? patchRecords()
                       : shader_.format == FileFormat::CodeWithFooter ? 0
                                                                      : patchHeaders();
-    const std::optional<Footer> footer = findFooter(file_.subspan(start));
+    const std::optional<Footer> footer = findFooter(
+        file_.subspan(start, std::min<u64>(4 * shader_.words.size(), file_.size() - start)));
     if (footer) {
       patchFooter(start, *footer);
     }

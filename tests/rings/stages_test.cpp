@@ -95,6 +95,29 @@ TEST(LinkedStages, AreRebuiltFromACacheFile) {
       << warmed.out << warmed.err;
 }
 
+TEST(LinkedStages, RunTheSameWithLongerCode) {
+  const ScratchFolder folder;
+  for (const std::string& text :
+       {formatCase(emittingOnce()), formatCase(SmallDraw::patch(2, 2, 2, "", 4))}) {
+    const std::string path = folder.write("a.case.json", text);
+    ASSERT_EQ(runProgram({GCNSPV_PROGRAM, "run", path, "--record"}).status, 0);
+    const auto runWith = [&](const std::string& listing) {
+      return runProgram({GCNSPV_PROGRAM, "run", path, "--replace", folder.write("a.s", listing)})
+          .out;
+    };
+    std::string listing = runProgram({GCNSPV_PROGRAM, "disasm", path}).out;
+    for (std::size_t at = 0; (at = listing.find("_shader:", at)) != std::string::npos;) {
+      at += 8;
+      // A word that is no instruction shows that the new code is what runs.
+      EXPECT_NE(runWith(std::string(listing).insert(at, " .long -1")).find("a.s:"),
+                std::string::npos)
+          << listing.substr(0, at);
+      listing.insert(at, " s_nop 0");
+    }
+    EXPECT_EQ(runWith(listing), "PASS a\n1 passed, 0 failed\n");
+  }
+}
+
 TEST(LinkedStages, AreListedAndTranslatedFromACase) {
   const ScratchFolder folder;
   const std::string points = folder.write("points.case.json", formatCase(emittingOnce()));
