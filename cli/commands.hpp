@@ -42,6 +42,8 @@ struct TraceOptions {
   std::optional<u32> instance;
   std::vector<u32> thread;
   std::vector<u32> workgroup;
+  std::vector<std::string> replacements;
+  std::optional<gcn::Stage> replacedStage;
   BackendKind backend = BackendKind::Vulkan;
   vulkan::DeviceOptions device;
   std::optional<WaveModel> waveModel;

@@ -3,6 +3,7 @@
 #include "cli/hint_flags.hpp"
 #include "cli/interrupts.hpp"
 #include "cli/reflection_json.hpp"
+#include "cli/replacement.hpp"
 #include "cli/structurize.hpp"
 #include "cli/translate.hpp"
 #include "ir/spelling.hpp"
@@ -351,6 +352,15 @@ void addTrace(Commands& commands) {
   flags.add_option("--max-steps", options.mostSteps, "Instructions that the record has room for")
       ->check(CLI::Range(1, 1000000))
       ->capture_default_str();
+  addRepeated(flags, "--replace", "Trace the case with this listing (.s) in place of a shader",
+              [&paths = options.replacements](const std::string& path) {
+                if (path.empty() || namesModule(path)) {
+                  fail(ErrorCode::BadInput, "only a listing has GCN instructions to trace");
+                }
+                paths.push_back(path);
+              })
+      ->option_text("FILE");
+  addStage(flags, options.replacedStage);
   addBackend(flags, options);
 }
 

@@ -1,5 +1,6 @@
 #include "cli/trace.hpp"
 
+#include "cli/replacement.hpp"
 #include "cli/write_file.hpp"
 #include "emulator-hooks/cases/case_file.hpp"
 
@@ -68,14 +69,20 @@ void requireSubject(const TraceSubject& subject, const Case& testCase) {
 }
 
 /// `other` gives the subject if the options do not. A dispatch that fails halfway sets `status`.
-Trace takeTrace(const Case& testCase, const TraceOptions& options,
-                const std::optional<Trace>& other, ExitStatus& status) {
+Trace takeTrace(Case testCase, const TraceOptions& options, const std::optional<Trace>& other,
+                ExitStatus& status) {
   const TraceSubject subject =
       other && !namesSubject(options) ? other->subject : subjectOf(options, testCase);
   requireSubject(subject, testCase);
-  TracedCase traced = options.backend == BackendKind::Vulkan
-                          ? traceOnDevice(testCase, subject, options)
-                          : traceOnInterpreter(testCase, subject, options);
+  const Replacements replacements(testCase, options.replacements, options.replacedStage);
+  Result<TracedCase> result = guarded([&] {
+    return options.backend == BackendKind::Vulkan ? traceOnDevice(testCase, subject, options)
+                                                  : traceOnInterpreter(testCase, subject, options);
+  });
+  if (!result || !result->memory) {
+    replacements.locate(result ? result->memory.error() : result.error());
+  }
+  TracedCase traced = orThrow(std::move(result));
   if (!traced.memory) {
     status = reportFailure(options.path, traced.memory.error());
     return std::move(traced.trace);
@@ -101,14 +108,19 @@ void noteIfFull(const Trace& trace, const std::string& name) {
 ExitStatus traceOrRead(const TraceOptions& options, const std::optional<Trace>& other) {
   const std::string text = readFile(options.path);
   const bool isSaved = isSavedTrace(text);
-  if (isSaved ? namesSubject(options) : !namesSubject(options) && !other) {
+  if (isSaved ? namesSubject(options) || !options.replacements.empty()
+              : !namesSubject(options) && !other) {
     printError("gcnspv: {}\n",
-               isSaved ? "a saved trace already has its pixel, vertex or thread"
-                       : "say what to trace: --pixel X,Y, --vertex N or --thread X,Y,Z");
+               isSaved
+                   ? "a saved trace can only be listed or compared: give a case to take a new one"
+                   : "say what to trace: --pixel X,Y, --vertex N or --thread X,Y,Z");
     return ExitStatus::WrongUsage;
   }
   requireApart(options.output, options.path);
   requireApart(options.output, options.compared);
+  for (const std::string& listing : options.replacements) {
+    requireApart(options.output, listing);
+  }
   ExitStatus status = ExitStatus::Success;
   const Trace trace =
       isSaved ? parseTrace(text) : takeTrace(orThrow(parseCase(text)), options, other, status);

@@ -165,6 +165,19 @@ TEST_F(Trace, AChangedInstructionIsFoundForAPixel) {
   EXPECT_TRUE(holds(lineWith(out, "+ 0x"), "v_sub_f32"));
 }
 
+TEST_F(Trace, AnEditedListingIsTraced) {
+  const std::string path = save("loop", loopingThreads(5));
+  trace({path, "--thread", "3", "--backend", "interpreter", "-o", saved});
+  // The longer instruction moves all the code after it.
+  std::string listing = runCommand({"disasm", path}).out;
+  listing.replace(listing.find("vcc, 5, v2"), 10, "vcc, 500, v2");
+  const std::string edited = folder.write("edited.s", listing);
+  const std::string out = trace({path, "--replace", edited, "--compare", saved}, 1).out;
+  EXPECT_TRUE(holds(lineWith(out, "+ 0x"), "v2 = 0x000001f4 (500)"));
+  trace({path, "--thread", "2", "--backend", "interpreter", "-o", saved});
+  EXPECT_TRUE(holds(trace({path, "--replace", edited, "--compare", saved}).out, "agree in all"));
+}
+
 TEST_F(Trace, ChangedDataIsFoundWhereItIsFirstRead) {
   const auto loading = [&](float number) {
     CaseBuilder built = CaseBuilder::compute(R"(v_mov_b32 v2, 1.0
@@ -300,6 +313,7 @@ TEST_F(Trace, BadRequestsAreNamed) {
       {{draw, "--pixel", "0,4"}, 1, "the targets are 4 by 4"},
       {{draw, "--vertex", "0", "--backend", "interpreter"}, 1, "not draws"},
       {{dispatch, "--thread", "0", "-o", dispatch}, 1, "is an input"},
+      {{draw, "--vertex", "0", "--replace", "x.vert.spv"}, 2, "only a listing"},
       {{dispatch, "--compare", draw}, 1, "draw.case.json: not a trace"},
       {{dispatch, "--compare", folder.write("cut.json", R"({"trace_format": 1})")}, 1, "stage"},
   };
