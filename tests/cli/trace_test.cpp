@@ -255,6 +255,30 @@ TEST_F(Trace, ValuesFromOtherLanesAreTheInterpreters) {
   trace({path, "--backend", "interpreter", "--compare", saved});
 }
 
+TEST_F(Trace, AThreadIsFoundWhenWorkgroupsTakeTurns) {
+  // Few devices have this much LDS, and only the device knows how many workgroups need it.
+  CaseBuilder built = CaseBuilder::compute(R"(s_mov_b32 m0, -1
+                                              v_lshlrev_b32 v1, 9, v0
+                                              v_add_i32 v2, vcc, s4, v0
+                                              ds_write_b32 v1, v2
+                                              s_barrier
+                                              v_xor_b32 v1, 0x8000, v1
+                                              ds_read_b32 v2, v1
+                                              v_mov_b32 v3, s4
+                                              v_mad_u32_u24 v0, v3, 64, v0
+                                              v_cmpx_gt_u32 vcc, 0x8000, v1
+                                              buffer_store_dword v2, v0, s[0:3], 0 idxen
+                                              s_endpgm)",
+                                           128);
+  built.registers.program(gcn::Stage::Compute).rsrc2 |= gcn::rsrc2::computeLdsSize.holding(128);
+  built.dispatch = {70, 1, 1};
+  built.addBuffer(Bytes(std::size_t{71} * 256), 4);
+  built.indirect = {built.place(bytesOf(built.dispatch))};
+  const std::string out = trace({save("turns", built), "--workgroup", "69", "--thread", "65"}).out;
+  EXPECT_TRUE(holds(lineWith(out, "ds_read_b32"), "v2 = 0x00000046 (70)"));
+  EXPECT_EQ(occurrences(out, "s_endpgm"), 1U);
+}
+
 TEST_F(Trace, WhatTheShaderNeverUsesIsNotFetched) {
   // The table's last words, and the second buffer, are not mapped.
   CaseBuilder built = CaseBuilder::compute(R"(s_load_dwordx4 s[12:15], s[8:9], 0
