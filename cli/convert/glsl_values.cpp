@@ -28,7 +28,8 @@ std::string destinationOf(const gcn::Instruction& in, bool isBoolean, bool isLoa
   if (isBoolean && in.sdst.exists()) {
     return registersFrom(in.sdst, 2);
   }
-  if (isBoolean && !(in.dst.isScalarRegister() && dwordsOf(info.dst) == 2)) {
+  const bool writesMask = in.dst.isScalarRegister() && dwordsOf(info.dst) == 2;
+  if (isBoolean && !writesMask) {
     return info.has(gcn::trait::WritesScc) ? "scc" : "";
   }
   if (!in.dst.exists() || info.has(gcn::trait::Store) || (accessesMemory && !isLoaded)) {
