@@ -159,7 +159,7 @@ class Draw:
             subprocess.run([self.gcnspv, "translate", "--validate", "--pair", *self.files, "-o", out],
                            stdout=subprocess.DEVNULL, check=True)
             stages = json.loads(next(Path(out).glob("*.json")).read_bytes())["stages"]
-        self.registers |= {name: int(value, 16) for name, value in stages[0]["registers"].items()
+        self.registers |= {name: int(value, 16) for name, value in stages[-1]["registers"].items()
                            if name.startswith("SPI_PS_INPUT_CNTL")}
 
     def finish(self, paint: Painter) -> dict[str, object]:
