@@ -211,7 +211,8 @@ def stress(bench):
     folder = bench.cases / "compute"
     shaders = bench.shaders(folder)
     # Sea Islands has no float controls for the cases with doubles.
-    counts = recompiled(bench, [folder / f"{each.name}.case.json" for each in shaders], "stress", "radeon")
+    counts = recompiled(bench, [folder / f"{each.name}.case.json" for each in shaders], "stress",
+                        "radeon")
     ratios = defaultdict(list)
     for shader, count in zip(shaders, counts):
         ratios[shader.name.split("/")[0]].append(count / shader.instructions)

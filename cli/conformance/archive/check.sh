@@ -33,7 +33,7 @@ cc -shared -x c /dev/null -o "$root/old/libstdc++.so.6" \
 LD_LIBRARY_PATH=$root/old "$root$unpacked/gcnspv" --version
 
 echo "-- a run that fails still leaves its results"
-! "$root$unpacked/run" --device 99 >/dev/null 2>&1 || fail "It passes with no device."
+! VK_ICD_FILENAMES=$root/none.json "$root$unpacked/run" >/dev/null 2>&1 || fail "It passes with no driver."
 grep -q '"failed": 2' "$root$unpacked/results/cases.json" || fail "The cases have no report."
 
 if ! unshare --map-root-user true; then
