@@ -44,7 +44,6 @@ GALLIVM_PERF=nopt VK_ICD_FILENAMES=${drivers[1]} python3 .ci/check_listings.py "
 step "compute cases in the interpreter"
 "$gcnspv" run --backend interpreter "$cases/compute" | grep -v '^PASS '
 
-
 for driver in "${drivers[@]}"; do
   export VK_ICD_FILENAMES=$driver
   # The software Radeon runs them with subgroups of 32 and 64.
@@ -94,7 +93,7 @@ VK_ICD_FILENAMES=${drivers[1]} "$gcnspv" conform --validation-layer | grep -v '^
 # Only this one fuses a product and a sum, and it folds constants by other rules.
 step "divisions, constants, normalized stores and ranges on ${drivers[1]}"
 VK_ICD_FILENAMES=${drivers[1]} build/tests/vector_alu_tests --gtest_brief=1 \
-  --gtest_filter='Division*:Constants.*:FloatChains.*'
+  --gtest_filter='Division*:Constants.*:FloatChains.*:BareOperations.Conversions*'
 VK_ICD_FILENAMES=${drivers[1]} build/tests/memory_tests --gtest_brief=1 \
   --gtest_filter='*Normalized*:FlatMemory.*:Wrapping.*:UniformBuffers.*'
 VK_ICD_FILENAMES=${drivers[1]} build/tests/graphics_tests --gtest_brief=1 \

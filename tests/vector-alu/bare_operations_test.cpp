@@ -74,6 +74,47 @@ TEST(BareOperations, ExtremesKeepWhatTheirUsersSee) {
   }
 }
 
+TEST(BareOperations, ExtremesDoNotMisleadADriverAboutZerosAndDenormals) {
+  for (const char* code :
+       {"v_max_f32 v16, 0x80000000, v10\nv_add_f32 v16, |v16|, |v16|",
+        "s_mov_b32 s20, 0x80000000\nv_min_f32 v16, s20, |v10|\nv_add_f32 v16, |v16|, |v16|",
+        "v_min_f32 v16, -v10, v10 clamp\nv_cndmask_b32 v16, -v16, 0, vcc\nv_rndne_f32 v16, |v16|",
+        "s_mov_b32 s20, 0x80000000\nv_med3_f32 v16, s20, 1.0, v10",
+        "v_min_f32 v16, 0, v10\nv_add_f32 v16, |v16|, |v16|",
+        "v_mul_f32 v16, |v10|, -|v11| clamp\nv_trunc_f32 v16, -|v16|\n"
+        "v_min_legacy_f32 v16, -|v16|, 1.0",
+        "s_mov_b32 s20, 7\nv_cvt_f32_u32 v16, v10\nv_max_f32 v16, s20, v16 clamp\n"
+        "v_max_f32 v16, |v16|, v16"}) {
+    expectSameAsInterpreter({{code}});
+  }
+}
+
+TEST(BareOperations, AProductOfExtremesMayBeANan) {
+  for (const char* use : {"v_cmp_u_f32 vcc, v16, v16\nv_mov_b32 v16, 0",
+                          "v_cmp_le_f32 vcc, 0, v16\nv_mov_b32 v16, 0", "v_max_f32 v16, 0, v16"}) {
+    expectSameAsInterpreter({{"v_max_f32 v20, 0, v10\nv_mul_f32 v21, v11, v12 clamp\n"
+                              "v_mul_f32 v16, v20, v21\n" +
+                              std::string(use)}});
+  }
+}
+
+TEST(BareOperations, ConversionsSaturateAfterArithmeticOnAChoiceOfConstants) {
+  const auto converted = [](const char* code) {
+    return Snippet{fmt::format("v_cmp_lt_f32 vcc, 1.0, v10\nv_mov_b32 v21, 1e10\n{}", code),
+                   gcn::OperandType::B32};
+  };
+  const Bench bench(
+      {converted(
+           "v_cndmask_b32 v20, 1.0, v21, vcc\nv_mul_f32 v20, 2.0, v20\nv_cvt_i32_f32 v16, v20"),
+       converted(
+           "v_cndmask_b32 v20, 1.0, v21, vcc\nv_add_f32 v20, 0.5, v20\nv_cvt_u32_f32 v16, v20"),
+       converted("v_cndmask_b32 v20, 1.0, 0, vcc\nv_rcp_f32 v20, v20\nv_cvt_i32_f32 v16, v20")},
+      {Row{.singles = {0x40000000}}, Row{}});
+  TranslationOptions options = sharedExecutor().translationOptions();
+  options.exactFloats = ExactFloats::Never;
+  EXPECT_EQ(bench.differences(options), "");
+}
+
 TEST(BareOperations, ADenormalThatALoopCarriesIsSeen) {
   expectSameAsInterpreter({{"s_mov_b32 s20, s8\nv_mov_b32 v20, v12\n"
                             "1: v_mov_b32 v16, v20\nv_max_f32 v20, v10, v11\n"

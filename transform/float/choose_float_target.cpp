@@ -75,8 +75,8 @@ FloatTarget chooseFloatTarget(ir::Module& module, ir::Function& function, const 
   const bool flushes = use.hasF32 ? !use.mayKeepF32 : atLaunch == 0;
   const bool passesUnasked =
       use.hasExtremes && device.extremesPassDenormals && shader.stage == gcn::Stage::Compute;
-  if (flushes && device.canFlushSingles &&
-      !(passesUnasked && target.f32 == gcn::Denormals::Flushed)) {
+  const bool asksForNothing = passesUnasked && target.f32 == gcn::Denormals::Flushed;
+  if (flushes && device.canFlushSingles && !asksForNothing) {
     target.f32 = gcn::Denormals::Flushed;
   } else if (!flushes && device.canKeepSingles) {
     target.f32 = gcn::Denormals::Kept;

@@ -1,5 +1,6 @@
 #include "transform/float/float_details.hpp"
 
+#include "gcn/isa/float_format.hpp"
 #include "gcn/isa/float_mode.hpp"
 
 namespace gcnspv::floats {
@@ -39,7 +40,13 @@ u8 seenBy(Value user, u8 ofResult) {
 }
 
 /// A driver's analysis of ranges takes either zero for both of the first two.
-enum Sign : u8 { NotBelowZero = 1, NotAboveZero = 2, SignIsClear = 4, DoubtfulZero = 8 };
+enum Sign : u8 {
+  NotBelowZero = 1,
+  NotAboveZero = 2,
+  SignIsClear = 4,
+  DoubtfulZero = 8,
+  Settled = 16
+};
 constexpr u8 eitherBound = NotBelowZero | NotAboveZero;
 
 u8 signsOfConstant(u64 bits) {
@@ -70,14 +77,16 @@ u8 signsFrom(Value x, auto ofOperand) {
   };
   switch (x.op()) {
     // clang-format off
-  case Op::GlslFAbs: case Op::GuestExp2: case Op::GuestFract:
+  case Op::GuestExp2: case Op::GuestFract:
     return NotBelowZero | SignIsClear;
+  case Op::GlslFAbs:
+    return NotBelowZero | SignIsClear | doubtOfSource();
   case Op::GuestSqrt: case Op::GuestRsq:
     return NotBelowZero | (ofOperand(0) & SignIsClear);
   case Op::Bitcast: case Op::CopyObject: case Op::GuestRound: case Op::GuestFlush: case Op::GuestOmod:
     return ofOperand(0);
   case Op::GuestFromInt: return x.builder->module.literal(x.id, 1) == 0 ? NotBelowZero | SignIsClear : 0;
-  case Op::GuestClamp:   return NotBelowZero | SignIsClear | doubtOfSource();
+  case Op::GuestClamp:   return NotBelowZero | SignIsClear | doubtOfSource() | ((ofOperand(0) & NotAboveZero) != 0 ? Settled : 0);
   case Op::GuestRcp:     return ofOperand(0) | doubtOfSource();
   case Op::FNegate:      return negatedSigns(ofOperand(0));
   case Op::GuestAdd:     return ofOperand(0) & ofOperand(1);
@@ -94,7 +103,21 @@ u8 signsFrom(Value x, auto ofOperand) {
       return ofOperand(side) == (NotBelowZero | SignIsClear) && x.operand(side).constant();
     };
     const bool isRaised = x.op() == Op::GuestMax && (isPositive(0) || isPositive(1));
-    return signsOfExtreme(x.op(), ofOperand(0), ofOperand(1)) | (isRaised ? SignIsClear : 0);
+    const auto negates = [&](u32 side) {
+      return x.operand(side).op() == Op::FNegate &&
+             x.operand(side).operand(0).is(x.operand(1 - side));
+    };
+    if (negates(0) || negates(1)) {
+      // A driver makes an abs of it.
+      return x.op() == Op::GuestMax ? NotBelowZero : NotAboveZero;
+    }
+    const auto wins = [&](u32 side) {
+      const u8 bound = x.op() == Op::GuestMax ? NotBelowZero : NotAboveZero;
+      return x.operand(side).constant() &&
+             (ofOperand(side) & negatedSigns(ofOperand(1 - side)) & bound) != 0;
+    };
+    return signsOfExtreme(x.op(), ofOperand(0), ofOperand(1)) | (isRaised ? SignIsClear : 0) |
+           (wins(0) || wins(1) ? Settled : 0);
   }
   case Op::Phi: {
     u8 common = eitherBound | SignIsClear;
@@ -158,10 +181,14 @@ void FloatDetails::findOrigins(Module& module, Function& function) {
           signs_[id] = signsFrom(builder.value(id), [&](u32 index) -> u8 {
             const Id operand = module.operand(id, index);
             const auto bits = module.constantBits(operand);
-            return bits ? signsOfConstant(*bits) : signs_[operand] & ~DoubtfulZero;
+            return bits ? signsOfConstant(*bits) : signs_[operand] & ~(DoubtfulZero | Settled);
           });
           origins_[id] = originFrom(builder.value(id), [&](Id operand) -> u8 {
-            return module.isConstant(operand) ? u8{Computed} : origins_[operand];
+            const u64 magnitude = module.constantBits(operand).value_or(0) & ~u64{f32Format.sign()};
+            const bool isDenormal = magnitude != 0 && magnitude < f32Format.leastNormal();
+            return module.isConstant(operand) && !isDenormal ? u8{Computed}
+                   : isDenormal                              ? u8{Edited}
+                                                             : origins_[operand];
           });
         }
       }
@@ -200,7 +227,8 @@ void FloatDetails::findUses(Module& module, Function& function) {
 Details FloatDetails::of(Id result) const {
   const u8 seen = seen_.getOr(result);
   return {(seen & SeesZeroSign) != 0, (seen & SeesDenormals) != 0,
-          (signs_.getOr(result) & DoubtfulZero) != 0, origins_.getOr(result) == Edited};
+          (signs_.getOr(result) & DoubtfulZero) != 0, origins_.getOr(result) == Edited,
+          (signs_.getOr(result) & Settled) != 0};
 }
 
 } // namespace gcnspv::floats

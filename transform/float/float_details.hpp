@@ -13,6 +13,8 @@ struct Details {
   /// A source may be a denormal whose bits were changed. A driver may take that for its own neg or
   /// abs, which flush.
   bool hasEditedSource = false;
+  /// A driver may find the result constant by a source's sign, and then fold what uses it.
+  bool isSettled = false;
 };
 
 /// Finds the Details of each f32, while the operations are still the guest's. Most results go to

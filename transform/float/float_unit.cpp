@@ -222,7 +222,8 @@ Value FloatUnit::extreme(Op op, Value a, Value b, Details seen) const {
   // With a zero, a driver may make a clamp of it, which flushes.
   const bool passes =
       target.extremesPassDenormals && !seen.hasEditedSource && !isZero(a) && !isZero(b);
-  if (!arePlain && !(isOrdered && (passes || !seen.denormals))) {
+  const bool keepsDenormals = arePlain || (isOrdered && (passes || !seen.denormals));
+  if (seen.isSettled || !keepsDenormals) {
     return SoftwareUnit::extreme(op, a, b);
   }
   const auto isNonZero = [&](Value x) { return x.constant() && !isZero(x); };
@@ -243,7 +244,7 @@ Value FloatUnit::extreme(Op op, Value a, Value b, Details seen) const {
 }
 
 Value FloatUnit::saturated(Value x, Details seen) const {
-  const bool isBare = !isExact() || (offers(&FloatProfile::ordersExtremes, x) &&
+  const bool isBare = !isExact() || (offers(&FloatProfile::ordersExtremes, x) && !seen.isSettled &&
                                      (!seen.denormals || isNeverDenormal(x)) &&
                                      !(seen.zeroSign && seen.hasDoubtfulZero));
   return isBare ? x.apply(Op::GlslNClamp, x.like(0), x.like(1)) : SoftwareUnit::saturated(x);

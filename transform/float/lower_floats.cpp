@@ -146,6 +146,11 @@ private:
   /// they serve only as the sources of its arithmetic, where they cost nothing.
   Value signByBits(Value modifier) {
     const Value x = modifier.operand(0);
+    if (const Details seen = details_.of(modifier.id);
+        modifier.op() == Op::GlslFAbs && seen.zeroSign && seen.hasDoubtfulZero) {
+      // A driver would drop an abs, or a mask that it takes for one, and leave a -0.
+      return withTopWord(x, topWord(x).apply(Op::GlslUMin, topWord(x) ^ formatOf(x).sign()));
+    }
     const Value onDevice = withDeviceSign(x).apply(modifier.op());
     // A driver may move it into a choice of constants, and lose the sign of a zero there.
     const bool isChoice = x.op() == Op::Select && flushed_.getOr(x.id) == 0;

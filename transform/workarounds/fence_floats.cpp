@@ -4,6 +4,7 @@
 #include "ir/rewriter.hpp"
 #include "transform/options.hpp"
 #include "transform/resources/resource_tracer.hpp"
+#include "transform/workarounds/float_guesses.hpp"
 
 namespace gcnspv {
 namespace {
@@ -86,7 +87,7 @@ public:
   Fences(Builder& builder, FloatFences fences, const FloatProfile& device)
       : builder_(builder), module_(builder.module), fences_(fences), device_(device),
         trustsZeros_(device.computesWithZeros && fences != FloatFences::Everywhere),
-        constancy_(module_.idCount()) {
+        constancy_(module_.idCount()), guesses_(module_) {
     // Only what a loop carries round calls for another sweep. Its first values suffice for NaNs.
     while (sweep() && fences != FloatFences::ForNans && builder.function.blockCount() > 1) {
     }
@@ -97,7 +98,7 @@ public:
     const Op op = module_[id].op;
     const FloatKind kind = floatKindOf(op);
     if (fences_ != FloatFences::ForNans || kind == FloatKind::Other || op == Op::ConvertFToS ||
-        op == Op::ConvertFToU || (hasBareFract_ && takesFract(id))) {
+        op == Op::ConvertFToU || (hasBareFract_ && takesFract(id)) || hiddenNansOf(id) != 0) {
       return true;
     }
     return (kind == FloatKind::Product || kind == FloatKind::Extreme) &&
@@ -109,7 +110,9 @@ public:
   [[gnu::noinline]] u32 operandsToFence(Id id) const {
     const Op op = module_[id].op;
     const FloatKind kind = floatKindOf(op);
-    if (const u32 bare = operandsOfBare(builder_.value(id)) | operandsTakenForZero(id); bare != 0) {
+    if (const u32 bare =
+            operandsOfBare(builder_.value(id)) | operandsTakenForZero(id) | hiddenNansOf(id);
+        bare != 0) {
       return bare | (kind != FloatKind::None ? operandsWithRules(id, op, kind) : 0);
     }
     if (kind == FloatKind::None) {
@@ -145,6 +148,21 @@ private:
     default:
       return 0;
     }
+  }
+
+  /// The operands by whose range a driver would settle the operation, though they may be NaNs.
+  u32 hiddenNansOf(Id id) const {
+    if (!hasHiddenNan_) {
+      return 0;
+    }
+    const Op op = module_[id].op;
+    const FloatKind kind = floatKindOf(op);
+    const bool tests = kind == FloatKind::Test || kind == FloatKind::Extreme || op == Op::IsNan;
+    u32 found = 0;
+    for (u32 i = 0; tests && i < module_[id].operandCount; ++i) {
+      found |= u32{guesses_.mayHideNan(module_.operand(id, i))} << i;
+    }
+    return found;
   }
 
   bool takesFract(Id id) const {
@@ -196,15 +214,11 @@ private:
   }
 
   bool mayBeOutOfRange(Value x) const {
-    const auto isOutOfRange = [](Value each) {
-      constexpr u32 twoTo8 = 0x43800000;
-      return each.constant() > twoTo8;
-    };
     if (x.type() != type::F32 || x.op() == Op::GlslNClamp || x.constant()) {
-      return x.type() == type::F32 && isOutOfRange(x);
+      return x.type() == type::F32 && x.constant() > FloatGuesses::largestPlain;
     }
     return constancyOf(x.id) != Constancy::Nowhere || comesFromInfinity(x) ||
-           (x.op() == Op::Select && (isOutOfRange(x.operand(1)) || isOutOfRange(x.operand(2))));
+           guesses_.mayFoldToAnything(x.id);
   }
 
   u32 operandsWithRules(Id id, Op op, FloatKind kind) const {
@@ -240,7 +254,8 @@ private:
   /// computes with.
   bool isHarmless(Id user, u32 index, FloatKind role) const {
     const Id x = module_.operand(user, index);
-    if (!trustsZeros_ || module_[x].type != type::F32) {
+    if (!trustsZeros_ || module_[x].type != type::F32 ||
+        (role == FloatKind::Extreme && module_.isConstant(x))) {
       return false;
     }
     if (fences_ == FloatFences::ForNans) {
@@ -301,6 +316,10 @@ private:
     if (fences_ == FloatFences::ForNans) {
       return false;
     }
+    // It takes a -0 for the lower bound of a clamp.
+    if (sticky == format.sign() && role == FloatKind::Extreme) {
+      return true;
+    }
     if (sticky == 0) {
       return role == FloatKind::Sum ||
              (role == FloatKind::Test && fences_ == FloatFences::Everywhere);
@@ -360,6 +379,8 @@ private:
            {&builder_.function[block].phis, &builder_.function[block].body}) {
         for (const Id id : *values) {
           const Instruction& each = module_[id];
+          guesses_.note(id);
+          hasHiddenNan_ |= guesses_.mayHideNan(id);
           hasBareFract_ |= each.op == Op::GlslFract && device_.boundsFractions;
           if (each.operandCount != 0 && !each.isLiteral(0) &&
               (fences_ != FloatFences::ForNans || each.op == Op::Phi ||
@@ -380,7 +401,9 @@ private:
   const FloatProfile& device_;
   const bool trustsZeros_;
   bool hasBareFract_ = false;
+  bool hasHiddenNan_ = false;
   Table<Id, Constancy> constancy_;
+  FloatGuesses guesses_;
   Table<Id, u8> odd_;
   Table<Id, u8> fromZeroFactor_;
 };
