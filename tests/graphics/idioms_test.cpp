@@ -52,6 +52,39 @@ TEST(CubeIdiom, GivesTheDeviceTheDirectionUnlessTheProjectionIsAnother) {
   check("v_cubeid_f32 v10, -v5, v6, v7", {5, 0, 9, 15, 16, 22}, false);
 }
 
+TEST(CubeIdiom, TheLengthOfTheDirectionDoesNotScaleGradients) {
+  // Each thread looks along Z, twice as far as the one before.
+  const auto sampled = [](std::string_view lookup) {
+    Floats texels(1024);
+    std::iota(texels.begin(), texels.end(), 0.0F);
+    Probe probe(fmt::format(R"(v_add_i32 v7, vcc, -2, v0
+                               v_ldexp_f32 v7, 1.0, v7
+                               v_mul_f32 v5, 0.125, v7
+                               v_cubema_f32 v15, v5, v5, v7
+                               v_cubesc_f32 v12, v5, v5, v7
+                               v_cubetc_f32 v13, v5, v5, v7
+                               v_cubeid_f32 v14, v5, v5, v7
+                               v_rcp_f32 v15, |v15|
+                               v_madak_f32 v12, v12, v15, 0x3fc00000
+                               v_madak_f32 v13, v13, v15, 0x3fc00000
+                               {}, s[0:7], s[8:11] dmask:1 da)",
+                            lookup),
+                4, bytesOf(texels));
+    probe.bind(
+        4, 4,
+        {ofType(TextureType::Cube), ofFloats, {Texture::lastArray, 5}, {Texture::lastLevel, 2}},
+        {{Sampler::mipFilter, 1}, {Sampler::maxLod, 0xfff}});
+    TranslationOptions options = sharedExecutor().translationOptions();
+    options.exactFloats = ExactFloats::Never;
+    return probe.floats(options);
+  };
+  // Gradients of two texels lead to level 1.
+  const Floats expected = sampled("v_mov_b32 v15, 1.0\n image_sample_l v4, v[12:15]");
+  EXPECT_NE(expected, sampled("image_sample_lz v4, v[12:14]"));
+  EXPECT_EQ(sampled("v_mov_b32 v8, 0.5\n v_mov_b32 v11, 0.5\n image_sample_d v4, v[8:15]"),
+            expected);
+}
+
 /// X * X * Y of each pixel in one quad, taken from two places in it, and the difference.
 Floats differencesInQuad(u32 first, u32 second, std::string_view derivative) {
   CaseBuilder built = scene(fmt::format(R"(

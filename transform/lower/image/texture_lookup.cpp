@@ -351,7 +351,9 @@ Value Lookup::coordinates(const Axes& at, bool withSlice) const {
   std::array<Value, 4> all;
   Axes where = at;
   if (view_.cube) {
-    const Axes given = directionBehind(at[0], at[1], givenSlice_);
+    // Gradients are relative to the length of the direction that `continuous` makes.
+    const Axes given =
+        level != LevelSource::Gradients ? directionBehind(at[0], at[1], givenSlice_) : Axes{};
     where = given[0].exists() ? given : continuous(at, face_);
   }
   std::ranges::copy(where, all.begin());
