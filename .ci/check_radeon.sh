@@ -58,7 +58,7 @@ for mesa in 25.0 current; do
     on "${radeon[@]}" "$build/tests/fuzz_programs" "$first_seed" "$programs"
     on "${radeon[@]}" "$build/tests/vector_alu_tests" --gtest_brief=1 \
       --gtest_filter='Compilers.*:DivisionIdiom.OfDoubles*:Constants.AChoiceOf*:BareOperations.*:Idioms.*:FloatChains.*-*EachFlag*'
-    on "${radeon[@]}" "$build/tests/memory_tests" --gtest_brief=1 --gtest_filter='Overlaps.*'
+    on "${radeon[@]}" "$build/tests/memory_tests" --gtest_brief=1 --gtest_filter='Overlaps.*:Wrapping.Records*'
     on "${radeon[@]}" "$build/tests/wave_tests" --gtest_brief=1 \
       --gtest_filter='WideBooleans.*:RandomPrograms.*'
   done

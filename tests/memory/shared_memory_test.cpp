@@ -34,6 +34,18 @@ TEST(Lds, WavesThatWorkApartStillMeetAtABarrier) {
   EXPECT_EQ(failureOnDevice(built), "");
 }
 
+TEST(Lds, AWordIsRoundedDownBeforeItIsCheckedAgainstM0) {
+  CaseBuilder built = withLds(R"(s_mov_b32 m0, -1
+                                 v_add_i32 v3, vcc, 1, v0
+                                 ds_write_b32 v1, v3
+                                 s_mov_b32 m0, 5
+                                 v_add_i32 v3, vcc, 2, v1
+                                 ds_read_b32 v2, v3)",
+                              4, 512);
+  addOutput(built, {1, 2, 0, 0});
+  EXPECT_EQ(failureOnDevice(built), "");
+}
+
 TEST(Lds, EndsAtM0OrTheAllocation) {
   for (const u32 m0 : {0x40U, 0x10000U}) {
     CaseBuilder built = withLds(fmt::format(R"(

@@ -80,6 +80,27 @@ TEST(Wrapping, AnIndexTimesItsStrideComesRoundInAnEndlessBuffer) {
   EXPECT_EQ(failureOnDevice(built), "");
 }
 
+TEST(Wrapping, RecordsJustBeforeTheFirstDoNotHideIt) {
+  for (const u32 stride : {12, 16, 20}) {
+    CaseBuilder built = CaseBuilder::compute(fmt::format(R"(
+        v_lshlrev_b32 v4, 3, v0
+        buffer_load_dword v1, v4, s[0:3], 0 offen
+        s_waitcnt 0
+        v_add_i32 v5, vcc, 1, v1
+        v_add_i32 v6, vcc, 2, v1
+        buffer_load_dword v8, v5, s[4:7], 0 idxen offset:{}
+        buffer_load_dword v9, v6, s[4:7], 0 idxen
+        s_waitcnt 0
+        buffer_store_dwordx2 v[8:9], v4, s[0:3], 0 offen
+        s_endpgm)",
+                                                         stride - 4),
+                                             4);
+    built.addBuffer(bytesOf(std::array{-3, 0, -2, 0, -1, 0, 0, 0}));
+    built.addBuffer(randomBytes(std::size_t{4} * stride, 5), stride);
+    EXPECT_EQ(differenceFromInterpreter(built), "") << stride;
+  }
+}
+
 TEST(Bindings, GoOnPastAGapInMappedMemory) {
   CaseBuilder built = CaseBuilder::compute(R"(
       v_lshlrev_b32 v1, 14, v0

@@ -101,9 +101,10 @@ void BufferAddress::pointAtField(BufferViews& views, const gcn::MemoryOperation&
   // Records at constant distances share one clamp.
   const auto [start, added] = splitSafeSum(index_, stride);
   if (const auto [signedStart, ahead] = splitNearSum(start, stride);
-      ahead != 0 && added == 0 && view_.base.constant() == 0 && movesPlainWords(operation) &&
-      !views.needsBoundAtRunTime(view_, operation)) {
+      ahead != 0 && added == 0 && std::has_single_bit(stride) && view_.base.constant() == 0 &&
+      movesPlainWords(operation) && !views.needsBoundAtRunTime(view_, operation)) {
     // The shader's own sum may wrap round. A record that stays negative lies past any binding.
+    // With another stride, RADV does not expect the wrap, and merges loads across it.
     const Value clamped = signedStart.apply(Op::GlslSMax, start.like(0 - longestReach / stride))
                               .apply(Op::GlslSMin, start.like(farRecord));
     first_.address = clamped * stride + ahead * stride;

@@ -70,8 +70,11 @@ bool SharedMemory::isInBuffer() const {
 
 Value SharedMemory::isInRange(const gcn::MemoryOperation& operation, Value address,
                               u32 size) const {
-  const Value limit =
-      pass_.builder.value(operation.limit()).apply(Op::GlslUMin, address.like(size));
+  Value limit = pass_.builder.value(operation.limit()).apply(Op::GlslUMin, address.like(size));
+  // A word's address is checked as it is after rounding down.
+  if (operation.access.bytes == 4) {
+    limit = (limit + 3) & ~3U;
+  }
   if (limit.constant() &&
       addresses_.intervalOf(operation.address()).highest() < *limit.constant()) {
     return pass_.builder.boolean(true);
