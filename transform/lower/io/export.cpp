@@ -8,6 +8,10 @@ void OutputVector::declare(ShaderPass& pass, Id scalar, SpvDecoration kind, u32 
   scalar_ = scalar;
   variable_ = pass.interface.variable(SpvStorageClassOutput, pass.module.vectorType(scalar, 4),
                                       kind, which);
+  // A depth pre-pass and the pass that tests for equal depth may be compiled differently.
+  if (kind == SpvDecorationBuiltIn && which == SpvBuiltInPosition) {
+    pass.interface.decorate(variable_, SpvDecorationInvariant);
+  }
 }
 
 void OutputVector::store(ShaderPass& pass, Value vector, u32 channels) {
