@@ -218,7 +218,7 @@ void HostCache::compileAhead(lookup::Context& context, const State* state) {
 
 HostCache::Answer HostCache::find(lookup::Context& context, const State* state, bool generic,
                                   Need need) {
-  if (context.lookUp(state != nullptr, generic, lastProvokes(state)) == nullptr) {
+  if (context.lookUp(state != nullptr, generic, lastProvokes(state), false) == nullptr) {
     return {.refusal = &context.refusal()};
   }
   const Hash key = keyOf(context.stages(), drawKeyOf(context, state));
@@ -234,6 +234,7 @@ HostCache::Answer HostCache::find(lookup::Context& context, const State* state, 
     context.refuse(*compiled->error);
     return {.refusal = &context.refusal()};
   }
+  context.handOver();
   return {compiled};
 }
 
@@ -266,7 +267,8 @@ HostCache::build(const lookup::Context& context, const State* state, const Hash&
   if (linked == nullptr && need == Need::Now) {
     return &pipelines_.get(key, order);
   }
-  pipelines_.schedule(key, std::move(order), !links && need == Need::Soon);
+  const bool isAwaited = need == Need::Soon && !(links && canBeSplit(order.recipe));
+  pipelines_.schedule(key, std::move(order), isAwaited);
   return linked;
 }
 
@@ -300,7 +302,7 @@ const vulkan::PipelineCache::Compiled* HostCache::link(const vulkan::PipelineCac
 }
 
 void HostCache::saveDriverCache() {
-  const u64 compiled = pipelines_.compiledCount();
+  const u64 compiled = pipelines_.compiledWithParts();
   if (file_ && !device_.isAbandoned() && savedPipelines_.exchange(compiled) != compiled) {
     if (const std::vector<std::byte> data = pipelines_.driverData(); !data.empty()) {
       file_->saveDriverData(pipelineCacheName, data);

@@ -48,6 +48,9 @@ void Context::handOver() {
   for (StageOutput* out : std::span(found_).first(foundCount_)) {
     translator.handOver(*out);
   }
+}
+
+void Context::holdStages() {
   const u64 frame = translator.budget().frame;
   for (u32 i = 0; i < stages_.count; ++i) {
     reader.hold(i, *stages_.variants[i], frame);
@@ -61,6 +64,7 @@ const gcnspv_bound_stage* Context::lookUp(gcn::Stage stage, bool generic) {
   if (stages_.count == 0) {
     return nullptr;
   }
+  holdStages();
   handOver();
   return &outputs_[indexOf(stage)].bound;
 }
@@ -101,13 +105,17 @@ bool Context::findStages(bool draws, bool generic, bool lastProvokes) {
   return true;
 }
 
-[[gnu::flatten]] const gcnspv_work* Context::lookUp(bool draws, bool generic, bool lastProvokes) {
+[[gnu::flatten]] const gcnspv_work* Context::lookUp(bool draws, bool generic, bool lastProvokes,
+                                                    bool handsOver) {
   const Reclaimer::Visit visit(reader);
   stages_.count = foundCount_ = 0;
   if (!findStages(draws, generic, lastProvokes)) {
     return nullptr;
   }
-  handOver();
+  holdStages();
+  if (handsOver) {
+    handOver();
+  }
   work_ = {bound_.data(), stages_.count, stages_.shape.topology, stages_.shape.flags,
            draws ? gcn::vgtPrimitiveKind.of(registers.vgtPrimitiveType) : 0};
   return &work_;

@@ -37,9 +37,12 @@ public:
   Context(const Context&) = delete;
   Context& operator=(const Context&) = delete;
 
-  // Null if it is refused.
-  const gcnspv_work* lookUp(bool draws, bool generic, bool lastProvokes);
+  // Null if it is refused. A caller that may yet withhold the work calls `handOver` itself.
+  const gcnspv_work* lookUp(bool draws, bool generic, bool lastProvokes, bool handsOver = true);
   const gcnspv_bound_stage* lookUp(gcn::Stage stage, bool generic);
+
+  /// The host is given the last lookup's work, and so will watch its code. In the same visit.
+  void handOver();
 
   /// For a host that is not shown the result, and so will not watch the code. If there is no vertex
   /// shader, it finds the pixel shader alone. During a visit; false if it is refused.
@@ -71,7 +74,7 @@ public:
 private:
   const Variant* find(gcn::Stage stage, bool generic);
   bool findStages(bool draws, bool generic, bool lastProvokes);
-  void handOver();
+  void holdStages();
 
   std::array<StageOutput, gcn::stageCount> outputs_; ///< By stage.
   /// Those that the last lookup filled in.

@@ -61,12 +61,16 @@ bool linksFast(const Capabilities& device) {
          device.properties.properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU;
 }
 
+bool canBeSplit(const PipelineRecipe& whole) {
+  return !whole.swapped && whole.state.heapSet == noSet && whole.draw.state.rasterizer_discard == 0;
+}
+
 std::optional<LibraryRecipes> splitIntoLibraries(const PipelineRecipe& whole,
                                                  std::span<const BindingLayout> layouts) {
-  const gcnspv_vk_graphics_state& given = whole.draw.state;
-  if (whole.swapped || whole.state.heapSet != noSet || given.rasterizer_discard != 0) {
+  if (!canBeSplit(whole)) {
     return std::nullopt;
   }
+  const gcnspv_vk_graphics_state& given = whole.draw.state;
   PipelineRecipe linked = whole;
   linked.state.part = Part::Linked;
   linked.pushConstants = allPushConstants(layouts);

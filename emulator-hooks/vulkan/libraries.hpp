@@ -17,7 +17,10 @@ struct LibraryRecipes {
   PipelineRecipe linked; ///< It wants the other two as its `libraries`.
 };
 
-/// Empty if the pipeline can only be made whole. `layouts` are by stage.
+/// Otherwise the pipeline can only be made whole.
+bool canBeSplit(const PipelineRecipe& whole);
+
+/// Empty if it cannot be split. `layouts` are by stage.
 std::optional<LibraryRecipes> splitIntoLibraries(const PipelineRecipe& whole,
                                                  std::span<const BindingLayout> layouts);
 

@@ -2,8 +2,6 @@
 
 #include "spv/newer_extensions.hpp"
 
-#include <spirv/unified1/spirv.h>
-
 #include <algorithm>
 
 namespace gcnspv::vulkan {
@@ -110,20 +108,6 @@ constexpr Need vertexWritesNeed = GCNSPV_FEATURE(core(), vertexPipelineStoresAnd
 #undef GCNSPV_EXTENSION
 #undef GCNSPV_FEATURE
 #undef GCNSPV_NEED
-
-/// Calls `visit(opcode, operands)` for each instruction in front of the first function.
-void forEachDeclaration(std::span<const u32> spirv, auto visit) {
-  constexpr std::size_t headerWords = 5;
-  for (std::size_t i = headerWords; i < spirv.size();) {
-    const u32 opcode = spirv[i] & SpvOpCodeMask;
-    const u32 words = spirv[i] >> SpvWordCountShift;
-    if (opcode == SpvOpFunction || words == 0 || words > spirv.size() - i) {
-      return;
-    }
-    visit(opcode, spirv.subspan(i + 1, words - 1));
-    i += words;
-  }
-}
 
 void addOnce(std::vector<Need>& needs, const Need& need) {
   if (std::ranges::count(needs, need.name, &Need::name) == 0) {

@@ -3,7 +3,25 @@
 #include "emulator-hooks/vulkan/capabilities.hpp"
 #include "transform/reflection.hpp"
 
+#include <spirv/unified1/spirv.h>
+
 namespace gcnspv::vulkan {
+
+/// Calls `visit(opcode, operands)` for each instruction in front of the first function, and returns
+/// the rest.
+std::span<const u32> forEachDeclaration(std::span<const u32> spirv, auto visit) {
+  constexpr std::size_t headerWords = 5;
+  for (std::size_t i = headerWords; i < spirv.size();) {
+    const u32 opcode = spirv[i] & SpvOpCodeMask;
+    const u32 words = spirv[i] >> SpvWordCountShift;
+    if (opcode == SpvOpFunction || words == 0 || words > spirv.size() - i) {
+      return spirv.subspan(i);
+    }
+    visit(opcode, spirv.subspan(i + 1, words - 1));
+    i += words;
+  }
+  return {};
+}
 
 /// Something that a module asks of a device.
 struct Need {

@@ -2,6 +2,7 @@
 
 #include "emulator-hooks/default_floats.hpp"
 #include "emulator-hooks/vulkan/heap_layout.hpp"
+#include "emulator-hooks/vulkan/module_bindings.hpp"
 #include "emulator-hooks/vulkan/module_needs.hpp"
 #include "spv/tools/spirv_tools.hpp"
 
@@ -199,6 +200,9 @@ Pipeline compilePipeline(const Device& device, const PipelineRecipe& recipe,
   for (PipelineRecipe::Stage stage : recipe.stages) {
     if (stage.stage == VK_SHADER_STAGE_FRAGMENT_BIT && recipe.swapped) {
       stage.spirv = recipe.swapped->pixelShader;
+    }
+    if (stage.isReplaced) {
+      requireBindingsOf(stage, recipe);
     }
     modules.push_back(createModule(device, stage, recipe.state.flags));
     stages.push_back({.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,

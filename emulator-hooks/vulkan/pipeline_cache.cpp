@@ -132,6 +132,7 @@ void PipelineCache::compile(Entry& entry, const Order& order, Lock& lock) {
     static_cast<Pipeline&>(entry) = std::move(*compiled);
     charge(entry, footprintOf(order.recipe, device_.capabilities()));
     compiledCount_ += u64{order.recipe.state.part == PipelineRecipe::Part::Whole};
+    ++compiledWithParts_;
   } else {
     *error = std::move(compiled.error());
     entry.error = std::move(error);
@@ -236,7 +237,7 @@ void PipelineCache::evict(u64 upToFrame, lookup::Garbage& garbage) {
 
 std::vector<std::byte> PipelineCache::driverData() const {
   std::vector<std::byte> data;
-  if (compiledCount_ != 0) {
+  if (compiledWithParts_ != 0) {
     const auto read = device_.vk().vkGetPipelineCacheData;
     std::size_t size = 0;
     check(read(device_.handle(), *driverCache_, &size, nullptr), "measure its pipeline cache");

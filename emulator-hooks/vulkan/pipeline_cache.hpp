@@ -58,6 +58,8 @@ public:
   std::vector<std::byte> driverData() const;
   /// Of whole pipelines.
   u64 compiledCount() const { return compiledCount_; }
+  /// With libraries and what is linked from them, which the driver caches too.
+  u64 compiledWithParts() const { return compiledWithParts_; }
 
   void weigh(lookup::Census& census) override;
   /// It spares what is queued or being compiled.
@@ -92,6 +94,7 @@ private:
   std::mutex driverCacheMutex_;
   Owned<VkPipelineCache> driverCache_;
   std::atomic<u64> compiledCount_ = 0;
+  std::atomic<u64> compiledWithParts_ = 0;
 
   std::mutex mutex_;
   std::condition_variable changed_;

@@ -64,6 +64,34 @@ TEST_F(LiveShaders, SurviveAPatchThatIsNotValid) {
   EXPECT_EQ(failureOf(dispatch), "");
 }
 
+TEST_F(LiveShaders, SurviveAPatchWithOtherBindings) {
+  const SampleDispatch dispatch;
+  start(dispatch);
+  const gcnspv_shader& shader = *request(dispatch).work->stages[0]->shader;
+  Words patch = spirvOf(shader);
+  constexpr u32 opDecorate = 4 << 16 | 71;
+  constexpr u32 binding = 33;
+  for (std::size_t at = 5; at < patch.size(); at += patch[at] >> 16) {
+    if (patch[at] == opDecorate && patch[at + 2] == binding) {
+      patch[at + 3] += 7;
+    }
+  }
+  replace(shader.key, patch);
+  expectError([&] { request(dispatch); }, GCNSPV_ERROR_BAD_INPUT, "the replacement uses binding");
+  replace(shader.key, {});
+  EXPECT_EQ(failureOf(dispatch), "");
+}
+
+TEST_F(LiveShaders, AreNotTakenToBeWatchedUntilARequestHasGivenThem) {
+  SampleDispatch dispatch(1);
+  start(dispatch);
+  driver.compileResult = VK_ERROR_OUT_OF_DEVICE_MEMORY;
+  EXPECT_LT(errorOf([&] { request(dispatch); }).code, 0);
+  driver.compileResult = VK_SUCCESS;
+  dispatch = SampleDispatch(2);
+  EXPECT_EQ(failureOf(dispatch), "");
+}
+
 TEST(Replacement, UndoesThatOfTheCallback) {
   const SampleDispatch dispatch;
   const Words own = spirvOf(*Host(dispatch).shader());
