@@ -105,8 +105,10 @@ for runner in parseCase JsonField:: InterpreterBackend:: vulkan::replay vulkan::
   grep -qF "gcnspv::$runner" "$work/program-symbols" || fail "The program has no $runner."
   ! grep -qF "gcnspv::$runner" "$work/cache-symbols" || fail "The cache links $runner."
 done
-use_find_package "$work/static" "$work/static-cmake"
 use_pkg_config "$packaged" "$work/static-pkg-config"
+
+part "the walk-through on embedding, which uses find_package"
+CMAKE_PREFIX_PATH=$work/static tests/docs/run_pages.py "$work/static/bin/gcnspv" docs/first-embedding.md
 
 part "FetchContent"
 # A repository of the files as they are now, committed or not.

@@ -101,6 +101,7 @@ void replaceAShader(benchmark::State& state) {
 void setDeviceLoads(benchmark::State& state) {
   const Guest guest(1);
   std::vector<gcnspv_range> ranges;
+  ranges.reserve(state.range());
   for (uint32_t i = 0; i < state.range(); ++i) {
     ranges.push_back({(uint64_t{1} << 32) + i * 2654435761U, 256});
   }
