@@ -11,12 +11,27 @@
 namespace gcnspv::cli {
 namespace {
 
-std::string bareCode(const AsmOptions& options) {
-  if (hasContainerSuffix(options.output) || namesCase(options.output)) {
-    fail(ErrorCode::BadInput,
-         "{} would hold bare code; name the file that the code goes back into with --into",
-         options.output);
+/// An output whose name promises another format is most likely a file that should be kept.
+void requireFittingName(const AsmOptions& options) {
+  const std::string& output = options.output;
+  requireApart(output, options.path);
+  if (hasSuffix(output, ".s")) {
+    fail(ErrorCode::BadInput, "{} is named as a listing; choose another name", output);
   }
+  if (!hasContainerSuffix(output) && !namesCase(output)) {
+    return;
+  }
+  if (options.into.empty()) {
+    fail(ErrorCode::BadInput,
+         "{} would hold bare code; name the file that the code goes back into with --into", output);
+  }
+  if (namesCase(output) != namesCase(options.into)) {
+    fail(ErrorCode::BadInput, "{} would have the format of {}; choose another name", output,
+         options.into);
+  }
+}
+
+std::string bareCode(const AsmOptions& options) {
   std::string bytes;
   for (const gcn::AssembledProgram& program : assembleFile(options.path, {.isNeo = options.neo})) {
     bytes += textOf(program.words);
@@ -34,7 +49,8 @@ std::string patchedCase(const AsmOptions& options) {
 /// The shaders of a file, into which a listing's programs go.
 class FilePatch {
 public:
-  explicit FilePatch(const std::string& path) : path_(path), bytes_(readNamedFile(path)) {
+  FilePatch(const std::string& path, const std::string& listing)
+      : path_(path), bytes_(readNamedFile(path)), listedStage_(stageInName(listing)) {
     std::vector<Input> parts = shadersOfFile(path, true);
     const std::vector<Input> unscanned = shadersOfFile(path);
     isArchive_ = !parts[0].problem && parts[0].part && parts[0].part->offset != 0;
@@ -96,13 +112,14 @@ private:
 
   /// One that could be read.
   const Shader& shaderFor(const gcn::AssembledProgram& program) const {
-    const auto& [role, offset] = program.name;
-    const auto found =
-        shaders_.size() == 1
-            ? shaders_.begin()
-            : std::ranges::find_if(shaders_, [&, offset = offset](const Shader& each) {
-                return each.extent.offset == offset;
-              });
+    const std::string role = program.name.role.empty() && listedStage_
+                                 ? gcn::stageNames[indexOf(*listedStage_)]
+                                 : program.name.role;
+    const auto found = shaders_.size() == 1
+                           ? shaders_.begin()
+                           : std::ranges::find_if(shaders_, [&](const Shader& each) {
+                               return each.extent.offset == program.name.offset;
+                             });
     if (found == shaders_.end()) {
       fail(ErrorCode::BadInput,
            "{}: it holds {} shaders, and the label {} names none; use those that disasm prints",
@@ -111,21 +128,23 @@ private:
     const gcn::ShaderFile& file = inFile(path_, [&] {
       return found->file ? std::cref(*found->file) : throw Failure(found->file.error());
     });
-    if (file.statedStage && !role.empty() && role != roleOf(*file.statedStage)) {
+    const auto stage = file.statedStage ? file.statedStage : parseDumpName(path_).stage;
+    if (stage && !role.empty() && role != "fetch" && role != roleOf(*stage)) {
       fail(ErrorCode::BadInput, "{}: it is a {} shader, and the listing is of a {} shader", path_,
-           roleOf(*file.statedStage), role);
+           roleOf(*stage), role);
     }
     return *found;
   }
 
   const std::string& path_;
   std::string bytes_;
+  std::optional<gcn::Stage> listedStage_;
   std::vector<Shader> shaders_;
   bool isArchive_ = false; ///< Something may count on where the shaders lie.
 };
 
 std::string patchedFile(const AsmOptions& options) {
-  FilePatch patch(options.into);
+  FilePatch patch(options.into, options.path);
   auto programs = assembleFile(
       options.path, {.isNeo = options.neo || patch.isNeo(),
                      .place = [&](std::span<gcn::AssembledProgram> all) { patch.place(all); }});
@@ -136,7 +155,8 @@ std::string patchedFile(const AsmOptions& options) {
 
 ExitStatus asmCommand(const AsmOptions& options) {
   const Result<void> result = guarded([&] {
-    writeResult(options.output, {options.path, options.into},
+    requireFittingName(options);
+    writeResult(options.output, {options.into},
                 options.into.empty()      ? bareCode(options)
                 : namesCase(options.into) ? patchedCase(options)
                                           : patchedFile(options));

@@ -67,6 +67,21 @@ std::string requireFileName(const std::string& name) {
   return name.empty() ? "the name is empty" : "";
 }
 
+/// A pattern such as `*.case.json` puts a case where the name of an output was forgotten.
+std::string requireNoCase(const std::string& name) {
+  return hasSuffix(name, caseFileSuffix)
+             ? oneLine(name) + " is named as a case; choose another name"
+             : "";
+}
+
+/// CLI11 reads a leading zero as octal.
+std::string asDecimal(std::string number) {
+  while (number.size() > 1 && number[0] == '0' && number[1] >= '0' && number[1] <= '9') {
+    number.erase(0, 1);
+  }
+  return number;
+}
+
 void addJobs(CLI::App& flags, u32& jobs) {
   flags.add_option("-j,--jobs", jobs, "Threads to work on (default: by the number of cores)")
       ->check(CLI::Range(1, 1024));
@@ -93,16 +108,19 @@ CLI::Option* addRepeated(CLI::App& flags, const std::string& option, const std::
 }
 
 void addReports(CLI::App& flags, std::vector<std::string>& paths, const std::string& description) {
-  addRepeated(flags, "--report", description, [&paths](const std::string& path) {
-    if (!namesPage(path) && !hasSuffix(path, ".json")) {
-      fail(ErrorCode::BadInput, "\"{}\" ends in neither .json nor .html", path);
-    }
-    paths.push_back(path);
-  })->option_text("FILE.json|FILE.html");
+  addRepeated(flags, "--report", description,
+              [&paths](const std::string& path) {
+                if (!namesPage(path) && !hasSuffix(path, ".json")) {
+                  fail(ErrorCode::BadInput, "\"{}\" ends in neither .json nor .html", path);
+                }
+                paths.push_back(path);
+              })
+      ->check(requireNoCase)
+      ->option_text("FILE.json|FILE.html");
 }
 
 void addResultFiles(CLI::App& flags, ResultFiles& files) {
-  flags.add_option("--junit", files.junit, "A file for a JUnit XML report");
+  flags.add_option("--junit", files.junit, "A file for a JUnit XML report")->check(requireNoCase);
   addReports(flags, files.reports,
              "Write the results, with the device, its driver and its profile");
 }
@@ -326,6 +344,7 @@ void addTrace(Commands& commands) {
                                       int most, const char* description) {
     return to.add_option(name, numbers, description)
         ->delimiter(',')
+        ->transform(asDecimal)
         ->expected(least, most)
         ->allow_extra_args(false)
         ->option_text(least == most ? "X,Y" : "X[,Y[,Z]]");
@@ -333,8 +352,10 @@ void addTrace(Commands& commands) {
   CLI::Option* pixel = addPlace("--pixel", options.pixel, 2, 2, "Counted from the top left corner");
   CLI::Option* vertex =
       flags.add_option("--vertex", options.vertex, "The vertex's number, or its index")
+          ->transform(asDecimal)
           ->excludes(pixel);
   flags.add_option("--instance", options.instance, "Only this instance (default: all)")
+      ->transform(asDecimal)
       ->needs(vertex);
   CLI::Option* thread =
       addPlace("--thread", options.thread, 1, 3, "Counted over the whole dispatch")
@@ -342,7 +363,8 @@ void addTrace(Commands& commands) {
   addPlace("--workgroup", options.workgroup, 1, 3, "Count --thread within this workgroup")
       ->needs(thread);
   flags.add_option("-o,--output", options.output, "Save the trace as JSON, in place of listing it")
-      ->check(requireFileName);
+      ->check(requireFileName)
+      ->check(requireNoCase);
   CLI::Option* compare = flags
                              .add_option("--compare", options.compared,
                                          "Show where it first differs from this saved trace")

@@ -1,5 +1,6 @@
 #include "cli/patched_case.hpp"
 
+#include "cli/dump_name.hpp"
 #include "cli/listing.hpp"
 #include "cli/reflection_json.hpp"
 #include "gcn/listing/patching.hpp"
@@ -147,7 +148,13 @@ gcn::Stage stageToReplace(const Case& testCase, const std::string& path,
 std::vector<gcn::AssembledProgram> assembleFile(const std::string& path,
                                                 gcn::AssemblyOptions options) {
   options.fileName = path;
-  return orThrow(gcn::assembleListing(readNamedFile(path), options));
+  const std::string text = readNamedFile(path);
+  if (text.find('\0') != std::string::npos &&
+      (hasContainerSuffix(path) || hasSuffix(path, ".bin"))) {
+    fail(ErrorCode::BadInput, "{}: it is a shader file; `gcnspv disasm` makes a listing of it",
+         path);
+  }
+  return orThrow(gcn::assembleListing(text, options));
 }
 
 std::vector<gcn::AssembledProgram> patchCase(Case& testCase, const std::string& listing,

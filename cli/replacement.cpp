@@ -1,10 +1,12 @@
 #include "cli/replacement.hpp"
 
+#include "cli/dump_name.hpp"
 #include "cli/glslang.hpp"
 #include "cli/module_interface.hpp"
 #include "cli/patched_case.hpp"
 #include "cli/reflection_json.hpp"
 #include "cli/requirements.hpp"
+#include "cli/shader_source.hpp"
 #include "cli/structurize.hpp"
 #include "cli/target.hpp"
 #include "emulator-hooks/executor/executor.hpp"
@@ -138,6 +140,21 @@ bool namesModule(const std::string& path) {
          (stage && hasSuffix(path, fmt::format(".{}", stageExtension(*stage))));
 }
 
+Case caseIn(const std::string& path, const std::string& text) {
+  Result<Case> parsed = parseCase(text);
+  if (!parsed && !namesCase(path) &&
+      (hasContainerSuffix(path) || gcn::looksLikeShader(std::as_bytes(std::span(text))))) {
+    fail(ErrorCode::BadInput,
+         "it is a shader file, and not a case, so it has no inputs to run with; "
+         "`gcnspv translate` converts it");
+  }
+  if (!parsed && (hasSuffix(path, ".s") || namesModule(path))) {
+    fail(ErrorCode::BadInput,
+         "it is a shader, and not a case; `gcnspv run CASE --replace` runs it");
+  }
+  return orThrow(std::move(parsed));
+}
+
 Replacements::Replacements(Case& testCase, std::span<const std::string> paths,
                            std::optional<gcn::Stage> stage) {
   std::map<std::string, std::string> pathsByRole;
@@ -157,6 +174,11 @@ Replacements::Replacements(Case& testCase, std::span<const std::string> paths,
       claim(program.name.role, path);
       programs_.emplace_back(path, std::move(program));
     }
+  }
+  if (stage && !paths.empty() && !pathsByRole.contains(gcn::stageNames[indexOf(*stage)])) {
+    const auto& [role, path] = *pathsByRole.begin();
+    fail(ErrorCode::BadInput, "--stage says {}, but {} is a {} shader",
+         gcn::stageNames[indexOf(*stage)], path, role);
   }
 }
 

@@ -10,6 +10,9 @@ namespace gcnspv::cli {
 /// Whether `run --replace` takes the file for GLSL or SPIR-V, and not for a listing.
 bool namesModule(const std::string& path);
 
+/// Parses `text`, and says so if the file is a shader in place of a case. Throws.
+Case caseIn(const std::string& path, const std::string& text);
+
 /// What `run --replace` puts in place of a case's shaders.
 class Replacements {
 public:

@@ -56,21 +56,6 @@ Outcome verdictOn(const Case& testCase, const RegionMemory& memory) {
              : Outcome{};
 }
 
-Case caseIn(const Input& input, const std::string& text) {
-  Result<Case> parsed = parseCase(text);
-  if (!parsed && !namesCase(input.path) &&
-      (hasContainerSuffix(input.path) || gcn::looksLikeShader(std::as_bytes(std::span(text))))) {
-    fail(ErrorCode::BadInput,
-         "it is a shader file, and not a case, so it has no inputs to run with; "
-         "`gcnspv translate` converts it");
-  }
-  if (!parsed && (hasSuffix(input.path, ".s") || namesModule(input.path))) {
-    fail(ErrorCode::BadInput,
-         "it is a shader, and not a case; `gcnspv run CASE --replace` runs it");
-  }
-  return orThrow(std::move(parsed));
-}
-
 RegionMemory execute(const Case& testCase, const Replacements& replacements, Backend& backend,
                      const RunOptions& options) {
   Result<RegionMemory> memory = guarded([&] {
@@ -91,7 +76,7 @@ RegionMemory execute(const Case& testCase, const Replacements& replacements, Bac
 
 Outcome runCase(const Input& input, Backend& backend, const RunOptions& options) {
   const std::string text = input.read();
-  Case testCase = caseIn(input, text);
+  Case testCase = caseIn(input.path, text);
   const Replacements replacements(testCase, options.replacements, options.replacedStage);
   const bool wantsPictures = testCase.draw && !options.pngFolder.empty();
   const bool wantsOutputs = wantsPictures || options.records || !options.outputFolder.empty() ||
@@ -106,16 +91,21 @@ Outcome runCase(const Input& input, Backend& backend, const RunOptions& options)
   if (wantsPictures) {
     writePictures(options.pngFolder + "/" + input.name, testCase, memory);
   }
+  if (!testCase.draw && !options.pngFolder.empty() && options.paths == std::vector{input.path}) {
+    printNotice("a dispatch has no picture; --save-outputs writes what it stored");
+  }
   if (!options.outputFolder.empty()) {
     saveOutputs(options.outputFolder + "/" + input.name, testCase, memory);
   }
-  if (const std::size_t count =
-          options.records ? recordOutputs(input.path, text, testCase, memory) : 0;
-      count != 0) {
-    return {Verdict::Pass, fmt::format("recorded {} expectation{} in {}", count,
-                                       count == 1 ? "" : "s", input.path)};
+  Outcome outcome = verdictOn(testCase, memory);
+  const std::size_t count = options.records ? recordOutputs(input.path, text, testCase, memory) : 0;
+  if (count == 0) {
+    return outcome;
   }
-  return verdictOn(testCase, memory);
+  return {
+      Verdict::Pass,
+      fmt::format("recorded {} expectation{} in {}{}", count, count == 1 ? "" : "s", input.path,
+                  outcome.verdict == Verdict::Fail ? ", over this failure: " + outcome.why : "")};
 }
 
 Report::Entry runInput(const Input& input, Backend& backend, const RunOptions& options) {

@@ -107,7 +107,7 @@ void noteIfFull(const Trace& trace, const std::string& name) {
 
 ExitStatus traceOrRead(const TraceOptions& options, const std::optional<Trace>& other) {
   const std::string text = readFile(options.path);
-  const bool isSaved = isSavedTrace(text);
+  const bool isSaved = guarded([&] { return isSavedTrace(text); }).value_or(false);
   if (isSaved ? namesSubject(options) || !options.replacements.empty()
               : !namesSubject(options) && !other) {
     printError("gcnspv: {}\n",
@@ -123,7 +123,7 @@ ExitStatus traceOrRead(const TraceOptions& options, const std::optional<Trace>& 
   }
   ExitStatus status = ExitStatus::Success;
   const Trace trace =
-      isSaved ? parseTrace(text) : takeTrace(orThrow(parseCase(text)), options, other, status);
+      isSaved ? parseTrace(text) : takeTrace(caseIn(options.path, text), options, other, status);
   if (other) {
     if (other->subject.stage != trace.subject.stage) {
       fail(ErrorCode::BadInput, "the traces are of different stages");

@@ -21,6 +21,7 @@ struct TraceStep {
   u64 address = 0;
   std::string instruction;
   std::vector<TracedValue> values;
+  bool dependsOnPc = false; ///< Found only for a comparison.
 
   bool operator==(const TraceStep&) const = default;
 };
@@ -70,6 +71,6 @@ struct TraceComparison {
 };
 
 /// Words that are floats no more than `ulps` apart count as equal.
-TraceComparison compareTraces(const Trace& before, const Trace& after, u32 ulps);
+TraceComparison compareTraces(Trace before, Trace after, u32 ulps);
 
 } // namespace gcnspv::cli

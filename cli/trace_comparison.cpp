@@ -1,5 +1,7 @@
 #include "cli/trace.hpp"
 
+#include <bitset>
+#include <charconv>
 #include <cmath>
 #include <numeric>
 
@@ -19,10 +21,55 @@ bool areBothNan(Bits a, Bits b) {
   return std::isnan(std::bit_cast<Float>(a)) && std::isnan(std::bit_cast<Float>(b));
 }
 
+std::string_view mnemonicOf(std::string_view instruction) {
+  return instruction.substr(0, instruction.find(' '));
+}
+
 /// A branch's offset changes when code is added elsewhere. Where it leads shows in the next step.
 std::string_view withoutTarget(std::string_view instruction) {
   const bool isBranch = instruction.starts_with("s_branch") || instruction.starts_with("s_cbranch");
-  return isBranch ? instruction.substr(0, instruction.find(' ')) : instruction;
+  return isBranch ? mnemonicOf(instruction) : instruction;
+}
+
+using SgprSet = std::bitset<128>;
+
+/// Those that a list of operands names, as `s4` or `s[4:5]`.
+SgprSet sgprsIn(std::string_view operands) {
+  SgprSet named;
+  const char* const end = operands.data() + operands.size();
+  for (std::size_t at = 0; (at = operands.find('s', at)) != std::string_view::npos;) {
+    at += operands.substr(at).starts_with("s[") ? 2 : 1;
+    u32 first = named.size();
+    const char* const next = std::from_chars(operands.data() + at, end, first).ptr;
+    u32 last = first;
+    if (next != end && *next == ':') {
+      std::from_chars(next + 1, end, last);
+    }
+    for (u32 sgpr = first; sgpr <= last && sgpr < named.size(); ++sgpr) {
+      named.set(sgpr);
+    }
+  }
+  return named;
+}
+
+/// Code whose size changes is moved. That changes the program counter, the distances that are added
+/// to it, and their copies.
+void markUsesOfPc(TraceRun& run) {
+  constexpr std::array carriers = {"s_mov_b32", "s_mov_b64",  "s_add_u32", "s_add_i32",
+                                   "s_sub_u32", "s_addc_u32", "s_sub_i32", "s_subb_u32"};
+  SgprSet fromPc;
+  for (TraceStep& step : run.steps) {
+    const std::string_view text = step.instruction;
+    const std::string_view name = mnemonicOf(text);
+    step.dependsOnPc =
+        name == "s_getpc_b64" || name == "s_swappc_b64" ||
+        (std::ranges::count(carriers, name) != 0 &&
+         (sgprsIn(text.substr(std::min(text.find(','), text.size()))) & fromPc).any());
+    for (const TracedValue& value : step.values) {
+      const SgprSet written = sgprsIn(value.name);
+      fromPc = step.dependsOnPc ? fromPc | written : fromPc & ~written;
+    }
+  }
 }
 
 class TraceComparer {
@@ -55,6 +102,9 @@ public:
                                                      runText(after_, leftAfter[0]))
                                        : fmt::format("only one trace has this:\n- {}\n",
                                                      runText(before_, leftBefore[0]))};
+    }
+    if (before_.runs.empty() && after_.runs.empty()) {
+      return {false, "nothing ran in either trace\n"};
     }
     return {false, fmt::format("the traces agree in {} {} steps\n", isCut_ ? "their first" : "all",
                                steps)};
@@ -89,9 +139,11 @@ private:
   }
 
   bool agree(const TraceStep& a, const TraceStep& b) const {
+    const std::string_view name = mnemonicOf(a.instruction);
+    if (a.dependsOnPc && b.dependsOnPc) {
+      return name == mnemonicOf(b.instruction);
+    }
     // In a conversion's name, the result's type comes first.
-    const std::string_view name =
-        std::string_view(a.instruction).substr(0, a.instruction.find(' '));
     const bool isFloat = name.starts_with("v_cvt_")
                              ? name.starts_with("v_cvt_f")
                              : name.find("_f32") != std::string_view::npos ||
@@ -138,7 +190,9 @@ private:
 
 } // namespace
 
-TraceComparison compareTraces(const Trace& before, const Trace& after, u32 ulps) {
+TraceComparison compareTraces(Trace before, Trace after, u32 ulps) {
+  std::ranges::for_each(before.runs, markUsesOfPc);
+  std::ranges::for_each(after.runs, markUsesOfPc);
   return TraceComparer(before, after, ulps).compare();
 }
 

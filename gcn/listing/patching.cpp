@@ -98,6 +98,15 @@ private:
   void patchFooter(u64 start, const Footer& footer) {
     setField(start + footer.position + footerKindAt, footerCodeBytes,
              static_cast<u32>(4 * code_.size()));
+    const std::span<const u32> old = shader_.code();
+    if (announcedFooter(file_, start) && old.size() >= 2 &&
+        !announcedFooter(std::as_bytes(std::span(code_)), 0) &&
+        !std::ranges::search(code_, old.first(2)).empty()) {
+      fail(ErrorCode::BadInput,
+           "its first instruction, s_mov_b32 vcc_hi ({:#x}), tells where the "
+           "footer is; keep that first",
+           old[0]);
+    }
     if (announcedFooter(std::as_bytes(std::span(code_)), 0) &&
         footer.position - announcedFooter(file_, start).value_or(0) + start <= 4) {
       code_[1] = (static_cast<u32>(footer.position) + growth_) / 8 - 1;

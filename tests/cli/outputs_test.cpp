@@ -128,7 +128,9 @@ TEST_F(Outputs, AreSavedAndRecordedAndTheRestOfTheFileStays) {
   EXPECT_EQ(bytesOf(folder.read("out/" + folder.list("out")[0])), bytesOf(std::array{0, 1, 0, 0}));
   EXPECT_EQ(folder.read("real/file.json"), text);
 
-  EXPECT_TRUE(holds(runCommand({"run", link, "--record"}).err, "recorded 3 expectations"));
+  const std::string notice = runCommand({"run", link, "--record"}).err;
+  EXPECT_TRUE(holds(notice, "recorded 3 expectations"));
+  EXPECT_TRUE(holds(notice, "over this failure: at 0x"));
   EXPECT_TRUE(fs::is_symlink(link));
   EXPECT_EQ(fs::status(real).permissions(), fs::perms::owner_read | fs::perms::owner_write);
   const std::string recorded = folder.read("real/file.json");

@@ -104,6 +104,12 @@ TEST_F(Patching, AContainerKeepsItsFooterAndConstantsInReach) {
   EXPECT_EQ(patched.substr(start + 12 + wordAt(patched, start + 16), 4), "DATA");
   EXPECT_EQ(0x24 + wordAt(patched, 0x10), footer + 28 + 4);
   EXPECT_EQ(wordAt(patched, 0x44), 0xc0000U | 4 << 6 | 10) << "RSRC1: 40 SGPRs and 44 VGPRs";
+
+  const std::string input = folder.write("in.bin", file);
+  const std::string late =
+      folder.write("a.s", edited(listingOf(input), "shader:", "shader: s_nop 0"));
+  EXPECT_TRUE(holds(runCommand({"asm", late, "--into", input, "-o", folder.path("late")}).err,
+                    "keep that first"));
 }
 
 TEST_F(Patching, EachShaderOfAFileGoesBackToItsPlace) {
@@ -286,6 +292,32 @@ TEST_F(Patching, EachStageOfADrawTakesItsOwnGlslBack) {
   const std::string pixel = folder.read("out/a.frag.glsl");
   EXPECT_TRUE(holds(runWith(path, "b.frag", pixel, vertex).out, "1 passed"));
   EXPECT_TRUE(holds(runWith(path, "b.frag", edited(pixel, "1.0", "0.5"), vertex).out, "1 failed"));
+}
+
+TEST_F(Patching, AFileOfAnotherKindOrStageIsRefusedAndKept) {
+  const std::string listing = folder.write("a.vert.s", "s_endpgm");
+  const std::string pixel = folder.write("a.sb", containerOf(true, machineCode("s_endpgm"), {}));
+  const std::string dump = folder.write("fs_0x0000000000000001_0.bin", machineCode("s_endpgm"));
+  const std::string kept = folder.write("kept.case.json", "kept");
+  const std::string source = folder.write("kept.s", "kept");
+  const std::string out = folder.path("out");
+  const std::vector<std::pair<Strings, std::string>> mistakes = {
+      {{"run", "--report", kept, collatzCase}, "is named as a case"},
+      {{"run", "--junit", kept, collatzCase}, "is named as a case"},
+      {{"trace", collatzCase, "--thread", "0", "-o", kept}, "is named as a case"},
+      {{"trace", pixel, "--pixel", "0,0"}, "it is a shader file"},
+      {{"asm", listing, "-o", source}, "is named as a listing"},
+      {{"asm", listing, "--into", pixel, "-o", kept}, "would have the format of"},
+      {{"asm", listing, "--into", pixel, "-o", out}, "it is a pixel shader"},
+      {{"asm", listing, "--into", dump, "-o", out}, "it is a pixel shader"},
+      {{"asm", dump, "-o", out}, "`gcnspv disasm` makes a listing"},
+      {{"run", mandelbrotCase, "--replace", listing, "--stage", "pixel"}, "is a vertex shader"}};
+  for (const auto& [arguments, complaint] : mistakes) {
+    const Finished finished = runCommand(arguments);
+    EXPECT_NE(finished.status, 0) << complaint;
+    EXPECT_TRUE(holds(finished.out + finished.err, complaint));
+  }
+  EXPECT_EQ(folder.read("kept.case.json") + folder.read("kept.s"), "keptkept");
 }
 
 TEST_F(Patching, AWrongUseGetsOneHelpfulLine) {

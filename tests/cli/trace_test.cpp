@@ -178,6 +178,28 @@ TEST_F(Trace, AnEditedListingIsTraced) {
   EXPECT_TRUE(holds(trace({path, "--replace", edited, "--compare", saved}).out, "agree in all"));
 }
 
+TEST_F(Trace, AnEditThatMovesTheProgramCounterIsFound) {
+  CaseBuilder built = CaseBuilder::compute(R"(s_getpc_b64 s[8:9]
+                                              s_add_u32 s8, s8, 0x100
+                                              s_addc_u32 s9, s9, 0
+                                              s_mov_b64 s[10:11], s[8:9]
+                                              s_mov_b32 s8, 7
+                                              s_add_u32 s8, s8, 5
+                                              v_mov_b32 v1, s8
+                                              buffer_store_dword v1, off, s[0:3], 0
+                                              s_endpgm)",
+                                           12);
+  built.addBuffer(Bytes(4));
+  const std::string path = save("pc", built);
+  EXPECT_TRUE(holds(trace({path, "--thread", "010"}).out, "lane 10 "));
+  trace({path, "--thread", "0", "-o", saved});
+  std::string listing = runCommand({"disasm", path}).out;
+  listing.replace(listing.find("s8, s8, 5"), 9, "s8, s8, 500");
+  const std::string out =
+      trace({path, "--replace", folder.write("edited.s", listing), "--compare", saved}, 1).out;
+  EXPECT_TRUE(holds(lineWith(out, "+ 0x"), "s8 = 0x000001fb (507)"));
+}
+
 TEST_F(Trace, ChangedDataIsFoundWhereItIsFirstRead) {
   const auto loading = [&](float number) {
     CaseBuilder built = CaseBuilder::compute(R"(v_mov_b32 v2, 1.0
@@ -336,7 +358,10 @@ TEST_F(Trace, BadRequestsAreNamed) {
       {{dispatch, "--thread", "16", "--workgroup", "0"}, 1, "only 16 threads along X"},
       {{draw, "--pixel", "0,4"}, 1, "the targets are 4 by 4"},
       {{draw, "--vertex", "0", "--backend", "interpreter"}, 1, "not draws"},
-      {{dispatch, "--thread", "0", "-o", dispatch}, 1, "is an input"},
+      {{dispatch, "--thread", "0", "-o", dispatch}, 2, "is named as a case"},
+      {{dispatch, "--thread", "0", "--replace", saved, "-o", folder.write("saved.json", "")},
+       1,
+       "is an input"},
       {{draw, "--vertex", "0", "--replace", "x.vert.spv"}, 2, "only a listing"},
       {{dispatch, "--compare", draw}, 1, "draw.case.json: not a trace"},
       {{dispatch, "--compare", folder.write("cut.json", R"({"trace_format": 1})")}, 1, "stage"},

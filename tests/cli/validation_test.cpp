@@ -8,10 +8,11 @@ namespace {
 TEST(Translate, ValidatesOnlyIfAFlagOrTheEnvironmentAsks) {
   const auto validates = [](const std::string& variable, const std::string& flag) {
     const ScratchFolder folder;
-    EXPECT_EQ(runProgram({"env", variable, GCNSPV_PROGRAM, "translate", flag,
-                          GCNSPV_EXAMPLES "/collatz.case.json", "-o", folder.path()})
-                  .status,
-              0);
+    const std::string input = GCNSPV_EXAMPLES "/collatz.case.json";
+    EXPECT_EQ(
+        runProgram({"env", variable, GCNSPV_PROGRAM, "translate", flag, input, "-o", folder.path()})
+            .status,
+        0);
     return nlohmann::json::parse(folder.read("collatz.json")).at("validated") == true;
   };
   EXPECT_FALSE(validates("-uGCNSPV_VALIDATE", "--force"));
