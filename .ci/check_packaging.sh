@@ -55,10 +55,6 @@ static_exports() {
   readelf --syms --wide "$1" | awk '$5 == "GLOBAL" && $6 == "DEFAULT" && $7 != "UND" { print $8 }'
 }
 
-dll_exports() {
-  x86_64-w64-mingw32-objdump -p "$1" | sed -n '/Name Pointer\] Table/,/^$/s/^\t\[.*\] //p'
-}
-
 use_find_package() {
   local prefix=$1 out=$2
   build_project "$examples/translate-shader" "$out/c" -DCMAKE_PREFIX_PATH="$prefix" \
@@ -138,11 +134,9 @@ ldd "$work/shared/lib/libgcnspv-vulkan.so" | (! grep -E 'libvulkan|not found') |
 use_find_package "$work/shared" "$work/shared-cmake"
 use_pkg_config "$work/shared" "$work/shared-pkg-config"
 
-part "mingw-w64"
-windows=$work/windows
-build_project "$examples/translate-shader" "$windows" "${from_git[@]}" "${without_vulkan[@]}" \
-  --toolchain "$checkout/tests/examples/mingw.cmake"
-build_project "$examples/translate-shader" "$windows" -DBUILD_SHARED_LIBS=ON
-dll_exports "$(find "$windows" -name libgcnspv.dll)" | expect_api gcnspv.h
+part "the example's own FetchContent, for mingw-w64"
+# check_hosts.sh builds the libraries for Windows.
+quietly cmake -S "$examples/translate-shader" -B "$work/windows" "${from_git[@]}" \
+  "${without_vulkan[@]}" --toolchain "$checkout/tests/examples/mingw.cmake"
 
 part "done"
