@@ -61,6 +61,9 @@ void Rewriter::leaveCopies() {
   Module& module = builder.module;
   Vec<BlockId> withRemovals;
   for (const auto& [id, result] : std::exchange(expanded_, {})) {
+    if (result == id) {
+      continue;
+    }
     module[id].op = result != Id::None ? Op::CopyObject : Op::Nop;
     if (result != Id::None) {
       module.setOperands(id, OperandList{result});

@@ -50,7 +50,7 @@ public:
 
   /// The same, but no instruction changes until `atEnd` has run, so that a rule may analyse the
   /// function as it was. Then those that were chosen become copies of their results, for the next
-  /// walk to forward. That makes this the cheapest kind.
+  /// walk to forward. One that is its own result stays. That makes this the cheapest kind.
   void expand(auto isChosen, auto rule, auto atEnd) {
     Function& function = builder.function;
     for (const BlockId block : Vec<BlockId>(function.layout)) {

@@ -18,7 +18,8 @@ void ThreadValues::begin(u32 thread, std::span<const Id> phis, std::span<const W
   ++version_;
   budget_ -= static_cast<i64>(phis.size());
   for (std::size_t i = 0; i < phis.size(); ++i) {
-    known_[phis[i]] = {version_, values[i]};
+    known_[phis[i]].version = version_;
+    known_[phis[i]].word = values[i];
   }
 }
 
@@ -44,9 +45,12 @@ Word ThreadValues::of(Id value, u32 depth) {
   Word word = depth < deepest && mayKnow(instruction) ? compute(value, depth + 1) : Word();
   if (!word.isKnown && instruction.type == type::U32 && !uniformity_.varies(value) &&
       !cycles_.mayRepeat(instruction.block)) {
-    word = withScalars(0, AffineForm::ofValue(value));
+    u32& alone = known_[value].asScalars;
+    alone = alone != 0 ? alone : withScalars(0, AffineForm::ofValue(value)).scalars;
+    word = {true, 0, alone};
   }
-  known_[value] = {version_, word};
+  known_[value].version = version_;
+  known_[value].word = word;
   return word;
 }
 
@@ -149,8 +153,11 @@ Word ThreadValues::sum(Word a, Word b, u32 factor) {
   if (b.scalars == 0) {
     return {true, number, a.scalars};
   }
-  const auto scalars = sums_[a.scalars].plus(sums_[b.scalars], factor);
-  return scalars ? withScalars(number, *scalars) : Word();
+  const auto [entry, isNew] = knownSums_.try_emplace({a.scalars, b.scalars, factor});
+  if (const auto scalars = isNew ? sums_[a.scalars].plus(sums_[b.scalars], factor) : std::nullopt) {
+    entry->second = withScalars(0, *scalars);
+  }
+  return entry->second.isKnown ? Word{true, number, entry->second.scalars} : Word();
 }
 
 Word ThreadValues::withScalars(u32 number, const AffineForm& scalars) {

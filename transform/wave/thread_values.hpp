@@ -5,6 +5,7 @@
 #include "transform/wave/uniformity.hpp"
 
 #include <compare>
+#include <map>
 
 namespace gcnspv {
 
@@ -46,6 +47,7 @@ private:
   struct Versioned {
     u32 version = 0;
     Word word;
+    u32 asScalars = 0; ///< The sum that is the value alone, once that was needed.
   };
 
   Word of(ir::Id value, u32 depth);
@@ -64,6 +66,8 @@ private:
   u32 version_ = 0;
   Table<ir::Id, Versioned> known_;
   Vec<ir::AffineForm> sums_;
+  /// Each thread adds the same scalars. By those of `a` and `b`, and the factor.
+  std::map<std::array<u32, 3>, Word> knownSums_;
 };
 
 } // namespace gcnspv

@@ -87,12 +87,30 @@ public:
   Fences(Builder& builder, FloatFences fences, const FloatProfile& device)
       : builder_(builder), module_(builder.module), fences_(fences), device_(device),
         trustsZeros_(device.computesWithZeros && fences != FloatFences::Everywhere),
-        constancy_(module_.idCount()), guesses_(module_) {
+        constancy_(module_.idCount()), guesses_(module_) {}
+
+  /// The instructions that need fences, with a bit for each such operand.
+  Vec<std::pair<Id, u32>> find() {
+    Vec<std::pair<Id, u32>> found;
     // Only what a loop carries round calls for another sweep. Its first values suffice for NaNs.
-    while (sweep() && fences != FloatFences::ForNans && builder.function.blockCount() > 1) {
-    }
+    do {
+      found.clear();
+      for (const BlockId block : builder_.function.layout) {
+        notePhisOf(block);
+        for (const Id id : builder_.function[block].body) {
+          note(id);
+          if (const u32 operands = mayNeedFences(id) ? operandsToFence(id) : 0; operands != 0) {
+            found.emplace_back(id, operands);
+          }
+        }
+      }
+    } while (fences_ != FloatFences::ForNans &&
+             std::ranges::count_if(builder_.function.layout,
+                                   [&](BlockId block) { return notePhisOf(block); }) != 0);
+    return found;
   }
 
+private:
   /// A quick test, which most instructions of a draw fail.
   bool mayNeedFences(Id id) const {
     const Op op = module_[id].op;
@@ -122,7 +140,6 @@ public:
     return operandsWithRules(id, op, kind);
   }
 
-private:
   /// Of an operation that has no guard, as the device gives the hardware's answer. Its driver does
   /// not: it folds constants as the host would, and takes x - fract(x) for floor(x).
   u32 operandsOfBare(Value instruction) const {
@@ -190,14 +207,20 @@ private:
   bool mayComeFromZeroFactor(Id id) const {
     const Op op = module_[id].op;
     const FloatKind kind = floatKindOf(op);
-    const bool passesOn = kind == FloatKind::Sum || kind == FloatKind::Product ||
-                          kind == FloatKind::Other || picksOrSigns(op);
-    return passesOn && widthOf(module_[id].type) == 32 &&
+    if (kind != FloatKind::Product &&
+        (fromZeroFactor_.size() == 0 ||
+         (kind != FloatKind::Sum && kind != FloatKind::Other && !picksOrSigns(op)))) {
+      return false;
+    }
+    const auto mayBeZero = [&](Id each) {
+      // An odd factor is fenced, and then not known.
+      return constancyOf(each) != Constancy::Nowhere &&
+             module_.constantBits(each).value_or(0) << 33 == 0 && !mayBeOdd(each);
+    };
+    return widthOf(module_[id].type) == 32 &&
            std::ranges::any_of(module_.operands(id), [&](Id each) {
-             // An odd factor is fenced, and then not known.
-             const bool mayBeZero = constancyOf(each) != Constancy::Nowhere && !mayBeOdd(each) &&
-                                    module_.constantBits(each).value_or(0) << 33 == 0;
-             return (kind == FloatKind::Product && mayBeZero) || fromZeroFactor_.getOr(each) != 0;
+             return fromZeroFactor_.getOr(each) != 0 ||
+                    (kind == FloatKind::Product && mayBeZero(each));
            });
   }
 
@@ -372,27 +395,27 @@ private:
     return maySettle ? std::max(least, Constancy::OnSomePath) : least;
   }
 
-  bool sweep() {
-    bool changed = false;
-    for (const BlockId block : builder_.function.layout) {
-      for (const Vec<Id>* values :
-           {&builder_.function[block].phis, &builder_.function[block].body}) {
-        for (const Id id : *values) {
-          const Instruction& each = module_[id];
-          guesses_.note(id);
-          hasHiddenNan_ |= guesses_.mayHideNan(id);
-          hasBareFract_ |= each.op == Op::GlslFract && device_.boundsFractions;
-          if (each.operandCount != 0 && !each.isLiteral(0) &&
-              (fences_ != FloatFences::ForNans || each.op == Op::Phi ||
-               constancyOf(module_.operand(id, 0)) != Constancy::Nowhere)) {
-            const Constancy found = constancyFromOperands(id);
-            changed |= std::exchange(constancy_[id], found) != found;
-            changed |= trustsZeros_ && fences_ != FloatFences::ForNans && noteRisks(id);
-          }
-        }
-      }
+  /// True if it found anything new.
+  [[gnu::always_inline]] bool note(Id id) {
+    const Instruction& each = module_[id];
+    hasHiddenNan_ |= guesses_.note(id);
+    hasBareFract_ |= each.op == Op::GlslFract && device_.boundsFractions;
+    if (each.operandCount == 0 || each.isLiteral(0) ||
+        (fences_ == FloatFences::ForNans && each.op != Op::Phi &&
+         constancyOf(module_.operand(id, 0)) == Constancy::Nowhere)) {
+      return false;
     }
-    return changed;
+    const Constancy found = constancyFromOperands(id);
+    const bool isNew = std::exchange(constancy_[id], found) != found;
+    return (trustsZeros_ && fences_ != FloatFences::ForNans && noteRisks(id)) || isNew;
+  }
+
+  bool notePhisOf(BlockId block) {
+    bool isNew = false;
+    for (const Id phi : builder_.function[block].phis) {
+      isNew |= note(phi);
+    }
+    return isNew;
   }
 
   Builder& builder_;
@@ -414,24 +437,28 @@ void fenceFloats(Module& module, Function& function, FloatFences fences, const F
                  ResourceTracer& tracer) {
   Rewriter rewriter(module, function);
   Builder& builder = rewriter.builder;
-  const Fences analysis(builder, fences, device);
+  const Vec<std::pair<Id, u32>> found = Fences(builder, fences, device).find();
+  if (found.empty()) {
+    return;
+  }
+  Table<Id, u8> operandsOf(module.idCount());
+  for (const auto& [id, operands] : found) {
+    operandsOf[id] = static_cast<u8>(operands);
+  }
   const auto fenced = [&](Value x) {
     const Value zero = builder.inEntryBlock(
         [&] { return builder.emit(Op::PlanValue, type::U32, {Literal(tracer.constant(0))}); });
     return gcn::withTopWord(x, gcn::topWord(x) ^ zero);
   };
-  // The instruction keeps its id, so the analysis stays true of it.
-  const auto needsFences = [&](Id id) {
-    return analysis.mayNeedFences(id) && analysis.operandsToFence(id) != 0;
-  };
-  rewriter.lower(needsFences, [&](Value instruction) {
-    for (u32 rest = analysis.operandsToFence(instruction.id); rest != 0; rest &= rest - 1) {
-      const auto index = static_cast<u32>(std::countr_zero(rest));
-      const Id hidden = fenced(instruction.operand(index)).id;
-      module.operands(instruction.id)[index] = hidden;
-    }
-    return instruction;
-  });
+  rewriter.expand([&](Id id) { return operandsOf.getOr(id) != 0; },
+                  [&](Value instruction) {
+                    for (u32 rest = operandsOf[instruction.id]; rest != 0; rest &= rest - 1) {
+                      const auto index = static_cast<u32>(std::countr_zero(rest));
+                      const Id hidden = fenced(instruction.operand(index)).id;
+                      module.operands(instruction.id)[index] = hidden;
+                    }
+                    return instruction;
+                  });
 }
 
 } // namespace gcnspv

@@ -49,7 +49,7 @@ u8 FloatGuesses::ofArithmetic(Op op, std::span<const Id> operands) const {
          (isProduct && !isFinite && !hasPlainFactor ? HidesNan : 0);
 }
 
-void FloatGuesses::note(Id id) {
+bool FloatGuesses::note(Id id) {
   using enum Op;
   const Op op = module_[id].op;
   const std::span<const Id> operands = module_.operands(id);
@@ -67,7 +67,7 @@ void FloatGuesses::note(Id id) {
   case FAdd: case FSub: case FMul: case FDiv: case GlslFma: case FNegate: case GlslFAbs:
   case GlslFloor: case GlslCeil: case GlslTrunc: case GlslRoundEven: case GlslFract: case GlslSqrt:
   case GlslInverseSqrt: case GlslExp2: case GlslLog2: case GlslSin: case GlslCos:
-    facts_[id] = ofArithmetic(op, operands);
+    facts_[id] = (of(operands[0]) & (Number | Chosen)) != 0 ? ofArithmetic(op, operands) : 0;
     break;
     // clang-format on
   case GlslNMin:
@@ -79,8 +79,9 @@ void FloatGuesses::note(Id id) {
     break;
   }
   default:
-    break;
+    return false;
   }
+  return (facts_[id] & HidesNan) != 0;
 }
 
 } // namespace gcnspv

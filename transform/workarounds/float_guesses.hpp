@@ -14,7 +14,8 @@ public:
   explicit FloatGuesses(const ir::Module& module) : module_(module), facts_(module.idCount()) {}
 
   /// Takes the instructions in layout order. Nothing is known of what a loop carries round.
-  void note(ir::Id id);
+  /// Returns `mayHideNan(id)`.
+  bool note(ir::Id id);
 
   /// Mesa takes a product for a number if one factor is finite and the other is no NaN, though they
   /// may be zero and infinity. It then settles comparisons and extremes by the product's range.

@@ -84,7 +84,10 @@ public:
       // A survey may add to the entry block.
       // NOLINTNEXTLINE(modernize-loop-convert)
       for (std::size_t i = 0; i < function[block].body.size(); ++i) {
-        surveyInstruction(function[block].body[i]);
+        const Id id = function[block].body[i];
+        if (isGuestNonFloat(pass_.module[id].op) || pass_.module[id].op == Op::ControlBarrier) {
+          surveyInstruction(id);
+        }
       }
     }
     views_.endSurvey();
@@ -120,7 +123,7 @@ public:
   }
 
 private:
-  void surveyInstruction(Id instruction) {
+  [[gnu::noinline]] void surveyInstruction(Id instruction) {
     MemoryUse& use = storage_.use;
     const Op op = pass_.module[instruction].op;
     use.synchronizesInvocations |= op == Op::WorkgroupBarrier || op == Op::ControlBarrier;
