@@ -137,4 +137,4 @@ python3 .ci/check_dumps.py damage "$gcnspv" "$cases"
 step "cost of translation and round trip"
 c++ -std=c++20 -O1 "$cases/../tools/aco_stats.cpp" -o "$scratch/aco_stats" -lvulkan
 python3 tests/bench/report.py "$cases/.." --aco-stats "$scratch/aco_stats" --check \
-  --only cost scaling round-trip
+  --only cost scaling round-trip stress nvk

@@ -75,8 +75,9 @@ int main(int argc, char** argv) {
     };
     add("validated", GCNSPV_VK_WHOLE_PIPELINES | GCNSPV_VK_VALIDATE_ALL);
     add("whole", GCNSPV_VK_WHOLE_PIPELINES);
-    add("stand-in", GCNSPV_VK_WHOLE_PIPELINES, GCNSPV_VK_STAND_IN);
+    add("whole, stand-in", GCNSPV_VK_WHOLE_PIPELINES, GCNSPV_VK_STAND_IN);
     add("linked", 0);
+    add("linked, stand-in", 0, GCNSPV_VK_STAND_IN);
     vulkan::withHostErrors([] { return benchmark::RunSpecifiedBenchmarks(); });
   });
   if (!done) {

@@ -1,7 +1,6 @@
 """The parts of report.py. Each yields tables.
 
-The bounds on shaders of real engines lie 25% above the figures of release 0.1.0, so that those cannot
-get much worse unseen.
+Each bound lies 10% above the figure in docs/performance.md.
 """
 
 import json
@@ -18,8 +17,13 @@ from measuring import Table
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / ".ci"))
 from check_real_draws import Draw, write_cases
 
-MOST_HOST_INSTRUCTIONS = {"draws": 5630, "dispatches": 10440}
-MOST_ROUND_TRIP = {"draws": 1.36, "dispatches": 3.39, "pairs": 1.2, "stress": 1.78}
+MOST_HOST_INSTRUCTIONS = {"draws": 5590, "dispatches": 10160}
+MOST_ROUND_TRIP = {"draws": 1.11, "dispatches": 1.26, "pairs": 1.12, "stress": 1.77}
+MOST_ON_NVK = {"pixel": 1.46, "compute": 4.33, "pixel, as if probed": 1.41,
+               "compute, as if probed": 1.41}
+# The shim runs nothing, so the probe cannot find these.
+ASSUMED_OF_NVK = ["fusesSingles", "fusesDoubles", "canFlushSingles", "definesRootsAndLogs",
+                  "ordersExtremes", "saturatesIntegers", "exactRootsAndLogs", "computesWithZeros"]
 SHADPS4_BYTES = {"fragment_solid": 2584, "vertex_default": 6040,
                  "fragment_texture_yuv_bt709": 4308, "frag": 13984}
 SMALL, LARGE = 200, 1500
@@ -164,13 +168,19 @@ def time(bench):
 
 
 def recompiled(bench, cases, name, profile):
-    """ACO's instructions for each."""
+    """ACO's instructions for each. It crashes on some of release 0.1.0's, which then have None."""
     flags = ["--no-validate", "--vertex-fetch", "attributes"]
     flags += ["--profile", profile] if bench.has_profiles else []
 
     def count(numbered):
         number, case = numbered
-        return bench.aco_instructions(bench.translate(case, f"{name}-{number}", *flags).glob("*.spv"))
+        modules = bench.translate(case, f"{name}-{number}", *flags).glob("*.spv")
+        try:
+            return bench.aco_instructions(modules)
+        except SystemExit:
+            if bench.has_profiles:
+                raise
+            return None
 
     with ThreadPoolExecutor(2) as pool:
         return list(pool.map(count, enumerate(cases)))
@@ -199,8 +209,10 @@ def round_trip(bench):
     labels = {"draws": "engines' draws", "dispatches": "engines' dispatches",
               "pairs": "pairs from the console's compiler"}
     for kind, cases in (engine_cases(bench) | {"pairs": real_pairs(bench)}).items():
-        original, ours = sum(cases.values()), sum(recompiled(bench, cases, kind, "sea-islands"))
-        table.add(labels[kind], len(cases), original, ours, f"{ours / original:.3f}")
+        counts = recompiled(bench, cases, kind, "sea-islands")
+        pairs = [pair for pair in zip(cases.values(), counts) if pair[1] is not None]
+        original, ours = map(sum, zip(*pairs))
+        table.add(labels[kind], len(pairs), original, ours, f"{ours / original:.3f}")
         table.hold(f"the round trip of {kind}", ours / original, MOST_ROUND_TRIP[kind])
     yield table
 
@@ -215,32 +227,43 @@ def stress(bench):
                         "radeon")
     ratios = defaultdict(list)
     for shader, count in zip(shaders, counts):
-        ratios[shader.name.split("/")[0]].append(count / shader.instructions)
+        if count is not None:
+            ratios[shader.name.split("/")[0]].append(count / shader.instructions)
     table = Table(["compute cases", "number", "round trip, geometric mean"])
     for family, each in ratios.items():
         table.add(f"`{family}`", len(each), geometric_mean(each))
     mean = geometric_mean(ratio for each in ratios.values() for ratio in each)
-    table.add("all", len(shaders), mean)
+    table.add("all", sum(map(len, ratios.values())), mean)
     table.hold("the round trip of compute cases", mean, MOST_ROUND_TRIP["stress"])
     yield table
 
 
+def nvk_flags(bench):
+    """By what they add to a row's label."""
+    if not bench.has_profiles:
+        return {", as if probed": ["--subgroup-size", 32, "--buffer-alignment", 16]}
+    reported = json.loads(bench.on_device("nvk", bench.gcnspv, "profile"))
+    flags = {}
+    for note, added in {"": [], ", as if probed": ASSUMED_OF_NVK}.items():
+        path = bench.scratch / f"nvk-{len(added)}.json"
+        path.write_text(json.dumps(reported | dict.fromkeys(added, True)))
+        flags[note] = ["--profile", path]
+    return flags
+
+
 def nvk(bench):
-    flags = ["--subgroup-size", 32, "--buffer-alignment", 16]
-    if bench.has_profiles:
-        profile = bench.scratch / "nvk.json"
-        profile.write_text(bench.on_device("nvk", bench.gcnspv, "profile"))
-        flags = ["--profile", profile]
     table = Table(["shaders of engines", "number", "original's instructions", "ours", "ratio",
                    "original's spills", "ours"])
     for label, stage, cases in zip(("pixel", "compute"), ("frag", "comp"), engine_cases(bench).values()):
-        originals, modules = [], []
-        for number, case in enumerate(cases):
-            name = f"{case.name.removesuffix('.case.json')}.{stage}.spv"
-            originals.append(case.parent / "spirv" / name)
-            modules.append(bench.translate(case, f"{stage}-{number}", "--no-validate", *flags) / name)
-        (original, original_spills), (ours, spills) = map(bench.nvk_counts, (originals, modules))
-        table.add(label, len(cases), original, ours, ours / original, original_spills, spills)
+        names = {case: f"{case.name.removesuffix('.case.json')}.{stage}.spv" for case in cases}
+        original, original_spills = bench.nvk_counts(
+            [case.parent / "spirv" / name for case, name in names.items()])
+        for note, flags in nvk_flags(bench).items():
+            ours, spills = bench.nvk_counts(
+                [bench.translate(case, f"{stage}-{number}{note}", "--no-validate", *flags) / name
+                 for number, (case, name) in enumerate(names.items())])
+            table.add(label + note, len(cases), original, ours, ours / original, original_spills, spills)
+            table.hold(f"the ratio on NVK of {label}{note}", ours / original, MOST_ON_NVK[label + note])
     yield table
 
 
