@@ -111,6 +111,8 @@ def size(bench):
 
 
 def by_length(shaders):
+    """Without the sorts, whose proof follows each thread through their loops, however short the code."""
+    shaders = [each for each in shaders if not each.name.endswith("sort")]
     return ([each for each in shaders if each.instructions < SMALL],
             [each for each in shaders if each.instructions > LARGE])
 
