@@ -163,6 +163,7 @@ DeviceProfile Capabilities::profile() const {
   const bool isMesa = isLavapipe() || std::string_view(driver.driverInfo).starts_with("Mesa ");
   const bool isOldMesa = isMesa && VK_API_VERSION_MAJOR(device.driverVersion) < 26;
   const bool isMoltenVk = driver.driverID == VK_DRIVER_ID_MOLTENVK;
+  const bool isSwiftShader = driver.driverID == VK_DRIVER_ID_GOOGLE_SWIFTSHADER;
 #define GCNSPV_WORKAROUND(flag, isNeeded) profile.flag = (isNeeded);
   GCNSPV_WORKAROUNDS(GCNSPV_WORKAROUND)
 #undef GCNSPV_WORKAROUND

@@ -47,6 +47,31 @@ Probe alongEdges(std::string_view lookup, NumberFormat number = NumberFormat::Un
                     {bilinearUp, bilinearDown});
 }
 
+TEST(Filters, TakeTheLeastOrGreatestOfComparisons) {
+  // Halfway between the depths 0.25 and 0.75, of which only the second lies beyond 0.5.
+  Probe probe(R"(v_mov_b32 v8, 0.5
+                 v_mov_b32 v9, 0.5
+                 v_mov_b32 v10, 0.5
+                 image_sample_c_lz v4, v[8:10], s[0:7], s[8:11] dmask:1)",
+              1, bytesOf(Floats{0.25, 0.75}));
+  constexpr u32 less = 1;
+  for (const auto& [mode, expected] : {std::pair{1U, 0.0F}, {2U, 1.0F}}) {
+    probe.bind(
+        2, 1, {ofFloats},
+        {bilinearUp, bilinearDown, {Sampler::depthCompare, less}, {Sampler::filterMode, mode}});
+    EXPECT_EQ(probe.floats(), Floats{expected});
+  }
+}
+
+TEST(Filters, MayBeAnisotropicOnALine) {
+  Probe probe("v_mov_b32 v8, 0.5\n image_sample_lz v4, v8, s[0:7], s[8:11] dmask:1", 1,
+              bytesOf(Floats{1, 3}));
+  constexpr u32 both = gcn::xy_filter::linear | gcn::xy_filter::anisotropic;
+  probe.bind(2, 1, {ofType(TextureType::T1D), ofFloats},
+             {{Sampler::magFilter, both}, {Sampler::minFilter, both}, {Sampler::maxAnisotropy, 2}});
+  expectNear(probe.floats(), Floats{2}, 0.02F);
+}
+
 TEST(CubeEdges, AreCrossedByEveryLookupAsByTheDevicesOwn) {
   constexpr std::string_view plain = "image_sample_lz v4, v[8:10], s[0:7], s[8:11] dmask:1 da";
   const Floats expected = alongEdges(plain).floats();

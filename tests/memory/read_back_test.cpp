@@ -314,6 +314,20 @@ TEST(ReadBack, OfATiledTextureInAnotherLayoutIsRefused) {
                 "image_load");
 }
 
+TEST(ReadBack, OfATextureThatMayBeStaleIsAssumedNotToHappen) {
+  ReadingBack built(fmt::format(R"({}
+                                   s_cmp_lg_u32 s4, 1
+                                   s_cbranch_scc1 1f
+                                   image_load v3, v[4:7], s[16:23] dmask:1 unorm
+                                1:)",
+                                storeWord));
+  built.bind(built.row({{Tsharp::tilingIndex, 13}}), bufferDescriptor(built.texels, 256, 4));
+  EXPECT_TRUE(
+      std::ranges::any_of(translated(built).reflection.assumptions, [](std::string_view each) {
+        return each.find("one of the two is not used") != std::string_view::npos;
+      }));
+}
+
 TEST(ReadBack, IsNoMatterForAnotherLevelOrRegionOrBeforeTheStore) {
   const auto expectPlainRead = [](const ReadingBack& built) {
     built.expectFloats(neverStored);

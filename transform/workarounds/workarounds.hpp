@@ -7,7 +7,7 @@
 // its bit in gcnspv_profile, which hosts may have stored, so a new one goes last.
 // clang-format off
 #define GCNSPV_WORKAROUNDS(ROW) \
-  ROW(avoidDivergentLoops,     isLavapipe() && isOldMesa) \
+  ROW(avoidDivergentLoops,     (isLavapipe() && isOldMesa) || isSwiftShader) \
   ROW(avoidEmptySlotLoops,     isLavapipe() && isOldMesa) \
   ROW(avoidSubgroupBarriers,   isLavapipe()) \
   ROW(avoidDeviceBarriers,     isLavapipe() && isOldMesa) \
@@ -21,7 +21,8 @@
   ROW(avoidFoldedDenormals,    isLavapipe() && !isOldMesa) \
   ROW(avoidPerVertexInputs,    isMoltenVk) \
   ROW(avoidNoContraction,      isMoltenVk) \
-  ROW(avoidUniformPointers,    isLavapipe() && !isOldMesa)
+  ROW(avoidUniformPointers,    isLavapipe() && !isOldMesa) \
+  ROW(avoidAnisotropicLines,   isLavapipe() && isOldMesa)
 // clang-format on
 
 namespace gcnspv {

@@ -19,7 +19,8 @@ bool suitsInstruction(const Texture& texture) {
     return !writes && !texture.control.hasSampler();
   }
   if (!writes && texture.control.packed == 0) {
-    return true;
+    return texture.kind != gcn::TexelKind::Foreign ||
+           !gcn::formatInfoOf(texture.dataFormat()).hasStencil();
   }
   const u32 bytes = gcn::texelBytesOf(texture.dataFormat());
   if (!writes) {

@@ -10,13 +10,31 @@ namespace gcnspv::lower {
 using namespace ir;
 using gcn::TextureAction;
 
+namespace {
+
+/// Filtering in software is too slow for every texture with levels, and few of those are written.
+bool mayBeReadAsStored(const Texture& texture) {
+  return !texture.isNull() && texture.kind != gcn::TexelKind::Fmask && !texture.isMultisampled() &&
+         std::has_single_bit(gcn::texelBytesOf(texture.dataFormat())) &&
+         !gcn::formatInfoOf(texture.dataFormat()).hasStencil() &&
+         (!texture.control.hasSampler() || texture.hasOneLevel());
+}
+
+} // namespace
+
 void ReadBacks::collect(Id id, const Candidates* candidates, const ScratchAccesses& scratch) {
   const Module& module = pass_.module;
   if (gcn::isTextureOperation(module[id].op)) {
     const gcn::TextureOperation image(module, id);
     const bool reads = ImageTraffic::readsTexels(image);
     if (reads || image.writes) {
-      Access access{id, {}, ImageTraffic::reachOf(image), false, reads, image.writes};
+      Access access{id,
+                    {},
+                    ImageTraffic::reachOf(image),
+                    false,
+                    reads,
+                    image.writes,
+                    candidates->words.size() != 1 || !pass_.tracer.alwaysRuns(id)};
       if (candidates->needHeap()) {
         std::ranges::copy(module.operands(image.texture()), access.fromHeap.begin());
         accesses_.push_back(access);
@@ -33,7 +51,8 @@ void ReadBacks::collect(Id id, const Candidates* candidates, const ScratchAccess
                          {},
                          true,
                          buffer.op != Op::BufferStore,
-                         buffer.writes});
+                         buffer.writes,
+                         !pass_.tracer.alwaysRuns(id)});
   }
 }
 
@@ -176,18 +195,26 @@ void ReadBacks::share(const Access& access) {
 }
 
 void ReadBacks::moveToMemory(const Access& write, const Access& read, std::string_view how) {
-  for (const Access* access : {&write, &read}) {
-    if (access->isBuffer || isInMemory(*access)) {
-      continue;
+  const auto canMove = [&](const Access& each) {
+    return each.isBuffer || isInMemory(each) ||
+           hasAddressableTexels(knownLayout(pass_.tracer, each.words));
+  };
+  if (canMove(write) && canMove(read)) {
+    for (const Access* access : {&write, &read}) {
+      if (!access->isBuffer && !isInMemory(*access)) {
+        inMemory_.push_back(access->words.texture);
+      }
     }
+  } else if (write.mayBeStale || read.mayBeStale) {
+    // Games leave a T# behind when they give its memory to something else.
+    pass_.reflection.assume("a tiled, compressed or multisampled texture overlaps what the shader "
+                            "writes or reads in another layout, and one of the two is not used");
+  } else {
     pass_.builder.origin = pass_.module[read.id].origin;
-    if (!hasAddressableTexels(knownLayout(pass_.tracer, access->words))) {
-      unsupported(pass_.builder,
-                  fmt::format("this may read memory that the shader has stored to through {}; the "
-                              "texture is tiled, compressed or multisampled",
-                              how));
-    }
-    inMemory_.push_back(access->words.texture);
+    unsupported(pass_.builder,
+                fmt::format("this may read memory that the shader has stored to through {}; the "
+                            "texture is tiled, compressed or multisampled",
+                            how));
   }
 }
 
@@ -210,6 +237,13 @@ bool ReadBacks::involves(Id operation) const {
   });
 }
 
+void ReadBacks::readThroughOwnStorage(Texture& texture, const Access& through) {
+  if (ownStores_.empty()) {
+    ownStores_.push_back({through.id, texture.words, through.reach});
+    texture.stores = ownStores_;
+  }
+}
+
 /// No lookup sees a T# from the heap, so the shader itself must tell whether it is the other.
 void ReadBacks::describeFromHeap(Texture& texture, const Access& write, const Access& read) {
   const auto own = std::ranges::find(accesses_, texture.instruction(), &Access::id);
@@ -222,8 +256,13 @@ void ReadBacks::describeFromHeap(Texture& texture, const Access& write, const Ac
   if (write.fromHeap == read.fromHeap) {
     texture.isShared |= own->writes;
     if (!own->writes) {
-      ownStores_.push_back({write.id, texture.words, write.reach});
-      texture.stores = ownStores_;
+      readThroughOwnStorage(texture, write);
+    }
+  } else if (other.isFromHeap() && (own->writes || mayBeReadAsStored(texture))) {
+    // A storage view shows the texels as they are now, through whichever T# they were stored.
+    texture.isShared |= own->writes;
+    if (!own->writes) {
+      readThroughOwnStorage(texture, read);
     }
   } else if (other.isFromHeap() || other.isBuffer || !pass_.shader.hasUserData) {
     pass_.reflection.assume("a texture from the heap that is read after a store, or stored to "

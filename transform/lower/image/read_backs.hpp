@@ -34,6 +34,7 @@ private:
     bool isBuffer = false;
     bool reads = false;
     bool writes = false;
+    bool mayBeStale = false; ///< As in a Texture.
     /// For a T# from the heap, its words in the IR; `words` then means nothing.
     std::array<ir::Id, 8> fromHeap{};
 
@@ -49,8 +50,10 @@ private:
   Overlap overlapOf(const Access& first, const Access& second);
   void relate(const Access& write, const Access& read);
   void share(const Access& access);
+  void readThroughOwnStorage(Texture& texture, const Access& through);
   void describeFromHeap(Texture& texture, const Access& write, const Access& read);
-  /// `how` ends the refusal, if a texture of the two cannot be reached there.
+  /// `how` ends the refusal, if a texture of the two cannot be reached there and neither may be
+  /// stale.
   void moveToMemory(const Access& write, const Access& read, std::string_view how);
   void moveOverlappingToMemory();
   bool isInMemory(const Access& access) const {

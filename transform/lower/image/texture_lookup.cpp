@@ -104,10 +104,16 @@ void Lookup::readAddress() {
 
 void Lookup::chooseView() {
   const bool isStored = texture_.isInMemory || !texture_.stores.empty();
+  // Vulkan cannot take the least or the greatest of comparisons.
+  const auto blends = [&] {
+    return (((sampler.field(Sampler::filterMode) + 1) & 2) == 0).id == constantTrue;
+  };
   view_.depthCompare = texture_.control.compares && texture_.kind == TexelKind::Float &&
                        texture_.axes() < 3 && !view_.multisampled && !isStored &&
-                       holdsDepths(texture_);
-  const bool needsWork = texture_.kind == TexelKind::Foreign || isStored ||
+                       holdsDepths(texture_) && blends();
+  const bool crashesDriver = texture_.pass.device.avoidAnisotropicLines && texture_.axes() == 1 &&
+                             sampler.mostTaps().constant() != 1;
+  const bool needsWork = texture_.kind == TexelKind::Foreign || isStored || crashesDriver ||
                          (texture_.control.compares && !view_.depthCompare);
   border_ = findBorder(texture_, view_, needsWork);
   if (!needsWork && border_ <= Border::OfDevice) {
@@ -197,6 +203,9 @@ void Lookup::dropDerivatives() {
   if (!texture_.pass.shader.hasUserData) {
     texture_.pass.reflection.assume(
         "a texture that a vertex samples with derivatives has one level");
+  } else if (texture_.mayBeStale) {
+    texture_.pass.reflection.assume(
+        "a texture that a vertex may sample with derivatives has one level, or is not used");
   } else if (!texture_.isMultisampled() &&
              (texture_.control.action == TextureAction::QueryLevel ||
               (!texture_.hasOneLevel() && known.hasLevels().id == constantTrue) ||
