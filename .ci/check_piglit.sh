@@ -3,7 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-tests/devices/piglit --count 400 --known tests/devices/shader_tests/known-failures.txt
+tests/devices/piglit --count 400 --time-limit 120 --known tests/devices/shader_tests/known-failures.txt
 
 # This one fails on a real Radeon too, and must not go unnoticed.
 unlisted=$(tests/devices/piglit --filter 'packing.*/fs-packHalf2x16' --compiler aco \
