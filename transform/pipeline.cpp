@@ -31,6 +31,14 @@ bool mayHoldStaleValues(Compilation& c) {
          !uniformity.hasAny(ReadLane, ReadFirstLane, WriteLane, LaneId);
 }
 
+/// A driver whose helpers read zeros is given texel buffers, but not in a shader that writes.
+bool loadsAlikeInAllLanes(Compilation& c) {
+  const bool helpersReadZeros =
+      c.options.device.avoidStorageBufferLoads &&
+      c.lifted.uniformity().hasAny(ir::Op::BufferStore, ir::Op::BufferAtomic);
+  return !isDraw(c) || (c.shader.stage == Stage::Pixel && !helpersReadZeros);
+}
+
 void refreshIf(Compilation& c, bool changed) {
   if (changed) {
     c.refresh();
@@ -76,7 +84,7 @@ constexpr Pass allPasses[] = {
      mayHoldStaleValues},
     {"find-uniform-values", "finds the loads and reads of a lane that give all lanes the same",
      findUniformValues,
-     [](Compilation& c) { return (!isDraw(c) || c.shader.stage == Stage::Pixel) && !c.laneTrial().proof.obstacle.empty(); }},
+     [](Compilation& c) { return loadsAlikeInAllLanes(c) && !c.laneTrial().proof.obstacle.empty(); }},
     {"choose-wave-model", "picks the cheapest wave model that is exact",
      [](Compilation& c) { c.waveChoice(); }},
     {"find-transfer", "finds out whether a compute shader is a plain fill or copy",

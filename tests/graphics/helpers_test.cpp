@@ -36,6 +36,19 @@ TEST(HelperPixels, ReadBuffers) {
   EXPECT_EQ(spirvText(built, Stage::Pixel, {}).find("ImageFetch"), std::string::npos);
 }
 
+TEST(HelperPixels, GetWhatACoveredPixelLoadedInAShaderThatStores) {
+  CaseBuilder built = differenceAcrossQuad(R"(
+      s_mov_b64 exec, s[40:41]
+      buffer_load_dword v4, off, s[0:3], 0
+      v_readfirstlane_b32 s20, v4
+      buffer_store_dword v4, off, s[4:7], 0
+      s_wqm_b64 exec, exec
+      v_mul_lo_u32 v4, v5, s20)");
+  built.addBuffer(bytesOf(Words{7}), 0, Stage::Pixel);
+  built.addBuffer(Bytes(4), 0, Stage::Pixel);
+  expectDifference(built, 7);
+}
+
 TEST(HelperPixels, ReadMoreParametersThanArePushed) {
   std::string code = "s_load_dwordx16 s[8:23], s[0:1], 0\ns_load_dwordx16 s[24:39], s[0:1], 16\n";
   for (u32 sgpr = 8; sgpr < 40; ++sgpr) {

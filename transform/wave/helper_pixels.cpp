@@ -102,10 +102,7 @@ private:
 } // namespace
 
 bool helpersShow(const Module& module, const Function& lifted, const Uniformity& uniformity) {
-  // Without whole quads, what a sample takes its derivatives from is undefined in a helper.
-  const bool samplesCount =
-      uniformity.hasAny(Op::TextureSample) && uniformity.hasAny(Op::WholeQuads);
-  if (!samplesCount && !uniformity.hasAny(Op::Swizzle)) {
+  if (!uniformity.hasAny(Op::TextureSample, Op::Swizzle)) {
     return false;
   }
   Table<Id, u8> isRead(module.idCount());
@@ -120,7 +117,7 @@ bool helpersShow(const Module& module, const Function& lifted, const Uniformity&
     for (const Id id : block.body) {
       if (module[id].op == Op::Swizzle) {
         read(id);
-      } else if (samplesCount && module[id].op == Op::TextureSample) {
+      } else if (module[id].op == Op::TextureSample) {
         // The register after these two is mostly no coordinate, and holds anything.
         const gcn::TextureOperation sample(module, id);
         const u32 first = sample.control.leadingWords();

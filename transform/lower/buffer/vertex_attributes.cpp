@@ -219,6 +219,10 @@ Value channelsOfAttribute(MemoryPass& pass, const MemoryOperation& load,
     if (number != attribute.numberFormat) {
       value = value.to(value.type() == type::U32 ? Op::ConvertUToF : Op::ConvertSToF, type::F32);
     }
+    if (number == NumberFormat::Snorm && attribute.instancesPerStep != 0) {
+      // Lavapipe leaves the least code of an instance's attribute below -1.
+      value = value.apply(Op::GlslFMax, builder.real(-1));
+    }
     channels[channel] = inRange.select(value, 0).as(type::U32);
   }
   return builder.vector(std::span(channels).first(load.access.words()));
