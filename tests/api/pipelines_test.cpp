@@ -57,9 +57,12 @@ TEST_F(Pipelines, TheGenericVariantStandsInWithTheRightAnswer) {
 TEST_F(Pipelines, AreNotReadyOnlyForAHostThatAsksAndAWaitPassesTheQueue) {
   const SampleDispatch first(1);
   const SampleDispatch second(2);
+  info.worker_count = 1;
   start(first);
   const std::lock_guard workersWait(driver.gate);
   EXPECT_EQ(request(first, GCNSPV_VK_NEVER_WAIT).pipeline, nullptr);
+  // A worker that took the second would hold it at the gate.
+  driver.arrivals.wait(0);
   EXPECT_EQ(request(second, GCNSPV_VK_NEVER_WAIT).pipeline, nullptr);
   EXPECT_EQ(failureOf(second), "");
 }

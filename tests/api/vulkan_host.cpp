@@ -40,6 +40,8 @@ VkResult spyOnCompilation(VkDevice device, VkPipelineCache cache, u32 count,
                           const VkComputePipelineCreateInfo* infos,
                           const VkAllocationCallbacks* allocator, VkPipeline* pipelines) {
   if (std::this_thread::get_id() != testThread) {
+    ++spy->arrivals;
+    spy->arrivals.notify_all();
     const std::shared_lock passing(spy->gate);
   }
   ++spy->compilations;

@@ -21,6 +21,7 @@ struct DriverSpy {
   std::atomic<VkResult> compileResult = VK_SUCCESS;
   /// While a test holds it, no other thread gets a compute pipeline compiled.
   std::shared_mutex gate;
+  std::atomic<u32> arrivals = 0; ///< At the gate.
 };
 
 /// A host on the tests' one device. Any message of the validation layer fails the test.
