@@ -11,24 +11,8 @@ conda=${XDG_CACHE_HOME:-$HOME/.cache}/gcnspv
 export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 mkdir -p "$work"
 
-part() {
-  printf -- '-- %s (at %d s)\n' "$1" "$SECONDS"
-}
-
-fail() {
-  echo "$*" >&2
-  exit 1
-}
-
-quietly() {
-  "$@" >"$work/log" 2>&1 || fail "$(cat "$work/log")"$'\n'"This failed: $*"
-}
-
-# With no build type nothing is optimised, which halves the time.
-build_project() {
-  quietly cmake -S "$1" -B "$2" "${@:3}"
-  quietly cmake --build "$2"
-}
+# shellcheck source=.ci/building.sh
+source .ci/building.sh
 
 # Gives one of the parent's targets a folder with only its own headers.
 link_headers() {

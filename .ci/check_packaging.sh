@@ -15,24 +15,8 @@ packaged=$work/deb/usr
 examples=$packaged/share/doc/gcnspv/examples
 without_vulkan=(-DCMAKE_DISABLE_FIND_PACKAGE_{VulkanHeaders,SQLite3,SPIRV-Tools,nlohmann_json}"=ON")
 
-part() {
-  printf -- '-- %s (at %d s)\n' "$1" "$SECONDS"
-}
-
-fail() {
-  echo "$*" >&2
-  exit 1
-}
-
-quietly() {
-  "$@" >"$work/log" 2>&1 || fail "$(cat "$work/log")"$'\n'"This failed: $*"
-}
-
-# With no build type nothing is optimised, which halves the time.
-build_project() {
-  quietly cmake -S "$1" -B "$2" "${@:3}"
-  quietly cmake --build "$2"
-}
+# shellcheck source=.ci/building.sh
+source .ci/building.sh
 
 run_examples() {
   local check=$checkout/tests/examples/check_examples.py
