@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstdlib>
 #include <future>
 #include <mutex>
 #include <thread>
@@ -38,6 +39,11 @@ void forEachInParallel(std::size_t count, u32 jobs, const std::function<void(std
 }
 
 u32 defaultDeviceJobs() {
+  // At each compile, lavapipe 26 sets a global to its default width and then to this one.
+  const char* const width = std::getenv("LP_NATIVE_VECTOR_WIDTH");
+  if (width != nullptr && std::string_view(width) != "256") {
+    return 1;
+  }
   return std::clamp(std::thread::hardware_concurrency(), 1U, 4U);
 }
 
