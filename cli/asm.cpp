@@ -52,9 +52,11 @@ public:
   FilePatch(const std::string& path, const std::string& listing)
       : path_(path), bytes_(readNamedFile(path)), listedStage_(stageInName(listing)) {
     std::vector<Input> parts = shadersOfFile(path, true);
-    const std::vector<Input> unscanned = shadersOfFile(path);
     isArchive_ = !parts[0].problem && parts[0].part && parts[0].part->offset != 0;
-    for (const Input& part : isArchive_ ? parts : unscanned) {
+    if (!isArchive_) {
+      parts = shadersOfFile(path);
+    }
+    for (const Input& part : parts) {
       const Extent extent = part.part.value_or(Extent{0, bytes_.size()});
       shaders_.push_back({extent, guarded([&] {
                             return orThrow(gcn::parseShaderFile(ShaderBytes(part, {}).bytes()));
@@ -128,8 +130,10 @@ private:
     const gcn::ShaderFile& file = inFile(path_, [&] {
       return found->file ? std::cref(*found->file) : throw Failure(found->file.error());
     });
-    const auto stage = file.statedStage ? file.statedStage : parseDumpName(path_).stage;
-    if (stage && !role.empty() && role != "fetch" && role != roleOf(*stage)) {
+    const DumpName named = parseDumpName(path_);
+    // A fetch shader's name has the stage that calls it.
+    const auto stage = file.statedStage || named.isFetchShader ? file.statedStage : named.stage;
+    if (stage && !role.empty() && role != roleOf(*stage)) {
       fail(ErrorCode::BadInput, "{}: it is a {} shader, and the listing is of a {} shader", path_,
            roleOf(*stage), role);
     }

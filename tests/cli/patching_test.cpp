@@ -310,6 +310,8 @@ TEST_F(Patching, AFileOfAnotherKindOrStageIsRefusedAndKept) {
       {{"asm", listing, "--into", pixel, "-o", kept}, "would have the format of"},
       {{"asm", listing, "--into", pixel, "-o", out}, "it is a pixel shader"},
       {{"asm", listing, "--into", dump, "-o", out}, "it is a pixel shader"},
+      {{"asm", folder.write("b.s", "fetch_shader: s_endpgm"), "--into", pixel, "-o", out},
+       "is of a fetch shader"},
       {{"asm", dump, "-o", out}, "`gcnspv disasm` makes a listing"},
       {{"run", mandelbrotCase, "--replace", listing, "--stage", "pixel"}, "is a vertex shader"}};
   for (const auto& [arguments, complaint] : mistakes) {
