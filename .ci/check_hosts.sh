@@ -120,8 +120,6 @@ part "DLLs in Wine"
 build_parent "$work/windows" -DBUILD_SHARED_LIBS=ON
 run_in_wine
 $mingw-objdump -p "$(find "$work/windows" -name libgcnspv.dll)" |
-  sed -n '/Name Pointer\] Table/,/^$/s/^\t\[.*\] //p' | sort | diff - <(
-  grep -oP '^GCNSPV_API .*?\Kgcnspv_\w+(?=\()' emulator-hooks/include/gcnspv/gcnspv.h | sort
-) || fail "The DLL's exports differ from gcnspv.h."
+  sed -n '/Name Pointer\] Table/,/^$/s/^\t\[.*\] //p' | expect_api gcnspv.h
 
 part "done"

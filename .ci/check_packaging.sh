@@ -24,12 +24,6 @@ run_examples() {
   quietly "$check" --emulator "$2" --gcnspv "$packaged/bin/gcnspv"
 }
 
-# Compares the names on standard input with the functions that a header declares.
-expect_api() {
-  diff <(grep -oP '^GCNSPV_API .*?\Kgcnspv_\w+(?=\()' "$packaged/include/gcnspv/$1" | sort) \
-    <(sort) || fail "The exports differ from $1."
-}
-
 shared_exports() {
   nm --dynamic --defined-only --format=just-symbols "$1"
 }
@@ -85,9 +79,10 @@ for runner in parseCase JsonField:: InterpreterBackend:: vulkan::replay vulkan::
   grep -qF "gcnspv::$runner" "$work/program-symbols" || fail "The program has no $runner."
   ! grep -qF "gcnspv::$runner" "$work/cache-symbols" || fail "The cache links $runner."
 done
+use_find_package "$work/static" "$work/static-cmake"
 use_pkg_config "$packaged" "$work/static-pkg-config"
 
-part "the walk-through on embedding, which uses find_package"
+part "the walk-through on embedding"
 CMAKE_PREFIX_PATH=$work/static tests/docs/run_pages.py "$work/static/bin/gcnspv" docs/first-embedding.md
 
 part "FetchContent"
