@@ -188,7 +188,7 @@ void showRequirements(InfoTable& table, const Translation& stage, const DevicePr
 }
 
 void showTranslation(InfoTable& table, const ShaderSource& source, const Translation& stage,
-                     const DeviceProfile& profile) {
+                     std::span<const gcn::Shader> shaders, const DeviceProfile& profile) {
   const Reflection& reflection = stage.reflection;
   table.row("translation", "{} instructions to {} bytes of SPIR-V", reflection.guestInstructions,
             std::span(stage.spirv).size_bytes());
@@ -204,7 +204,6 @@ void showTranslation(InfoTable& table, const ShaderSource& source, const Transla
   }
   showLocations(table, "inputs", reflection.inputLocations);
   showLocations(table, "outputs", reflection.outputLocations);
-  const std::vector<gcn::Shader> shaders = source.shaders();
   showResources(table, stage, *std::ranges::find(shaders, reflection.stage, &gcn::Shader::stage));
   showRequirements(table, stage, profile);
   for (const std::string_view assumption : source.assumptions(stage)) {
@@ -240,7 +239,7 @@ void showAll(const Input& input, const InfoOptions& options) {
       printOutput("\n");
       showStage(stage.reflection.stage);
     }
-    showTranslation(table, source, stage, profile);
+    showTranslation(table, source, stage, shaders, profile);
   }
 }
 

@@ -1,6 +1,6 @@
 #include "cli/trace.hpp"
 
-#include "cli/texel_layout.hpp"
+#include "gcn/interpreter/floats.hpp"
 
 #include <fmt/ranges.h>
 
@@ -12,10 +12,9 @@ bool mentions(const TraceStep& step, std::string_view part) {
 }
 
 std::string halvesText(u32 bits) {
-  const TexelLayout halves("R16G16_SFLOAT");
-  const auto bytes = std::bit_cast<std::array<u8, 4>>(bits);
-  return fmt::format("{:#010x} ({:.5g}, {:.5g})", bits, halves.numberOf(halves.channels[0], bytes),
-                     halves.numberOf(halves.channels[1], bytes));
+  using namespace gcn::interpreter;
+  return fmt::format("{:#010x} ({:.5g}, {:.5g})", bits, fromSmallFloat(bits & 0xffff, halfFraction),
+                     fromSmallFloat(bits >> 16, halfFraction));
 }
 
 /// Registers have no types, so a word is read as whatever it is likely to be.

@@ -12,7 +12,7 @@ bool CodeWalker::follow(const Edge& onward, const Instruction& in, u64 address) 
   if (info.has(trait::IndirectJump)) {
     return followIndirect(onward, in);
   }
-  if (info.has(trait::Jump | trait::Branch) || in.opcode == Opcode::s_cbranch_i_fork) {
+  if (hasBranchTarget(in)) {
     schedule({Edge::Taken, onward.from, in.branchTarget(address) & addressMask});
   } else if (in.opcode == Opcode::s_cbranch_g_fork) {
     followIndirect(onward, in);

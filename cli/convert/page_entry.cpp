@@ -101,7 +101,8 @@ Json listingsOf(const ShaderSource& source, const LinkedStages& linked, const Pa
 PageEntry translatedEntry(const Input& input, const TranslateOptions& options, bool withListings) {
   const ShaderSource source(input, options.forFiles());
   PassRecord record(false);
-  const LinkedStages linked(source, options.forTranslator(), &record, withListings);
+  const LinkedStages linked(source, options.forTranslator(), withListings ? &record : nullptr,
+                            withListings);
   PageEntry entry;
   Json listings = Json::array();
   for (std::size_t i = 0; i < linked.size(); ++i) {

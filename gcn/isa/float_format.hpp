@@ -28,6 +28,8 @@ struct FloatFormat {
 inline constexpr FloatFormat f16Format{ir::type::U32, 5, 10};
 inline constexpr FloatFormat f32Format{ir::type::F32, 8, 23};
 inline constexpr FloatFormat f64Format{ir::type::F64, 11, 52};
+/// The bits of 2^31, as an f32.
+inline constexpr u32 beyondIntegers = 0x4f000000;
 
 inline const FloatFormat& formatOf(ir::Id type) {
   return type == ir::type::F32 ? f32Format : type == ir::type::F64 ? f64Format : f16Format;

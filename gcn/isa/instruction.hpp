@@ -185,4 +185,13 @@ struct Instruction {
   u64 branchTarget(u64 address) const { return address + 4 + 4 * signExtend(immediate, 16); }
 };
 
+/// Whether it has a target in `immediate`.
+inline bool hasBranchTarget(const Instruction& in) {
+  return in.info().has(trait::Jump | trait::Branch) || in.opcode == Opcode::s_cbranch_i_fork;
+}
+
+inline bool isBufferAccess(const Instruction& in) {
+  return in.encoding == Encoding::Mubuf || in.encoding == Encoding::Mtbuf;
+}
+
 } // namespace gcnspv::gcn

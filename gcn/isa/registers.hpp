@@ -195,6 +195,7 @@ inline constexpr BitField workgroupCounts{24, 8}; ///< The first of three.
 
 namespace rsrc1 {
 inline constexpr BitField vgprs{0, 6}; ///< In fours, less one.
+inline constexpr BitField sgprs{6, 4}; ///< In eights, less one.
 inline constexpr BitField floatMode{12, 8};
 inline constexpr BitField dx10Clamp{21, 1};
 inline constexpr BitField ieeeMode{23, 1};

@@ -1,8 +1,6 @@
 #include "gcn/isa/traced_registers.hpp"
 
-#include "gcn/isa/disassembler.hpp"
-
-#include <fmt/format.h>
+#include "gcn/isa/syntax.hpp"
 
 namespace gcnspv::gcn {
 namespace {
@@ -72,11 +70,7 @@ void addResults(TracedRegisters& traced, const Instruction& in) {
 } // namespace
 
 std::string TracedRegister::name() const {
-  if (first.isVgpr()) {
-    return isPair ? fmt::format("v[{}:{}]", first.vgpr(), first.vgpr() + 1)
-                  : fmt::format("v{}", first.vgpr());
-  }
-  return first.code == Operand::scc ? "scc" : scalarRegisterName(first.code, isPair ? 2 : 1);
+  return first.code == Operand::scc ? "scc" : syntax::operandName(first, isPair ? 2 : 1);
 }
 
 std::vector<TracedRegister> tracedRegistersOf(const Instruction& in) {

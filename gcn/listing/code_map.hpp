@@ -58,11 +58,6 @@ private:
   std::vector<i64> dataPlaces_;
 };
 
-/// Whether it has a target in `immediate`.
-inline bool hasBranchTarget(const Instruction& in) {
-  return in.info().has(trait::Jump | trait::Branch) || in.opcode == Opcode::s_cbranch_i_fork;
-}
-
 struct RegisterCounts {
   u32 vgprs = 0;
   u32 sgprs = 0;

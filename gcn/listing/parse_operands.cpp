@@ -238,8 +238,7 @@ private:
                           line_.accept("-");
     const bool callsAbs = line_.acceptCall("abs");
     const bool hasBars = !callsAbs && line_.accept("|");
-    const bool isBufferAddress =
-        slot_.index == 0 && (in_.encoding == Encoding::Mubuf || in_.encoding == Encoding::Mtbuf);
+    const bool isBufferAddress = slot_.index == 0 && isBufferAccess(in_);
     in_.src[slot_.index] =
         seesRegister(line_) || isBufferAddress || slot_.dwords > 4
             ? parseRegistersOfWidth(line_, slot_.dwords,

@@ -134,9 +134,8 @@ u32 withRegistersFor(u32 rsrc1, std::span<const u32> oldCode, std::span<const u3
     raise(rsrc1::vgprs, std::min(after.vgprs, 256U), 4);
   }
   if (after.sgprs > before.sgprs) {
-    constexpr BitField sgprs{6, 4};
     constexpr u32 forVcc = 2;
-    raise(sgprs, after.sgprs + forVcc, 8);
+    raise(rsrc1::sgprs, after.sgprs + forVcc, 8);
   }
   return rsrc1;
 }

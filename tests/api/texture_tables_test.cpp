@@ -215,37 +215,36 @@ TEST_F(HeapHost, CountsEachAtomicOnce) {
   EXPECT_EQ(failureOf(built), "");
 }
 
-TEST_F(HeapHost, ReadsBackWhatItStoredThroughTheSameEntry) {
-  TableDispatch built(64, 64, "", R"(
+/// Stores to an entry's texture, runs `between`, and loads the texel again.
+TableDispatch readingBack(std::string_view between) {
+  TableDispatch built(64, 64, "",
+                      fmt::format(R"(
       v_add_i32 v24, vcc, 1000, v1
       image_store v24, v[20:23], s[24:31] dmask:1 unorm glc
       s_waitcnt vmcnt(0)
-      image_load v20, v[20:23], s[24:31] dmask:1 unorm glc)");
+      {}
+      image_load v20, v[20:23], s[24:31] dmask:1 unorm glc)",
+                                  between));
   for (u32 entry = 0; entry < 64; ++entry) {
     built.set(entry, TableKind::Uint);
     built.values[entry] = 1000 + entry;
   }
   built.choose(allBelow(64));
+  return built;
+}
+
+TEST_F(HeapHost, ReadsBackWhatItStoredThroughTheSameEntry) {
+  const TableDispatch built = readingBack("");
   start(built);
   EXPECT_EQ(failureOf(built), "");
 }
 
 TEST_F(HeapHost, ReadsBackWhatItStoredThroughAnotherCopyOfTheEntry) {
   // One word of the copy is one that the translator cannot tell to be the same.
-  TableDispatch built(64, 64, "", R"(
-      v_add_i32 v24, vcc, 1000, v1
-      image_store v24, v[20:23], s[24:31] dmask:1 unorm glc
-      s_waitcnt vmcnt(0)
-      s_brev_b32 s26, s26
-      s_not_b32 s26, s26
-      s_brev_b32 s26, s26
-      s_not_b32 s26, s26
-      image_load v20, v[20:23], s[24:31] dmask:1 unorm glc)");
-  for (u32 entry = 0; entry < 64; ++entry) {
-    built.set(entry, TableKind::Uint);
-    built.values[entry] = 1000 + entry;
-  }
-  built.choose(allBelow(64));
+  const TableDispatch built = readingBack(R"(s_brev_b32 s26, s26
+                                             s_not_b32 s26, s26
+                                             s_brev_b32 s26, s26
+                                             s_not_b32 s26, s26)");
   start(built);
   EXPECT_EQ(failureOf(built), "");
 }

@@ -13,11 +13,10 @@ using gcn::Stage;
 constexpr u32 channelsXyzw = 07654;
 
 void loadProgram(CaseBuilder& built, Stage stage, std::string_view assembly) {
-  constexpr BitField sgprs{6, 4};
   constexpr u32 keepDoubleDenormals = 0xc0;
   gcn::ProgramRegisters& program = built.registers.program(stage);
   program.pgmLo = static_cast<u32>(built.place(bytesOf(assemble(assembly))) >> 8);
-  program.rsrc1 = gcn::rsrc1::vgprs.mask() | sgprs.holding(12) |
+  program.rsrc1 = gcn::rsrc1::vgprs.mask() | gcn::rsrc1::sgprs.holding(12) |
                   gcn::rsrc1::floatMode.holding(keepDoubleDenormals) | gcn::rsrc1::dx10Clamp.mask();
 }
 

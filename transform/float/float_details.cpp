@@ -186,9 +186,10 @@ void FloatDetails::findOrigins(Module& module, Function& function) {
           origins_[id] = originFrom(builder.value(id), [&](Id operand) -> u8 {
             const u64 magnitude = module.constantBits(operand).value_or(0) & ~u64{f32Format.sign()};
             const bool isDenormal = magnitude != 0 && magnitude < f32Format.leastNormal();
-            return module.isConstant(operand) && !isDenormal ? u8{Computed}
-                   : isDenormal                              ? u8{Edited}
-                                                             : origins_[operand];
+            if (isDenormal) {
+              return Edited;
+            }
+            return module.isConstant(operand) ? u8{Computed} : origins_[operand];
           });
         }
       }

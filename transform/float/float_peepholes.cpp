@@ -1,3 +1,4 @@
+#include "gcn/isa/float_format.hpp"
 #include "gcn/isa/float_mode.hpp"
 #include "ir/rewriter.hpp"
 #include "transform/float/passes.hpp"
@@ -62,9 +63,8 @@ Value refineDivisor(Value conversion) {
   const u32 side = product.operand(0).constant() ? 1 : 0;
   const Value reciprocal = product.operand(side);
   const Value scale = product.operand(1 - side);
-  constexpr u32 twoTo31 = 0x4f000000;
   if (reciprocal.op() != Op::GuestRcp || reciprocal.operand(0).op() != Op::GuestFromInt ||
-      scale.constant().value_or(0) < twoTo31) {
+      scale.constant().value_or(0) < gcn::beyondIntegers) {
     return {};
   }
   const Value precise = FloatMode::of(reciprocal).apply(Op::GuestRcpPrecise, reciprocal.operand(0));

@@ -175,9 +175,6 @@ private:
   }
 
   bool isMask(Id id) const { return module_[id].type == type::U64 && !uniformity_.varies(id); }
-  Id maskOfBit(Id bit) const {
-    return module_[bit].op == Op::LaneBit ? module_.operand(bit, 0) : Id::None;
-  }
 
   /// Any lane may need every bit of a mask that it takes as data.
   void needAsData(Id value, Set lanes) {
@@ -194,7 +191,8 @@ private:
       });
     };
     if (has(op, trait::Effect)) {
-      const Id guard = has(op, trait::PerLane) ? maskOfBit(module_.operand(user, 0)) : Id::None;
+      const Id guard =
+          has(op, trait::PerLane) ? maskOfBit(module_, module_.operand(user, 0)) : Id::None;
       needOperands(guard != Id::None ? narrowed(all, {guard, true}) : all);
       return guard != Id::None ? need(module_.operand(user, 0), all) : void();
     }
@@ -209,8 +207,8 @@ private:
     case Op::Ballot:
       return needOperands(lanes);
     case Op::Select:
-      return maskOfBit(module_.operand(user, 0)) != Id::None ? visitGuard(user, lanes)
-                                                             : needOperands(lanes);
+      return maskOfBit(module_, module_.operand(user, 0)) != Id::None ? visitGuard(user, lanes)
+                                                                      : needOperands(lanes);
     case Op::BitwiseAnd:
     case Op::BitwiseOr:
     case Op::BitwiseXor:
@@ -232,7 +230,7 @@ private:
   }
 
   void visitGuard(Id select, Set lanes) {
-    const Id mask = maskOfBit(module_.operand(select, 0));
+    const Id mask = maskOfBit(module_, module_.operand(select, 0));
     const Set onTrue = narrowed(lanes, {mask, true});
     const Set onFalse = narrowed(lanes, {mask, false});
     if (onTrue == none || onFalse == none) {

@@ -41,10 +41,8 @@ Id writtenInAll(const Module& module, Id value, Id mask) {
   if (module[select].op != Op::Select) {
     return Id::None;
   }
-  const Id guard = module.operand(select, 0);
-  return module[guard].op == Op::LaneBit && isSubset(module, mask, module.operand(guard, 0))
-             ? module.operand(select, 1)
-             : Id::None;
+  const Id guard = maskOfBit(module, module.operand(select, 0));
+  return guard != Id::None && isSubset(module, mask, guard) ? module.operand(select, 1) : Id::None;
 }
 
 } // namespace

@@ -112,14 +112,11 @@ bool LaneObservers::useShows(Use use) {
     return false;
   }
   const auto onwards = [&] { return valueShows(user); };
-  const auto maskOfBit = [&](Id bit) {
-    return module_[bit].op == Op::LaneBit ? module_.operand(bit, 0) : Id::None;
-  };
   switch (op) {
   case Op::Phi:
     return showsPastEdge(use);
   case Op::Select: {
-    const Id mask = use.operand != 0 ? maskOfBit(module_.operand(user, 0)) : Id::None;
+    const Id mask = use.operand != 0 ? maskOfBit(module_, module_.operand(user, 0)) : Id::None;
     return mask != Id::None ? showsIf({mask, use.operand == 1}, onwards) : onwards();
   }
   case Op::BitwiseAnd:
@@ -143,8 +140,9 @@ bool LaneObservers::useShows(Use use) {
   if (!has(op, trait::Effect)) {
     return !has(op, trait::Result) || onwards();
   }
-  const Id guard =
-      has(op, trait::PerLane) && use.operand != 0 ? maskOfBit(module_.operand(user, 0)) : Id::None;
+  const Id guard = has(op, trait::PerLane) && use.operand != 0
+                       ? maskOfBit(module_, module_.operand(user, 0))
+                       : Id::None;
   return guard == Id::None || showsIf({guard, true}, [] { return true; });
 }
 

@@ -21,16 +21,16 @@ constexpr std::string_view tooHard = "the proof that lanes are independent took 
 
 class Prover {
 public:
-  Prover(Module& module, Function& lifted, const Uniformity& uniformity)
+  Prover(Module& module, Function& lifted, const Uniformity& uniformity, bool unlaunchedLanesMatter)
       : module_(module), lifted_(lifted), uniformity_(uniformity),
-        budget_(stepsPerInstruction * (module.idCount() + 1000)), shortCutBudget_(budget_ / 8) {}
+        budget_(stepsPerInstruction * (module.idCount() + 1000)), shortCutBudget_(budget_ / 8),
+        unlaunchedLanesMatter_(unlaunchedLanesMatter) {}
 
-  LaneProof run(bool unlaunchedLanesMatter) {
-    if (!unlaunchedLanesMatter && !uniformity_.hasAny(Op::AnyBit, Op::WholeQuads)) {
+  LaneProof run() {
+    if (!unlaunchedLanesMatter_ && !uniformity_.hasAny(Op::AnyBit, Op::WholeQuads)) {
       return {};
     }
     survey();
-    unlaunchedLanesMatter_ = unlaunchedLanesMatter;
     if (!crossLaneTests_.empty()) {
       proof_.ignoresOwnBit.assign(module_.idCount());
       countUses();
@@ -44,7 +44,7 @@ public:
         break;
       }
     }
-    if (proof_.obstacle.empty() && unlaunchedLanesMatter && !unlaunchedLanesIdle()) {
+    if (proof_.obstacle.empty() && unlaunchedLanesMatter_ && !unlaunchedLanesIdle()) {
       proof_.obstacle = "lanes that hold no thread may be switched on";
     }
     if (!proof_.obstacle.empty() && budget_ < 0) {
@@ -299,14 +299,14 @@ private:
   std::optional<PostDominators> postDominators_;
   std::optional<IdleLane> idle_;
   std::optional<LaneObservers> observers_;
-  bool unlaunchedLanesMatter_ = false;
+  const bool unlaunchedLanesMatter_;
 };
 
 } // namespace
 
 LaneProof proveLanesIndependent(Module& module, Function& lifted, const Uniformity& uniformity,
                                 bool unlaunchedLanesMatter) {
-  return Prover(module, lifted, uniformity).run(unlaunchedLanesMatter);
+  return Prover(module, lifted, uniformity, unlaunchedLanesMatter).run();
 }
 
 } // namespace gcnspv

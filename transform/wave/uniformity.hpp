@@ -12,6 +12,11 @@ void forEachInstruction(const ir::Function& function, auto visit) {
   }
 }
 
+/// The mask of which `bit` is a lane's own bit, or None.
+inline ir::Id maskOfBit(const ir::Module& module, ir::Id bit) {
+  return module[bit].op == ir::Op::LaneBit ? module.operand(bit, 0) : ir::Id::None;
+}
+
 /// How each value of a lifted function varies across the wave, and how its masks are used. Every
 /// branch there is uniform, so a value varies only if what it is made from does.
 ///

@@ -11,9 +11,6 @@ namespace {
 
 using namespace ir;
 
-/// The bits of 2^31, as an f32.
-constexpr u32 beyondIntegers = 0x4f000000;
-
 enum class FloatKind : u8 { None, Sum, Product, Extreme, Test, Other };
 
 FloatKind floatKindOf(Op op) {
@@ -297,7 +294,8 @@ private:
     }
     const gcn::FloatFormat& format = gcn::f32Format;
     const u64 magnitude = *bits & ~u64{format.sign()};
-    return (magnitude != 0 && magnitude < format.leastNormal()) || magnitude >= beyondIntegers ||
+    return (magnitude != 0 && magnitude < format.leastNormal()) ||
+           magnitude >= gcn::beyondIntegers ||
            magnitude == format.bias() << format.exponentOffset();
   }
 
@@ -333,7 +331,7 @@ private:
     }
     // It may be found to win, and then be converted as a constant.
     if (role == FloatKind::Extreme && device_.saturatesIntegers && format.words() == 1 &&
-        magnitude >= beyondIntegers) {
+        magnitude >= gcn::beyondIntegers) {
       return true;
     }
     if (fences_ == FloatFences::ForNans) {

@@ -1,5 +1,7 @@
 #include "transform/workarounds/float_guesses.hpp"
 
+#include "gcn/isa/float_format.hpp"
+
 namespace gcnspv {
 
 using ir::Id;
@@ -9,9 +11,8 @@ u8 FloatGuesses::of(Id id) const {
   if (module_[id].block != ir::BlockId::Interned) {
     return facts_.getOr(id);
   }
-  constexpr u32 twoTo31 = 0x4f000000;
   const auto bits = static_cast<u32>(module_.constantBits(id).value_or(0));
-  return Number | Chosen | (bits << 1 < twoTo31 << 1 ? finite : 0) |
+  return Number | Chosen | (bits << 1 < gcn::beyondIntegers << 1 ? finite : 0) |
          (bits > largestPlain ? Folded : 0);
 }
 

@@ -22,10 +22,6 @@ std::array<OperandRange, 2> writesOf(const Instruction& in);
 u32 imageAddressDwords(const Instruction& in, TextureType type);
 u32 firstImageCoordinate(const Instruction& in, TextureType type);
 
-inline bool isBufferAccess(const Instruction& in) {
-  return in.encoding == Encoding::Mubuf || in.encoding == Encoding::Mtbuf;
-}
-
 /// The registers that a program may read before it writes them, and what for. SGPRs are bits of a
 /// word, as no launch fills more than 21.
 struct LaunchReads {

@@ -98,7 +98,7 @@ public:
     const Candidates& candidates = all_[next_++];
     const bool writes = pass_.module[instruction].op == Op::TextureWrite;
     const Value runs = writes ? builder_.value(instruction).operand(0) : builder_.boolean(true);
-    const bool mayBeStale = candidates.words.size() != 1 || !pass_.tracer.alwaysRuns(instruction);
+    const bool mayBeStale = candidates.mayBeStale(pass_.tracer, instruction);
     const auto lowerWith = [&](const TextureWords& words) {
       Texture texture(pass_, bindings_, instruction, words);
       texture.mayBeStale = mayBeStale;

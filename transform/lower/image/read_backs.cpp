@@ -34,7 +34,7 @@ void ReadBacks::collect(Id id, const Candidates* candidates, const ScratchAccess
                     false,
                     reads,
                     image.writes,
-                    candidates->words.size() != 1 || !pass_.tracer.alwaysRuns(id)};
+                    candidates->mayBeStale(pass_.tracer, id)};
       if (candidates->needHeap()) {
         std::ranges::copy(module.operands(image.texture()), access.fromHeap.begin());
         accesses_.push_back(access);
@@ -237,13 +237,6 @@ bool ReadBacks::involves(Id operation) const {
   });
 }
 
-void ReadBacks::readThroughOwnStorage(Texture& texture, const Access& through) {
-  if (ownStores_.empty()) {
-    ownStores_.push_back({through.id, texture.words, through.reach});
-    texture.stores = ownStores_;
-  }
-}
-
 /// No lookup sees a T# from the heap, so the shader itself must tell whether it is the other.
 void ReadBacks::describeFromHeap(Texture& texture, const Access& write, const Access& read) {
   const auto own = std::ranges::find(accesses_, texture.instruction(), &Access::id);
@@ -253,16 +246,14 @@ void ReadBacks::describeFromHeap(Texture& texture, const Access& write, const Ac
     return;
   }
   const Access& other = isRead ? write : read;
-  if (write.fromHeap == read.fromHeap) {
-    texture.isShared |= own->writes;
-    if (!own->writes) {
-      readThroughOwnStorage(texture, write);
-    }
-  } else if (other.isFromHeap() && (own->writes || mayBeReadAsStored(texture))) {
+  const bool isSame = write.fromHeap == read.fromHeap;
+  if (isSame || (other.isFromHeap() && (own->writes || mayBeReadAsStored(texture)))) {
     // A storage view shows the texels as they are now, through whichever T# they were stored.
     texture.isShared |= own->writes;
-    if (!own->writes) {
-      readThroughOwnStorage(texture, read);
+    if (!own->writes && ownStores_.empty()) {
+      const Access& through = isSame ? write : read;
+      ownStores_.push_back({through.id, texture.words, through.reach});
+      texture.stores = ownStores_;
     }
   } else if (other.isFromHeap() || other.isBuffer || !pass_.shader.hasUserData) {
     pass_.reflection.assume("a texture from the heap that is read after a store, or stored to "

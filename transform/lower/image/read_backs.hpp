@@ -50,7 +50,6 @@ private:
   Overlap overlapOf(const Access& first, const Access& second);
   void relate(const Access& write, const Access& read);
   void share(const Access& access);
-  void readThroughOwnStorage(Texture& texture, const Access& through);
   void describeFromHeap(Texture& texture, const Access& write, const Access& read);
   /// `how` ends the refusal, if a texture of the two cannot be reached there and neither may be
   /// stale.

@@ -47,6 +47,10 @@ Value SamplerSettings::mostTaps() const {
           [&] { return one; });
 }
 
+Value SamplerSettings::blendsTexels() const {
+  return ((field(Sampler::filterMode) + 1) & 2) == 0; // Blend, or the reserved mode.
+}
+
 Value SamplerSettings::hasLevels() const {
   return field(Sampler::mipFilter, indexOf(MipFilter::Linear)) != indexOf(MipFilter::None);
 }

@@ -21,6 +21,8 @@ struct SamplerSettings {
   ir::Value isLinearInDepth(ir::Value isLinearAcross) const;
   /// That an anisotropic filter may take; 1 for any other.
   ir::Value mostTaps() const;
+  /// Whether it blends texels, and does not take the least or the greatest.
+  ir::Value blendsTexels() const;
   /// Whether it reads any level but the first.
   ir::Value hasLevels() const;
   ir::Value blendsLevels() const;

@@ -35,6 +35,10 @@ struct Candidates {
   std::optional<gcn::TextureExample> likely;
 
   bool needHeap() const { return words.empty(); }
+  /// Whether a draw may never come to use one of them.
+  bool mayBeStale(ResourceTracer& tracer, ir::Id instruction) const {
+    return words.size() != 1 || !tracer.alwaysRuns(instruction);
+  }
   /// The number of the entry that the shader has chosen.
   ir::Value chosenEntry(ir::Builder& builder) const;
 };

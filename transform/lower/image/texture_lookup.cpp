@@ -105,12 +105,9 @@ void Lookup::readAddress() {
 void Lookup::chooseView() {
   const bool isStored = texture_.isInMemory || !texture_.stores.empty();
   // Vulkan cannot take the least or the greatest of comparisons.
-  const auto blends = [&] {
-    return (((sampler.field(Sampler::filterMode) + 1) & 2) == 0).id == constantTrue;
-  };
   view_.depthCompare = texture_.control.compares && texture_.kind == TexelKind::Float &&
                        texture_.axes() < 3 && !view_.multisampled && !isStored &&
-                       holdsDepths(texture_) && blends();
+                       holdsDepths(texture_) && sampler.blendsTexels().id == constantTrue;
   const bool crashesDriver = texture_.pass.device.avoidAnisotropicLines && texture_.axes() == 1 &&
                              sampler.mostTaps().constant() != 1;
   const bool needsWork = texture_.kind == TexelKind::Foreign || isStored || crashesDriver ||

@@ -183,7 +183,7 @@ private:
 
   Value blend(Value first, Value second, Value weight) const {
     const Value mode = sampler_.field(Sampler::filterMode);
-    const Value mixes = ((mode + 1) & 2) == 0; // Blend, or the reserved mode.
+    const Value mixes = sampler_.blendsTexels();
     const Value mixed = builder_.when(
         mixes, first, [&] { return first.apply(Op::GlslFMix, second, splat(weight, 4)); });
     const Value counts = weight > 0;

@@ -22,7 +22,7 @@ private:
 
   Hashes shaders_;
   Hashes variants_;
-  std::map<std::string_view, uint64_t> variantsWith_; ///< By wave model and by slow path.
+  std::map<std::string_view, uint64_t> variantsWith_; ///< By wave model.
   uint64_t requests_ = 0;
   std::chrono::nanoseconds time_{};
 };
